@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(Rankscope VERSION 0.1.0 LANGUAGES CXX)
+
+option(RANKSCOPE_DESKTOP "Build the window, which needs Qt Widgets" ON)
+option(RANKSCOPE_TESTS "Build the tests, which need Qt Test" ON)
+option(RANKSCOPE_WERROR "Treat warnings as errors" OFF)
+set(RANKSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+include(packaging/cmake/Toolchain.cmake)
+include(packaging/cmake/Dependencies.cmake)
+include(packaging/cmake/Layer.cmake)
+
+add_subdirectory(core)
+add_subdirectory(channels)
+add_subdirectory(resources)
+add_subdirectory(app)
+if(RANKSCOPE_DESKTOP)
+    add_subdirectory(ui)
+endif()
+if(RANKSCOPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+
+rankscope_write_layers()

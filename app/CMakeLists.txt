@@ -1,0 +1,34 @@
+rankscope_layer(app/control
+    SOURCES connection.cpp invitation.cpp
+    USES core/lab channels/links/tcp)
+
+rankscope_layer(app/agent
+    SOURCES agent.cpp placement_posix.cpp
+    USES app/control)
+
+rankscope_layer(app/rank PROGRAM rankscope-rank
+    SOURCES main.cpp rank_loop.cpp
+    USES app/agent channels/socket)
+
+rankscope_layer(app/run
+    USES core/report)
+
+rankscope_layer(app/launch
+    SOURCES crew.cpp event_merger.cpp live_run.cpp process_posix.cpp standstill.cpp supervisor.cpp
+    USES app/control app/run
+    PRIVATE Threads::Threads)
+add_dependencies(rs_app_launch rs_app_rank)
+
+rankscope_layer(app/capture
+    SOURCES pcap.cpp
+    USES core/trace
+    PRIVATE PkgConfig::Pcap)
+
+rankscope_layer(app/front
+    SOURCES documents.cpp run_flags.cpp
+    USES app/capture app/run resources
+    PUBLIC CLI11::CLI11)
+
+rankscope_layer(app/cli PROGRAM rankscope-cli
+    SOURCES inspect_commands.cpp main.cpp run_command.cpp terminal_posix.cpp
+    USES app/front app/launch)

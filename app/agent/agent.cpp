@@ -1,0 +1,126 @@
+#include "app/agent/agent.h"
+
+#include "core/base/overloaded.h"
+#include "core/events/record.h"
+
+namespace rankscope {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kBatchBytes = std::size_t{32} * 1024;
+constexpr std::chrono::nanoseconds kIndefinitely = 1h;
+
+/// A rank in the middle of one long transfer still hears a Pause this soon.
+constexpr std::chrono::nanoseconds kServeEvery = 5ms;
+
+} // namespace
+
+Result<std::unique_ptr<Agent>> Agent::connect(Poller& poller, const control::Invitation& invitation) {
+    RS_ASSIGN(std::unique_ptr<TcpStream> stream, TcpStream::connect(poller, invitation.launcher));
+    return std::make_unique<Agent>(std::move(stream));
+}
+
+Result<control::Setup> Agent::greet(const control::Hello& hello) {
+    send(hello);
+    while (!setup_ && !concluding_) {
+        waitForLauncher(kIndefinitely);
+        answerAsBusy();
+    }
+    if (!setup_) {
+        return failure("the launcher ended the run before it began");
+    }
+    return std::move(*setup_);
+}
+
+Result<> Agent::awaitStart() {
+    send(control::Ready{});
+    for (answerAsBusy(); !started_ && !concluding_; answerAsBusy()) {
+        waitForLauncher(kIndefinitely);
+    }
+    return started_ ? Result<>() : failure("the launcher ended the run before it began");
+}
+
+void Agent::record(Event& event, ByteView kept) {
+    event.time = now();
+    if (allowed_ == 0 || event.time - lastServed_ > kServeEvery.count()) {
+        waitForLauncher(0ns);
+        for (answerAsBusy(); allowed_ == 0 && !concluding_; answerAsBusy()) {
+            waitForLauncher(kIndefinitely);
+        }
+        event.time = lastServed_ = now();
+    }
+    Bytes& records = std::get<control::Events>(batch_).records;
+    encodeRecord(records, event, kept);
+    if (allowed_ > 0) {
+        allowed_ = allowed_.value_or(0) - 1;
+    }
+    if (allowed_ || records.size() >= kBatchBytes) {
+        flushEvents();
+    }
+}
+
+void Agent::flushEvents() {
+    Bytes& records = std::get<control::Events>(batch_).records;
+    if (!records.empty()) {
+        send(batch_);
+        records.clear();
+    }
+}
+
+void Agent::send(const control::FromRank& message) {
+    connection_.send(message);
+    if (connection_.flush()) {
+        return;
+    }
+    const std::int64_t before = now();
+    while (!connection_.flush() && connection_.wait(kIndefinitely)) {
+    }
+    recordingWait_ += std::holds_alternative<control::Events>(message) ? now() - before : 0;
+}
+
+void Agent::waitForLauncher(std::chrono::nanoseconds timeout) {
+    // Sending may have noticed a message, which a wait would not notice again.
+    if (!connection_.mayReceive() && !connection_.wait(timeout)) {
+        concluding_ = true;
+    }
+}
+
+void Agent::answerAsBusy() {
+    serve(control::Standing::Busy, status_.traffic, status_.stepsDone);
+}
+
+void Agent::serve(control::Standing standing, Traffic traffic, std::int64_t stepsDone) {
+    status_ = {.standing = standing, .traffic = traffic, .stepsDone = stepsDone};
+    while (std::optional<control::FromLauncher> message = connection_.receive<control::FromLauncher>()) {
+        std::visit(Overloaded{[&](control::Setup& setup) { setup_ = std::move(setup); },
+                              [&](control::Start& start) {
+                                  origin_ = start.origin;
+                                  started_ = true;
+                              },
+                              [&](control::Allow& allow) { allowed_ = allow.events; },
+                              [&](control::Poll& poll) {
+                                  flushEvents();
+                                  status_.round = poll.round;
+                                  status_.time = lastServed_ = now();
+                                  send(status_);
+                              },
+                              [&](control::Conclude&) { concluding_ = true; }},
+                   *message);
+    }
+    concluding_ = concluding_ || connection_.closed();
+}
+
+void Agent::leave(Result<RankOutcome> outcome) {
+    flushEvents();
+    if (outcome) {
+        send(control::Concluded{std::move(*outcome), recordingWait_});
+    } else {
+        send(control::Fault{outcome.error().kind, outcome.error().message, outcome.error().hint});
+    }
+    for (answerAsBusy(); !connection_.closed() && connection_.wait(kIndefinitely);) {
+        answerAsBusy();
+    }
+}
+
+} // namespace rankscope

@@ -1,0 +1,60 @@
+// A live rank's side of a run: its control connection, and the sink that sends its events to the launcher and
+// holds the rank while the run is paused. It leaves the standard streams and signal handlers alone.
+#pragma once
+
+#include "app/control/connection.h"
+#include "app/control/messages.h"
+
+namespace rankscope {
+
+class Agent final : public EventSink {
+public:
+    /// The poller must outlive the agent. It is the one that the rank's links wait on.
+    static Result<std::unique_ptr<Agent>> connect(Poller& poller, const control::Invitation& invitation);
+
+    explicit Agent(std::unique_ptr<TcpStream> stream)
+        : connection_(std::move(stream), control::Connection::kMessageBytes) {}
+
+    /// These two wait for the launcher's answer.
+    Result<control::Setup> greet(const control::Hello& hello);
+    Result<> awaitStart();
+
+    void record(Event& event, ByteView kept) override;
+
+    /// Answers what the launcher has sent, as far as the poller has noticed it.
+    void serve(control::Standing standing, Traffic traffic, std::int64_t stepsDone);
+
+    /// Waits for the launcher alone, so that the links stay untouched.
+    void waitForLauncher(std::chrono::nanoseconds timeout);
+
+    void flushEvents();
+
+    /// Nanoseconds since the run began.
+    [[nodiscard]] std::int64_t now() const { return control::now() - origin_; }
+
+    /// True once the launcher wants the outcome, or is gone.
+    [[nodiscard]] bool concluding() const { return concluding_; }
+
+    /// Sends the last message, and returns when the launcher has hung up. Until then the rank's connections
+    /// stay open, so that no other rank takes it for lost.
+    void leave(Result<RankOutcome> outcome);
+
+private:
+    /// Waits until it has gone, or the launcher has.
+    void send(const control::FromRank& message);
+    void answerAsBusy();
+
+    control::Connection connection_;
+    std::optional<control::Setup> setup_;
+    bool started_ = false;
+    bool concluding_ = false;
+    std::int64_t origin_ = 0;
+    std::optional<std::int64_t> allowed_;
+    control::Status status_;
+
+    control::FromRank batch_ = control::Events{};
+    std::int64_t lastServed_ = 0;
+    std::int64_t recordingWait_ = 0;
+};
+
+} // namespace rankscope

@@ -1,0 +1,152 @@
+#include "app/capture/pcap.h"
+
+#include "core/events/recorder.h"
+#include "core/trace/event_reader.h"
+#include "core/trace/recording_writer.h"
+
+#include <fmt/core.h>
+#include <pcap/pcap.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace rankscope {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr int kUpperPdu = 252;
+constexpr int kSnapLength = 262144;
+constexpr std::int64_t kSecond = 1'000'000'000;
+
+/// The tag for a protocol's name, 12 bytes of name, and the tag that ends the list.
+constexpr std::string_view kPrefix = "\0\x0C\0\x0Crankscope\0\0\0\0\0\0\0"sv;
+
+/// Wireshark takes a larger length for a damaged file. The header still has the true one.
+constexpr std::int64_t kLongestRecord = std::numeric_limits<std::int32_t>::max();
+
+using Pcap = std::unique_ptr<pcap_t, decltype(&pcap_close)>;
+using Dumper = std::unique_ptr<pcap_dumper_t, decltype(&pcap_dump_close)>;
+
+void dumpPacket(pcap_dumper_t* dumper, const PacketHeader& header, ByteView kept, std::int64_t time) {
+    const HeaderBytes encoded = encodeHeader(header);
+    Bytes bytes;
+    for (const ByteView part : {std::as_bytes(std::span(kPrefix)), ByteView(encoded), kept}) {
+        bytes.insert(bytes.end(), part.begin(), part.end());
+    }
+    pcap_pkthdr record{};
+    record.ts.tv_sec = time / kSecond;
+    record.ts.tv_usec = time % kSecond; // nanoseconds, at this file's precision
+    record.caplen = static_cast<bpf_u_int32>(std::min<std::size_t>(bytes.size(), kSnapLength));
+    record.len = static_cast<bpf_u_int32>(std::min(
+        std::ssize(kPrefix) + kHeaderSize + std::min(header.length, kLongestRecord), kLongestRecord));
+    pcap_dump(reinterpret_cast<u_char*>(dumper), &record, reinterpret_cast<const u_char*>(bytes.data()));
+}
+
+std::optional<Record> packetIn(ByteView bytes) {
+    const ByteView prefix = std::as_bytes(std::span(kPrefix));
+    HeaderBytes encoded{};
+    if (bytes.size() < prefix.size() + encoded.size() ||
+        !std::ranges::equal(bytes.first(prefix.size()), prefix)) {
+        return std::nullopt;
+    }
+    std::ranges::copy(bytes.subspan(prefix.size(), encoded.size()), encoded.begin());
+    const Result<PacketHeader> header = decodeHeader(encoded);
+    if (!header) {
+        return std::nullopt;
+    }
+    const ByteView rest = bytes.subspan(prefix.size() + encoded.size());
+    const ByteView kept = rest.first(std::min<std::size_t>(rest.size(), kKeptPayload));
+    return Record{
+        {0, header->source, {.internal = header->has(PacketFlag::Internal)}, event::PacketSent{*header}},
+        {kept.begin(), kept.end()}};
+}
+
+/// Calls `visit(record)`, which returns a Result, with times since 1970.
+template <class Visit>
+Result<> forEachPacket(const std::filesystem::path& path, Visit visit) {
+    const std::string name = printable(path.string());
+    std::array<char, PCAP_ERRBUF_SIZE> reason{};
+    const Pcap pcap(pcap_open_offline_with_tstamp_precision(std::filesystem::absolute(path).string().c_str(),
+                                                            PCAP_TSTAMP_PRECISION_NANO, reason.data()),
+                    pcap_close);
+    if (!pcap) {
+        return badInput(fmt::format("cannot read the capture {}: {}", name, reason.data()));
+    }
+    pcap_pkthdr* header = nullptr;
+    const u_char* data = nullptr;
+    int status = 0;
+    while ((status = pcap_next_ex(pcap.get(), &header, &data)) == 1) {
+        std::optional<Record> record = packetIn(std::as_bytes(std::span(data, header->caplen)));
+        if (pcap_datalink(pcap.get()) != kUpperPdu || !record) {
+            return badInput(fmt::format("{} holds packets that Rankscope did not export", name),
+                            "Open it in Wireshark.");
+        }
+        record->event.time = static_cast<std::uint32_t>(header->ts.tv_sec) * kSecond + header->ts.tv_usec;
+        RS_TRY(visit(*record));
+    }
+    if (status != PCAP_ERROR_BREAK) {
+        return badInput(fmt::format("the capture {} is damaged: {}", name, pcap_geterr(pcap.get())));
+    }
+    return {};
+}
+
+} // namespace
+
+Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recording,
+                                const std::filesystem::path& path) {
+    FileReplacement replacement(path);
+    const Pcap pcap(pcap_open_dead_with_tstamp_precision(kUpperPdu, kSnapLength, PCAP_TSTAMP_PRECISION_NANO),
+                    pcap_close);
+    Dumper dumper(pcap ? pcap_dump_open(pcap.get(), replacement.draft().string().c_str()) : nullptr,
+                  pcap_dump_close);
+    if (!dumper) {
+        return fileError("write", path);
+    }
+    std::int64_t packets = 0;
+    RS_TRY(
+        EventReader(recording).forEach(0, recording->eventCount(), [&](std::int64_t, const Record& record) {
+            if (const auto* sent = record.event.as<event::PacketSent>()) {
+                dumpPacket(dumper.get(), sent->header, record.kept,
+                           recording->info().startedAt + record.event.time);
+                ++packets;
+            }
+        }));
+    if (pcap_dump_flush(dumper.get()) != 0 || std::ferror(pcap_dump_file(dumper.get())) != 0) {
+        return fileError("write", path);
+    }
+    dumper.reset();
+    RS_TRY(replacement.commit());
+    return packets;
+}
+
+bool isCapture(const std::filesystem::path& path) {
+    // Microseconds and nanoseconds in either byte order, and pcapng.
+    constexpr std::array kSignatures{"\xA1\xB2\xC3\xD4"sv, "\xD4\xC3\xB2\xA1"sv, "\xA1\xB2\x3C\x4D"sv,
+                                     "\x4D\x3C\xB2\xA1"sv, "\x0A\x0D\x0D\x0A"sv};
+    std::string start(4, '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    return std::ranges::find(kSignatures, start) != kSignatures.end();
+}
+
+Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path) {
+    constexpr Rank kMostRanks = 1 << 20;
+    RunInfo info;
+    RS_TRY(forEachPacket(path, [&](const Record& record) {
+        const PacketHeader& header = record.event.as<event::PacketSent>()->header;
+        info.startedAt = info.ranks == 0 ? record.event.time : std::min(info.startedAt, record.event.time);
+        info.ranks =
+            std::max(info.ranks, std::clamp(std::max(header.source, header.dest), 0, kMostRanks) + 1);
+        return Result<>();
+    }));
+    RS_ASSIGN(std::shared_ptr<Recording> recording, Recording::create(std::nullopt, info));
+    RecordingWriter writer(recording);
+    RS_TRY(forEachPacket(path, [&](Record& record) {
+        record.event.time -= info.startedAt;
+        return writer.add(record);
+    }));
+    RS_TRY(writer.flush());
+    return recording;
+}
+
+} // namespace rankscope

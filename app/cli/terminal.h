@@ -1,0 +1,33 @@
+// What the command line does with its terminal.
+#pragma once
+
+#include "core/base/pinned.h"
+
+#include <chrono>
+#include <string_view>
+
+namespace rankscope::cli {
+
+/// From now on the first Ctrl-C or SIGTERM only sets interrupted(). The second ends the program.
+void catchInterrupts();
+bool interrupted();
+
+/// A line on standard error that appears once a job has taken a while. On a terminal it is rewritten in
+/// place and erased at the end; in a log it is repeated rarely.
+class ProgressLine : Pinned {
+public:
+    ProgressLine();
+    ~ProgressLine();
+
+    void show(std::string_view text);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    bool terminal_;
+    bool shown_ = false;
+    Clock::time_point start_ = Clock::now();
+    Clock::time_point next_;
+};
+
+} // namespace rankscope::cli

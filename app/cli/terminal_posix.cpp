@@ -1,0 +1,58 @@
+#include "app/cli/terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <iostream>
+
+namespace rankscope::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kEraseLine = "\r\x1B[K";
+
+std::atomic<bool> signalled =
+    false; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): for a handler
+
+extern "C" void noteSignal(int /*number*/) {
+    signalled = true;
+}
+
+} // namespace
+
+void catchInterrupts() {
+    struct sigaction action{};
+    action.sa_handler = noteSignal;
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    ::sigaction(SIGINT, &action, nullptr);
+    ::sigaction(SIGTERM, &action, nullptr);
+}
+
+bool interrupted() {
+    return signalled;
+}
+
+ProgressLine::ProgressLine()
+    : terminal_(::isatty(STDERR_FILENO) == 1), next_(start_ + (terminal_ ? 1s : 2s)) {}
+
+ProgressLine::~ProgressLine() {
+    if (shown_ && terminal_) {
+        std::cerr << kEraseLine;
+    }
+}
+
+void ProgressLine::show(std::string_view text) {
+    const Clock::time_point now = Clock::now();
+    if (now < next_) {
+        return;
+    }
+    next_ = now + (terminal_ ? 200ms : 10s);
+    shown_ = true;
+    std::cerr << fmt::format("{}Running for {} s: {}{}", terminal_ ? kEraseLine : "", (now - start_) / 1s,
+                             text, terminal_ ? "" : "\n");
+}
+
+} // namespace rankscope::cli

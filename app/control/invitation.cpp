@@ -1,0 +1,34 @@
+#include "app/control/messages.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstdlib>
+
+namespace rankscope::control {
+
+std::string Invitation::text() const {
+    std::string digits;
+    for (const std::byte byte : encoded(*this)) {
+        digits += fmt::format("{:02x}", static_cast<unsigned>(byte));
+    }
+    return digits;
+}
+
+Result<Invitation> Invitation::fromEnvironment() {
+    const char* value = std::getenv(kVariable); // NOLINT(concurrency-mt-unsafe): a rank has one thread
+    Bytes bytes;
+    for (std::string_view digits = value != nullptr ? value : ""; digits.size() >= 2;
+         digits.remove_prefix(2)) {
+        unsigned byte = 0;
+        std::from_chars(digits.data(), &digits[1] + 1, byte, 16);
+        bytes.push_back(static_cast<std::byte>(byte));
+    }
+    if (const std::optional<Invitation> invitation = decoded<Invitation>(bytes)) {
+        return *invitation;
+    }
+    return badInput("this program is one rank of a run, and is started by Rankscope",
+                    "Use rankscope-cli run LAB.");
+}
+
+} // namespace rankscope::control

@@ -1,0 +1,110 @@
+// What a launcher and its ranks say to each other. A rank calls and says Hello, gets its Setup, says Ready,
+// and gets Start. At the end it gets Conclude, sends its outcome, and stays until the launcher hangs up.
+#pragma once
+
+#include "channels/links/tcp/socket.h"
+#include "core/engine/channel.h"
+#include "core/lab/lab.h"
+#include "core/wire/bodies.h"
+
+namespace rankscope::control {
+
+/// Nanoseconds on a clock that never jumps, and that all processes of a machine share.
+inline std::int64_t now() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+/// How a rank finds its launcher. It travels in the environment, which other users cannot read.
+struct Invitation {
+    static constexpr const char* kVariable = "RANKSCOPE_INVITATION";
+
+    Endpoint launcher;
+    Rank rank = 0;
+    Secret secret{};
+
+    RS_FIELDS(launcher, rank, secret)
+
+    [[nodiscard]] std::string text() const;
+    static Result<Invitation> fromEnvironment();
+};
+
+// From a rank.
+
+struct Hello {
+    Secret secret{};
+    Rank rank = 0;
+    std::string version;
+    Endpoint endpoint; ///< where it listens for other ranks
+    RS_FIELDS(secret, rank, version, endpoint)
+};
+
+struct Ready {};
+
+struct Events {
+    Bytes records;
+    RS_FIELDS(records)
+};
+
+enum class Standing : std::uint8_t {
+    Busy,    ///< running, sleeping, computing or held
+    Blocked, ///< only a packet can help it on
+    Finished,
+};
+
+/// The answer to a Poll. All events before `time` have been sent.
+struct Status {
+    std::int64_t round = 0;
+    std::int64_t time = 0;
+    Standing standing = Standing::Busy;
+    Traffic traffic;
+    std::int64_t stepsDone = 0;
+    RS_FIELDS(round, time, standing, traffic, stepsDone)
+};
+
+struct Concluded {
+    RankOutcome outcome;
+    std::int64_t recordingWait = 0;
+    RS_FIELDS(outcome, recordingWait)
+};
+
+struct Fault {
+    ErrorKind kind = ErrorKind::Failure;
+    std::string message;
+    std::string hint;
+    RS_FIELDS(kind, message, hint)
+};
+
+using FromRank = std::variant<Hello, Ready, Events, Status, Concluded, Fault>;
+
+// From the launcher.
+
+struct Setup {
+    LabSource lab;
+    std::vector<Endpoint> endpoints;
+    bool traced = true;
+    bool bindToCore = false;
+    std::int64_t keptOperations = 0;
+    RS_FIELDS(lab, endpoints, traced, bindToCore, keptOperations)
+};
+
+struct Start {
+    std::int64_t origin = 0; ///< the now() that event times count from
+    RS_FIELDS(origin)
+};
+
+/// The rank may make so many more events, and is then held before the next. Nothing means no limit.
+struct Allow {
+    std::optional<std::int64_t> events;
+    RS_FIELDS(events)
+};
+
+struct Poll {
+    std::int64_t round = 0;
+    RS_FIELDS(round)
+};
+
+struct Conclude {};
+
+using FromLauncher = std::variant<Setup, Start, Allow, Poll, Conclude>;
+
+} // namespace rankscope::control

@@ -1,0 +1,43 @@
+#include "app/front/documents.h"
+
+#include "app/capture/pcap.h"
+#include "core/lab/lab.h"
+#include "resources/lessons.h"
+
+namespace rankscope {
+
+bool holdsEvents(const std::filesystem::path& path) {
+    // Looking into a pipe would use up its start.
+    std::error_code missing;
+    return std::filesystem::is_regular_file(path, missing) && (ChunkFile::isOne(path) || isCapture(path));
+}
+
+Result<std::shared_ptr<const Recording>> openEvents(const std::filesystem::path& path) {
+    RS_ASSIGN(std::shared_ptr<Recording> recording,
+              holdsEvents(path) && isCapture(path) ? importPcap(path) : Recording::open(path));
+    return recording;
+}
+
+Result<std::string> loadLabText(const std::string& name) {
+    if (name.starts_with(kLessonPrefix)) {
+        RS_ASSIGN(const Lesson lesson, findLesson(std::string_view(name).substr(kLessonPrefix.size())));
+        return std::string(lesson.text);
+    }
+    if (holdsEvents(name)) {
+        return badInput(printable(name) + " is a recording or capture, not a lab",
+                        "List its events with show.");
+    }
+    return readFile(name, limits::kLabFileBytes);
+}
+
+Result<> refuseOverwrite(const std::filesystem::path& input,
+                         const std::optional<std::filesystem::path>& output) {
+    std::error_code missing;
+    if (output && (input == *output || std::filesystem::equivalent(input, *output, missing))) {
+        return badInput(printable(output->string()) + " is named twice, and would be overwritten",
+                        "Choose another name for the output.");
+    }
+    return {};
+}
+
+} // namespace rankscope

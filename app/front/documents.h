@@ -1,0 +1,20 @@
+// Opens what a user names: a lab, a built-in lesson, a recording or a capture.
+#pragma once
+
+#include "core/trace/recording.h"
+
+namespace rankscope {
+
+/// Whether the file is a recording or a capture, by its first bytes.
+bool holdsEvents(const std::filesystem::path& path);
+
+Result<std::shared_ptr<const Recording>> openEvents(const std::filesystem::path& path);
+
+/// `name` is a path, or `lesson:NAME`.
+Result<std::string> loadLabText(const std::string& name);
+
+/// Refuses to write `output` if it is the file `input`.
+Result<> refuseOverwrite(const std::filesystem::path& input,
+                         const std::optional<std::filesystem::path>& output);
+
+} // namespace rankscope

@@ -1,0 +1,134 @@
+#include "app/front/run_flags.h"
+
+#include "core/analysis/findings.h"
+#include "core/base/version.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace rankscope {
+namespace {
+
+enum class Binding : std::uint8_t { None, Core };
+RS_ENUM_NAMES(Binding, "none", "core")
+
+/// A severity stands for its own kinds and for all that are worse.
+Result<std::vector<FindingKind>> kindsNamed(const std::vector<std::string>& names) {
+    std::vector<FindingKind> kinds;
+    for (const std::string& name : names) {
+        const std::optional<Severity> severity = enumNamed<Severity>(name);
+        const std::optional<FindingKind> named = enumNamed<FindingKind>(name);
+        if (!severity && !named) {
+            std::vector<std::string_view> known(kNames<Severity>.begin(), kNames<Severity>.end());
+            known.insert(known.end(), kNames<FindingKind>.begin(), kNames<FindingKind>.end());
+            return unknownName("--fail-on value", name, known);
+        }
+        if (named && !isLookedFor(*named)) {
+            return unavailable(fmt::format("this version does not look for {}", name),
+                               "Take it out of --fail-on.");
+        }
+        for (std::size_t index = 0; index < kNames<FindingKind>.size(); ++index) {
+            if (const auto kind = static_cast<FindingKind>(index);
+                severity ? severityOf(kind) <= *severity : kind == named) {
+                kinds.push_back(kind);
+            }
+        }
+    }
+    return kinds;
+}
+
+Result<std::chrono::nanoseconds> timeoutIn(const std::string& text) {
+    const bool bare = text.find_first_not_of("0123456789. ") == std::string::npos;
+    const Result<std::int64_t> time = Numbers().nanoseconds({bare ? text + " s" : text});
+    if (!time || *time <= 0) {
+        return badInput("--timeout cannot be " + inQuotes(text),
+                        "Give a number of seconds above 0, such as 30 or 0.5.");
+    }
+    return std::chrono::nanoseconds(*time);
+}
+
+Result<std::uint64_t> seedIn(const std::string& text) {
+    std::uint64_t seed = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+    if (error != std::errc() || end != text.data() + text.size()) {
+        return badInput("--seed cannot be " + inQuotes(text), "Give a whole number from 0 up.");
+    }
+    return seed;
+}
+
+} // namespace
+
+Result<Assignments> assignmentsIn(std::string_view flag, const std::vector<std::string>& texts) {
+    Assignments assignments;
+    for (const std::string& text : texts) {
+        const std::size_t mark = text.find('=');
+        if (mark == std::string::npos) {
+            return badInput(fmt::format("{} {} has no '='", flag, inQuotes(text)),
+                            fmt::format("Write {} NAME=VALUE.", flag));
+        }
+        assignments.emplace_back(CLI::detail::trim_copy(text.substr(0, mark)),
+                                 CLI::detail::trim_copy(text.substr(mark + 1)));
+    }
+    return assignments;
+}
+
+RunFlags::RunFlags(CLI::App& command) {
+    const auto option = [&](const char* name, auto& value, const char* what, const char* help) {
+        CLI::Option* added = command.add_option(name, value, help)->type_name(what)->allow_extra_args(false);
+        return added->get_items_expected_max() > 1 ? added : added->take_last();
+    };
+    option("--channel", channel_, "NAME", "Run on this channel instead of the lab's");
+    option("--mode", mode_, "MODE", "live: the ranks are processes (default)");
+    option("--seed", seed_, "N", "Stands in the report; a live run draws no random numbers");
+    option("--ranks", ranks_, "N", "Run with this many ranks instead of the lab's");
+    option("--param", params_, "NAME=VALUE", "Set one of the lab's [params]; may be repeated");
+    option("--set", tuning_, "KEY=VALUE", "Set a tuning key; may be repeated");
+    CLI::Option* record = option("--record", record_, "FILE", "Keep the recording in this file");
+    CLI::Option* pcap = option("--pcap", pcap_, "FILE", "Export the packets as a capture");
+    command.add_flag("--no-trace", noTrace_, "Record no events, for timing")
+        ->excludes(record)
+        ->excludes(pcap);
+    option("--bind", bind_, "core|none", "Bind each rank to a core (default: none)");
+    option("--timeout", timeout_, "SECONDS", "End the run after this long (default: never)");
+    option("--fail-on", failOn_, "error|warning|KIND", "Exit with 1 on such a finding; may be repeated")
+        ->delimiter(',');
+}
+
+Result<RunRequest> RunFlags::request() const {
+    RunRequest request{.overrides = {channel_, ranks_},
+                       .options = {.traced = !noTrace_, .recordTo = record_},
+                       .pcap = pcap_};
+    RS_ASSIGN(request.overrides.params, assignmentsIn("--param", params_));
+    RS_ASSIGN(request.overrides.tuning, assignmentsIn("--set", tuning_));
+    RS_ASSIGN(request.options.mode, parseEnum<Mode>(mode_, "--mode"));
+    RS_ASSIGN(request.options.seed, seedIn(seed_));
+    RS_ASSIGN(const Binding binding, parseEnum<Binding>(bind_, "--bind"));
+    request.options.bindToCores = binding == Binding::Core;
+    RS_ASSIGN(request.options.report.failOn, kindsNamed(failOn_));
+    if (timeout_) {
+        RS_ASSIGN(request.options.timeout, timeoutIn(*timeout_));
+    }
+    return request;
+}
+
+std::optional<int> parseCommandLine(CLI::App& program, int count, const char* const* arguments) {
+    program.set_version_flag("--version", fmt::format("Rankscope {}", productVersion()));
+    try {
+        program.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? 0 : exitStatusOf({ErrorKind::BadInput});
+    }
+    return std::nullopt;
+}
+
+int exitStatusOf(const Error& error) {
+    switch (error.kind) {
+    case ErrorKind::BadInput: return 2;
+    case ErrorKind::Unavailable: return 3;
+    default: return 1;
+    }
+}
+
+} // namespace rankscope

@@ -1,0 +1,51 @@
+// The flags that every command that runs a lab takes.
+#pragma once
+
+#include "app/run/run.h"
+
+namespace CLI { // NOLINT(readability-identifier-naming): the library's name
+class App;
+}
+
+namespace rankscope {
+
+/// What the flags come to.
+struct RunRequest {
+    Overrides overrides;
+    RunOptions options;
+    std::optional<std::filesystem::path> pcap;
+};
+
+class RunFlags : Pinned {
+public:
+    /// Adds the flags to `command`, whose parse then fills this object.
+    explicit RunFlags(CLI::App& command);
+
+    [[nodiscard]] Result<RunRequest> request() const;
+
+private:
+    std::optional<std::string> channel_;
+    std::string mode_ = "live";
+    std::string seed_ = "0";
+    std::optional<std::string> ranks_;
+    std::vector<std::string> params_;
+    std::vector<std::string> tuning_;
+    std::optional<std::string> record_;
+    std::optional<std::string> pcap_;
+    bool noTrace_ = false;
+    std::string bind_ = "none";
+    std::optional<std::string> timeout_;
+    std::vector<std::string> failOn_;
+};
+
+/// Splits each NAME=VALUE that `flag` was given.
+Result<Assignments> assignmentsIn(std::string_view flag, const std::vector<std::string>& texts);
+
+/// Parses the command line. If the program should end instead of going on, gives its exit status, and has
+/// printed the help, the version or what was wrong.
+std::optional<int> parseCommandLine(CLI::App& program, int count, const char* const* arguments);
+
+/// The exit status for a command that ends with this error.
+int exitStatusOf(const Error& error);
+
+} // namespace rankscope

@@ -1,0 +1,153 @@
+#include "app/launch/crew.h"
+
+#include "core/base/version.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+namespace rankscope {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::string_view kRankProgram = "rankscope-rank";
+constexpr auto kStartWithin = 120s;
+constexpr auto kExitWithin = 1s;
+
+/// Beyond the run's own ranks. Callers that stay silent cannot use up the descriptors.
+constexpr std::size_t kSpareCallers = 32;
+
+std::optional<std::string> endingBy(ChildProcess& process, Clock::time_point deadline) {
+    while (!process.ending() && Clock::now() < deadline) {
+        std::this_thread::sleep_for(200us);
+    }
+    return process.ending();
+}
+
+} // namespace
+
+ErrorValue errorOf(Rank rank, const control::Fault& fault) {
+    return ErrorValue(Error{fault.kind, fmt::format("rank {}: {}", rank, fault.message), fault.hint});
+}
+
+Crew::~Crew() {
+    const Clock::time_point deadline = Clock::now() + kExitWithin;
+    for (Member& member : members_) {
+        member.connection.reset();
+    }
+    for (Member& member : members_) {
+        if (member.ready) {
+            endingBy(*member.process, deadline);
+        }
+    }
+}
+
+Result<bool> Crew::assemble(control::Setup setup, const std::function<bool()>& cancelled) {
+    std::random_device random;
+    std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
+    RS_ASSIGN(const std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller_));
+    for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+        const control::Invitation invitation{listener->endpoint(), rank, secret_};
+        RS_ASSIGN(
+            members_[rank].process,
+            ChildProcess::start(programBeside(kRankProgram),
+                                fmt::format("{}={}", control::Invitation::kVariable, invitation.text())));
+    }
+    setup.endpoints.resize(members_.size());
+    bool setUp = false;
+    for (const auto deadline = Clock::now() + kStartWithin; !std::ranges::all_of(members_, &Member::ready);) {
+        if (cancelled()) {
+            return false;
+        }
+        if (Clock::now() > deadline) {
+            return unavailable(fmt::format("the ranks did not start within {} s", kStartWithin.count()),
+                               "Use fewer ranks.");
+        }
+        RS_TRY(wait(20ms));
+        RS_TRY(admit(*listener, setup.endpoints));
+        if (!setUp && std::ranges::all_of(
+                          members_, [](const Member& member) { return member.connection != nullptr; })) {
+            broadcast(setup);
+            setUp = true;
+        }
+        for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+            RS_TRY(hearReady(rank));
+        }
+    }
+    callers_.clear();
+    return true;
+}
+
+Result<> Crew::admit(TcpListener& listener, std::vector<Endpoint>& endpoints) {
+    while (true) {
+        RS_ASSIGN(std::unique_ptr<TcpStream> stream, listener.accept());
+        if (!stream) {
+            break;
+        }
+        if (callers_.size() >= members_.size() + kSpareCallers) {
+            callers_.pop_front();
+        }
+        callers_.emplace_back(std::move(stream), control::Connection::kGreetingBytes);
+    }
+    for (auto caller = callers_.begin(); caller != callers_.end();) {
+        const std::optional<control::FromRank> message = caller->receive<control::FromRank>();
+        const auto* hello = message ? std::get_if<control::Hello>(&*message) : nullptr;
+        if (hello != nullptr && sameSecret(hello->secret, secret_) && hello->rank >= 0 &&
+            hello->rank < std::ssize(members_)) {
+            if (hello->version != productVersion()) {
+                return unavailable(fmt::format("{} is version {}, and this program is {}", kRankProgram,
+                                               printable(hello->version), productVersion()),
+                                   "Install them together.");
+            }
+            caller->setLimit(control::Connection::kMessageBytes);
+            members_[hello->rank].connection = std::make_unique<control::Connection>(std::move(*caller));
+            endpoints[hello->rank] = hello->endpoint;
+        }
+        caller = message || caller->closed() ? callers_.erase(caller) : std::next(caller);
+    }
+    return {};
+}
+
+Result<> Crew::hearReady(Rank rank) {
+    Member& member = members_[rank];
+    if (member.connection) {
+        while (const std::optional<control::FromRank> message =
+                   member.connection->receive<control::FromRank>()) {
+            if (const auto* fault = std::get_if<control::Fault>(&*message)) {
+                return errorOf(rank, *fault);
+            }
+            member.ready = true;
+        }
+    }
+    if (const std::optional<std::string> how = member.process->ending()) {
+        return unavailable(fmt::format("rank {} {} before the run began", rank, *how));
+    }
+    return {};
+}
+
+void Crew::broadcast(const control::FromLauncher& message) {
+    for (Member& member : members_) {
+        member.connection->send(message);
+    }
+}
+
+Result<> Crew::wait(std::chrono::nanoseconds timeout) {
+    RS_TRY(poller_.wait(timeout));
+    for (Member& member : members_) {
+        if (member.connection) {
+            member.connection->flush();
+        }
+    }
+    return {};
+}
+
+std::string Crew::ending(Rank rank) {
+    return endingBy(*members_[rank].process, Clock::now() + kExitWithin)
+        .value_or("broke off its control connection");
+}
+
+} // namespace rankscope

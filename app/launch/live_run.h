@@ -1,0 +1,14 @@
+// A run whose ranks are child processes, seen through by a thread of its own.
+#pragma once
+
+#include "app/run/run.h"
+
+namespace rankscope {
+
+/// Each costs a process, and a socket for each peer that it talks to.
+inline constexpr Rank kMostLiveRanks = 256;
+
+/// Returns at once. An error here means that nothing was started.
+Result<std::unique_ptr<Run>> startRun(std::shared_ptr<const Lab> lab, const RunOptions& options);
+
+} // namespace rankscope

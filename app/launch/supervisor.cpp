@@ -1,0 +1,204 @@
+#include "app/launch/supervisor.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace rankscope {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
+/// Polls begin often, so that a short run ends promptly, and grow rare, so that they disturb no timing.
+constexpr nanoseconds kFirstPoll = 1ms;
+constexpr nanoseconds kRarestPoll = 25ms;
+constexpr nanoseconds kRarestPollWhilePaused = 250ms;
+
+/// How soon a wish from another thread is noticed.
+constexpr nanoseconds kLongestWait = 10ms;
+constexpr nanoseconds kFlushEvery = 50ms;
+
+/// After a rank is lost, the others get this long to notice it and come to rest.
+constexpr nanoseconds kAbortGrace = 1s;
+
+/// How long a run that is cut short waits for the ranks' outcomes.
+constexpr nanoseconds kOutcomeGrace = 2s;
+
+/// Events of all ranks together that wait for a slower rank's. Past that, a rank that is ahead has to wait.
+constexpr std::int64_t kMostWaitingEvents = 200'000;
+
+} // namespace
+
+Supervisor::Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* writer,
+                       std::optional<nanoseconds> timeout)
+    : crew_(&crew),
+      remote_(&remote),
+      writer_(writer),
+      members_(ranks),
+      merger_(ranks),
+      standstill_(ranks),
+      result_{.outcomes = std::vector<RankOutcome>(ranks)},
+      timeLeft_(timeout) {}
+
+Result<RunResult> Supervisor::run(std::int64_t origin) {
+    followWish();
+    crew_->broadcast(control::Start{origin});
+    while (!std::ranges::all_of(members_, &Member::done)) {
+        RS_TRY(crew_->wait(patience()));
+        const nanoseconds passed = Clock::now() - now_;
+        now_ += passed;
+        if (timeLeft_ && !wish_.paused) {
+            *timeLeft_ -= passed;
+        }
+        for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+            RS_TRY(hear(rank));
+        }
+        decideEnding();
+        RS_TRY(record());
+        followWish();
+        poll();
+    }
+    if (writer_ != nullptr) {
+        RS_TRY(writer_->flush());
+    }
+    return std::move(result_);
+}
+
+bool Supervisor::wantsMoreFrom(Rank rank) const {
+    return !members_[rank].done && merger_.waiting(rank) <= kMostWaitingEvents / std::ssize(members_);
+}
+
+nanoseconds Supervisor::patience() {
+    for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+        if (wantsMoreFrom(rank) && crew_->connection(rank).mayReceive()) {
+            return 0ns;
+        }
+    }
+    return std::min<nanoseconds>(nextPoll_ - Clock::now(), kLongestWait);
+}
+
+void Supervisor::followWish() {
+    const Wish wish = remote_->wish();
+    if (wish.serial == wish_.serial) {
+        return;
+    }
+    wish_ = wish;
+    crew_->broadcast(
+        control::Allow{wish.paused ? std::optional<std::int64_t>(wish.step ? 1 : 0) : std::nullopt});
+    pollInterval_ = kFirstPoll;
+    nextPoll_ = now_ + pollInterval_;
+}
+
+void Supervisor::poll() {
+    const bool answered =
+        std::ranges::none_of(members_, [](const Member& member) { return member.polled && !member.done; });
+    const bool urgent = standstill_.suspected() || (wish_.paused && !merger_.empty());
+    if (now_ < nextPoll_ && !(urgent && answered)) {
+        return;
+    }
+    for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+        if (Member& member = members_[rank]; !member.done && !std::exchange(member.polled, true)) {
+            crew_->connection(rank).send(control::FromLauncher(control::Poll{round_}));
+        }
+    }
+    ++round_;
+    pollInterval_ =
+        std::min(pollInterval_ * 2, wish_.paused && !wish_.step ? kRarestPollWhilePaused : kRarestPoll);
+    nextPoll_ = now_ + pollInterval_;
+    remote_->noteSteps(std::transform_reduce(members_.begin(), members_.end(), std::int64_t{0}, std::plus{},
+                                             std::mem_fn(&Member::stepsDone)));
+}
+
+Result<> Supervisor::hear(Rank rank) {
+    control::Connection& connection = crew_->connection(rank);
+    while (wantsMoreFrom(rank)) {
+        std::optional<control::FromRank> message = connection.receive<control::FromRank>();
+        if (!message) {
+            break;
+        }
+        RS_TRY(take(rank, *message));
+    }
+    if (connection.closed() && !members_[rank].done) {
+        result_.lost.push_back({rank, crew_->ending(rank)});
+        result_.ending = Verdict::Aborted;
+        abortAt_ = abortAt_.value_or(now_ + kAbortGrace);
+        retire(rank);
+    }
+    return {};
+}
+
+Result<> Supervisor::take(Rank rank, control::FromRank& message) {
+    if (const auto* events = std::get_if<control::Events>(&message)) {
+        RS_ASSIGN(std::vector<Record> records, decodeRecords(events->records));
+        merger_.add(rank, std::move(records));
+    } else if (const auto* status = std::get_if<control::Status>(&message)) {
+        members_[rank] = {.stepsDone = status->stepsDone};
+        merger_.reached(rank, status->time);
+        standstill_.note(rank, *status, round_);
+    } else if (auto* concluded = std::get_if<control::Concluded>(&message)) {
+        result_.outcomes[rank] = std::move(concluded->outcome);
+        result_.recordingWait = std::max(result_.recordingWait, concluded->recordingWait);
+        retire(rank);
+    } else if (const auto* fault = std::get_if<control::Fault>(&message)) {
+        return errorOf(rank, *fault);
+    }
+    return {};
+}
+
+void Supervisor::retire(Rank rank) {
+    members_[rank].done = true;
+    merger_.close(rank);
+    standstill_.forget(rank);
+}
+
+void Supervisor::decideEnding() {
+    const bool timedOut = timeLeft_ && *timeLeft_ <= 0ns;
+    const bool cutShort = timedOut || remote_->stopping() || (abortAt_ && now_ >= *abortAt_);
+    if (!concluding_ && (cutShort || standstill_.verdict())) {
+        concluding_ = true;
+        crew_->broadcast(control::Conclude{});
+        if (result_.lost.empty()) {
+            result_.ending = standstill_.verdict().value_or(timedOut ? Verdict::Timeout : Verdict::Stopped);
+        }
+    }
+    if (cutShort && !giveUpAt_) {
+        giveUpAt_ = now_ + kOutcomeGrace;
+    }
+    if (giveUpAt_ && now_ >= *giveUpAt_) {
+        // Without every outcome, a run that came to its end has not been checked.
+        const bool checked = std::ranges::all_of(members_, &Member::done);
+        if (!checked && result_.ending == Verdict::Passed) {
+            result_.ending = timedOut ? Verdict::Timeout : Verdict::Stopped;
+        }
+        for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+            retire(rank);
+        }
+    }
+}
+
+Result<> Supervisor::record() {
+    if (writer_ == nullptr) {
+        return {};
+    }
+    bool any = false;
+    bool stepEnded = false;
+    RS_TRY(merger_.drain([&](const Record& record) {
+        any = true;
+        stepEnded = stepEnded || (wish_.step && endsStep(record.event, *wish_.step));
+        return writer_->add(record);
+    }));
+    if (stepEnded || now_ >= nextFlush_) {
+        RS_TRY(writer_->flush());
+        nextFlush_ = now_ + kFlushEvery;
+    }
+    if (stepEnded) {
+        wish_.step.reset();
+        crew_->broadcast(control::Allow{0});
+        remote_->stepEnded(wish_.serial);
+    } else if (wish_.step && any) {
+        crew_->broadcast(control::Allow{1});
+    }
+    return {};
+}
+
+} // namespace rankscope

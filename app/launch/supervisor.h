@@ -1,0 +1,61 @@
+// Sees a live run through from its start to the ranks' outcomes: it polls the ranks, records their events,
+// holds and steps them, and decides when the run is over.
+#pragma once
+
+#include "app/launch/crew.h"
+#include "app/launch/event_merger.h"
+#include "app/launch/remote.h"
+#include "app/launch/standstill.h"
+#include "core/trace/recording_writer.h"
+
+namespace rankscope {
+
+class Supervisor {
+public:
+    /// The crew must be assembled. `writer` is null if the run is not traced.
+    Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* writer,
+               std::optional<std::chrono::nanoseconds> timeout);
+
+    /// `origin` is the control::now() that event times count from.
+    Result<RunResult> run(std::int64_t origin);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Member {
+        bool polled = false; ///< and has not answered
+        bool done = false;   ///< it has given its outcome, or is lost
+        std::int64_t stepsDone = 0;
+    };
+
+    void followWish();
+    void poll();
+    Result<> hear(Rank rank);
+    Result<> take(Rank rank, control::FromRank& message);
+    void retire(Rank rank);
+    Result<> record();
+    void decideEnding();
+    [[nodiscard]] bool wantsMoreFrom(Rank rank) const;
+    [[nodiscard]] std::chrono::nanoseconds patience();
+
+    Crew* crew_;
+    Remote* remote_;
+    RecordingWriter* writer_;
+    std::vector<Member> members_;
+    EventMerger merger_;
+    Standstill standstill_;
+    RunResult result_;
+
+    Wish wish_{.serial = -1};
+    std::int64_t round_ = 0;
+    std::chrono::nanoseconds pollInterval_{};
+    Clock::time_point now_ = Clock::now();
+    Clock::time_point nextPoll_;
+    Clock::time_point nextFlush_;
+    std::optional<std::chrono::nanoseconds> timeLeft_;
+    std::optional<Clock::time_point> abortAt_;
+    bool concluding_ = false;
+    std::optional<Clock::time_point> giveUpAt_; ///< on ranks that have not given their outcome
+};
+
+} // namespace rankscope

@@ -1,0 +1,56 @@
+// rankscope-rank: one rank of a live run.
+#include "app/agent/placement.h"
+#include "app/rank/rank_loop.h"
+#include "channels/links/tcp/tcp_link.h"
+#include "channels/socket/socket_channel.h"
+#include "core/base/version.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+/// Leaves the run while the engine still lives, because its connections must outlast the launcher's.
+Result<> takePart(Agent& agent, Poller& poller, const control::Invitation& invitation) {
+    RS_ASSIGN(std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller));
+    RS_ASSIGN(control::Setup setup, agent.greet({invitation.secret, invitation.rank,
+                                                 std::string(productVersion()), listener->endpoint()}));
+    if (setup.bindToCore) {
+        RS_TRY(bindToCore(invitation.rank));
+    }
+    RS_ASSIGN(const Lab lab, readLab(std::move(setup.lab)));
+    TcpLink link(std::move(listener), std::move(setup.endpoints));
+    RS_ASSIGN(const std::unique_ptr<Engine> engine,
+              Engine::create({invitation.rank, lab.ranks(), lab.tuning, setup.traced ? &agent : nullptr},
+                             [&](ChannelHost& host) {
+                                 return std::make_unique<SocketChannel>(host, link, invitation.secret);
+                             }));
+    Interpreter interpreter(lab, *engine, setup.keptOperations);
+    RS_TRY(agent.awaitStart());
+    const Result<> ran = RankLoop(agent, poller, *engine, interpreter).run();
+    agent.leave(ran ? interpreter.conclude() : ErrorValue(ran.error()));
+    return {};
+}
+
+/// An error comes back only if there is no launcher to tell.
+Result<> runRank() {
+    RS_ASSIGN(const control::Invitation invitation, control::Invitation::fromEnvironment());
+    endWithLauncher();
+    Poller poller;
+    RS_ASSIGN(const std::unique_ptr<Agent> agent, Agent::connect(poller, invitation));
+    if (const Result<> tookPart = takePart(*agent, poller, invitation); !tookPart) {
+        agent->leave(ErrorValue(tookPart.error()));
+    }
+    return {};
+}
+
+} // namespace
+} // namespace rankscope
+
+int main() {
+    if (const rankscope::Result<> ran = rankscope::runRank(); !ran) {
+        fmt::print(stderr, "rankscope-rank: {}\n", rankscope::describe(ran.error()));
+        return 2;
+    }
+    return 0;
+}

@@ -1,0 +1,87 @@
+#include "app/rank/rank_loop.h"
+
+#include <thread>
+
+namespace rankscope {
+namespace {
+
+using namespace std::chrono_literals;
+using control::Standing;
+
+/// A few round trips over loopback. Spinning longer would starve ranks that share a core.
+constexpr std::chrono::nanoseconds kSpin = 50us;
+
+/// Events wait this long for others to join their batch.
+constexpr std::chrono::nanoseconds kFlushAfter = 1ms;
+
+/// A rank that never has to wait still hears its peers and its launcher.
+constexpr std::int64_t kStepsBetweenLooks = 32;
+
+Standing standingOf(RankPhase phase) {
+    switch (phase) {
+    case RankPhase::Blocked: return Standing::Blocked;
+    case RankPhase::Finished: return Standing::Finished;
+    default: return Standing::Busy;
+    }
+}
+
+} // namespace
+
+Result<> RankLoop::run() {
+    while (!agent_->concluding()) {
+        RS_ASSIGN(const RankPhase phase, interpreter_->advance(agent_->now()));
+        if (phase == RankPhase::Computing) {
+            agent_->flushEvents();
+            agent_->waitForLauncher(blockingTime(phase));
+            serve(Standing::Busy);
+        } else if (phase != RankPhase::Running) {
+            RS_TRY(wait(phase));
+        } else if (idleSince_.reset(); interpreter_->stepsDone() % kStepsBetweenLooks == 0) {
+            RS_TRY(progress());
+            serve(Standing::Busy);
+        }
+    }
+    return {};
+}
+
+Result<bool> RankLoop::progress() {
+    RS_TRY(poller_->wait(0ns));
+    return engine_->progress();
+}
+
+void RankLoop::serve(Standing standing) {
+    agent_->serve(standing, engine_->traffic(), interpreter_->stepsDone());
+}
+
+Result<> RankLoop::wait(RankPhase phase) {
+    RS_ASSIGN(const bool moved, progress());
+    // The phase is from before that progress, so it holds only if there was none.
+    serve(moved ? Standing::Busy : standingOf(phase));
+    if (moved || agent_->concluding()) {
+        idleSince_.reset();
+        return {};
+    }
+    const std::int64_t now = agent_->now();
+    idleSince_ = idleSince_.value_or(now);
+    const std::chrono::nanoseconds idle(now - idleSince_.value_or(now));
+    if (idle < kSpin) {
+        std::this_thread::yield();
+        return {};
+    }
+    if (idle < kFlushAfter) {
+        return poller_->wait(std::min(kFlushAfter, blockingTime(phase)));
+    }
+    agent_->flushEvents();
+    serve(standingOf(phase));
+    return poller_->wait(agent_->concluding() ? 0ns : blockingTime(phase));
+}
+
+std::chrono::nanoseconds RankLoop::blockingTime(RankPhase phase) const {
+    if (phase != RankPhase::Sleeping && phase != RankPhase::Computing) {
+        return 1h;
+    }
+    return std::chrono::floor<std::chrono::milliseconds>(
+        std::chrono::nanoseconds(interpreter_->wakeTime() - agent_->now()));
+}
+
+} // namespace rankscope

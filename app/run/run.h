@@ -1,0 +1,54 @@
+// A run as the window and the command line see it. No call waits for a rank.
+#pragma once
+
+#include "core/report/report.h"
+#include "core/trace/stepping.h"
+
+namespace rankscope {
+
+enum class Mode : std::uint8_t { Live, Sim };
+RS_ENUM_NAMES(Mode, "live", "sim")
+
+struct RunOptions {
+    Mode mode = Mode::Live;
+    std::uint64_t seed = 0;
+    bool traced = true;
+    std::optional<std::filesystem::path> recordTo;
+    bool bindToCores = false;
+    bool paused = false;                             ///< held before its first event
+    std::optional<std::chrono::nanoseconds> timeout; ///< not counting the time that it is paused
+    ReportOptions report;
+};
+
+struct RunProgress {
+    bool stepping = false; ///< a step() has not ended yet
+    double done = 0;       ///< the share of all steps, from 0 to 1
+};
+
+/// Destroying it stops the run, and waits until its ranks are gone.
+class Run : Pinned {
+public:
+    virtual ~Run() = default;
+
+    [[nodiscard]] virtual const RunInfo& info() const = 0;
+
+    /// It grows as the run goes on. Null if the run is not traced.
+    [[nodiscard]] virtual std::shared_ptr<const Recording> recording() const = 0;
+
+    /// These three need a traced run.
+    virtual void pause() = 0;
+    virtual void resume() = 0;
+
+    /// Lets the ranks go on until an event that ends a step has been recorded, and pauses.
+    virtual void step(StepUnit unit) = 0;
+
+    /// The verdict is then `stopped`.
+    virtual void stop() = 0;
+
+    [[nodiscard]] virtual RunProgress progress() const = 0;
+
+    /// Null if the run is not over within `patience`. An error means that it could not be carried out.
+    virtual const Result<Report>* report(std::chrono::milliseconds patience) = 0;
+};
+
+} // namespace rankscope

@@ -1,0 +1,109 @@
+#include "channels/socket/packet_reader.h"
+
+#include "core/engine/outbox.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+constexpr int kReadsPerTurn = 64;
+
+} // namespace
+
+Result<Activity> PacketReader::drain(Stream& stream) {
+    Activity activity = Activity::None;
+    for (int reads = 0; reads < kReadsPerTurn && stream.readable(); ++reads) {
+        const IoSlice flat = flat_.rest();
+        const bool payload = phase_ == Phase::Payload;
+        const Moved moved = stream.read(payload ? inflow_.iov().entries() : std::span(&flat, 1));
+        if (moved.bytes == 0) {
+            return moved.closed ? Activity::Closed : activity;
+        }
+        activity = Activity::Some;
+        if (payload) {
+            payloadRead(moved.bytes);
+        } else {
+            RS_TRY(flatRead(moved.bytes));
+        }
+    }
+    return activity;
+}
+
+Result<> PacketReader::flatRead(std::int64_t bytes) {
+    const std::int64_t asked = flat_.left();
+    flat_.advance(bytes);
+    if (bytes < asked) {
+        recorder_.record(
+            {}, event::ShortRead{{.peer = peer_, .asked = asked, .moved = bytes, .headerBytes = bytes}});
+        return {};
+    }
+    if (phase_ == Phase::Header) {
+        RS_TRY(checkHeader());
+        if (!carriesPayload(header_.type) && header_.length > 0) {
+            flat_.extend(header_.length);
+            phase_ = Phase::Body;
+            return {};
+        }
+    }
+    return dispatch();
+}
+
+Result<> PacketReader::checkHeader() {
+    const Result<PacketHeader> decoded = flat_.header();
+    if (!decoded) {
+        return failure(fmt::format("protocol error: from rank {}, {}", peer_, decoded.error().message));
+    }
+    header_ = *decoded;
+    if (header_.source != peer_ || header_.dest != host_->context().rank) {
+        return protocolError(
+            header_, fmt::format("to rank {} came on the connection from rank {}", header_.dest, peer_));
+    }
+    if (header_.sequence != static_cast<std::uint32_t>(received_ + 1)) {
+        return protocolError(
+            header_, fmt::format("has the sequence number {}, not {}", header_.sequence, received_ + 1));
+    }
+    if (carriesPayload(header_.type) && header_.length != header_.bytes) {
+        return protocolError(header_, "holds only a part of its message");
+    }
+    return {};
+}
+
+Result<> PacketReader::dispatch() {
+    recorder_.record({.internal = header_.has(PacketFlag::Internal)}, event::PacketReceived{header_});
+    const BodyBytes body = flat_.body();
+    const std::int64_t bodySize = carriesPayload(header_.type) ? 0 : header_.length;
+    RS_ASSIGN(const Delivery delivery, host_->packetArrived(header_, std::span(body).first(bodySize)));
+    flat_.expect();
+    if (delivery) {
+        phase_ = Phase::Payload;
+        inflow_.begin(delivery);
+        finishIfWhole();
+    } else {
+        phase_ = Phase::Header;
+        ++received_;
+    }
+    return {};
+}
+
+void PacketReader::payloadRead(std::int64_t bytes) {
+    event::Io io = inflow_.advance(bytes);
+    io.peer = peer_;
+    if (io.moved < io.asked) {
+        recorder_.record(inflow_.subject(), event::ShortRead{io});
+        return;
+    }
+    recorder_.record(inflow_.subject(), event::Read{io});
+    inflow_.finishLoad();
+    finishIfWhole();
+}
+
+void PacketReader::finishIfWhole() {
+    if (inflow_.finished()) {
+        phase_ = Phase::Header;
+        ++received_;
+        host_->payloadArrived(inflow_.delivery());
+    }
+}
+
+} // namespace rankscope

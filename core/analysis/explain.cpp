@@ -1,0 +1,218 @@
+#include "core/analysis/explain.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+std::string envelopeText(const Envelope& envelope) {
+    return fmt::format("from {} with {}", peerPhrase(envelope.source),
+                       tagPhrase(envelope.tag, envelope.context));
+}
+
+/// "EAGER, tag 7, 256 B".
+std::string packetText(const PacketHeader& header) {
+    if (messageOf(header).request == 0) {
+        return std::string(nameOf(header.type));
+    }
+    return fmt::format("{} ({}, {})", nameOf(header.type), tagPhrase(header.tag, header.context),
+                       formatBytes(header.bytes));
+}
+
+std::string shortIoText(const event::Io& io) {
+    std::string text = fmt::format("{} of {}", formatBytes(io.moved), formatBytes(io.asked));
+    if (io.moved == io.headerBytes) {
+        return text + ", all of it header.";
+    }
+    return fmt::format("{}: {} retired, {}.", text, counted(io.retired, "IOV entry", "IOV entries"),
+                       io.trimmed == 0 ? "none trimmed" : "the next trimmed by " + formatBytes(io.trimmed));
+}
+
+std::string say(const event::Unknown&) {
+    return "An event that only a newer Rankscope knows.";
+}
+
+std::string say(const event::RankFinished& finished) {
+    return finished.openRequests == 0 ? "Has run its last step."
+                                      : fmt::format("Has run its last step, and never waited for {}.",
+                                                    counted(finished.openRequests, "request"));
+}
+
+std::string say(const event::RequestBegun& begun) {
+    return fmt::format("Begins a {}{}.", describeRequest(begun),
+                       begun.kind == RequestKind::Probe ? "" : ", " + formatBytes(begun.bytes));
+}
+
+std::string say(const event::StateChanged& changed) {
+    return fmt::format("The request goes from {} to {}.", nameOf(changed.from), nameOf(changed.to));
+}
+
+std::string say(const event::RequestCompleted& completed) {
+    const Status& status = completed.status;
+    if (status.cancelled) {
+        return "The request is complete: it was cancelled.";
+    }
+    return fmt::format(
+        "The request is complete: {}{}.", formatBytes(status.bytes),
+        status.error == TransferError::None ? "" : fmt::format(", with the error {}", nameOf(status.error)));
+}
+
+std::string say(const event::RequestReleased&) {
+    return "The wait returns, and the request is freed.";
+}
+
+std::string say(const event::ProtocolChosen& chosen) {
+    const std::string size = formatBytes(chosen.bytes);
+    const std::string limit = formatBytes(chosen.eagerLimit);
+    const bool self = chosen.protocol == Protocol::Self;
+    const char* eager = self ? "a send to itself that need not wait" : "sending eagerly";
+    const char* waiting =
+        self ? "a send to itself that waits for its receive" : "asking first, by rendezvous";
+    switch (chosen.reason) {
+    case ProtocolReason::NullProcess: return "The peer is the null process, so nothing is sent.";
+    case ProtocolReason::Internal: return "A barrier's message is always eager.";
+    case ProtocolReason::WithinEagerLimit:
+        return fmt::format("{} is within the eager limit of {}: {}.", size, limit, eager);
+    case ProtocolReason::OverEagerLimit:
+        return fmt::format("{} is over the eager limit of {}: {}.", size, limit, waiting);
+    case ProtocolReason::EagerOff: return fmt::format("Eager sends are turned off: {}.", waiting);
+    case ProtocolReason::ShareSpent:
+        return fmt::format("{} and a header do not fit in the {} left of its share of unexpected_limit: {}.",
+                           size, formatBytes(chosen.shareLeft), waiting);
+    default: return fmt::format("The send is synchronous: {}.", waiting);
+    }
+}
+
+std::string say(const event::ReceivePosted& posted) {
+    return fmt::format("No message {} has come: the receive joins the posted queue, now {} deep.",
+                       envelopeText(posted.envelope), posted.depth);
+}
+
+std::string say(const event::MessageUnexpected& message) {
+    return fmt::format(
+        "No receive is posted for the message {}: it joins the unexpected queue, now {} deep, {}.",
+        envelopeText(message.envelope), message.depth,
+        message.buffered ? "with its " + formatBytes(message.bytes) : "while its data stays with the sender");
+}
+
+std::string say(const event::Matched& matched) {
+    std::string text =
+        fmt::format("{} message of {} {}.",
+                    matched.unexpected ? "The receive takes the unexpected" : "A posted receive matches the",
+                    formatBytes(matched.bytes), envelopeText(matched.envelope));
+    if (matched.bytes > matched.capacity) {
+        text += fmt::format(" The buffer holds only {}.", formatBytes(matched.capacity));
+    } else if (matched.room < matched.bytes) {
+        text +=
+            fmt::format(" It ends inside an element, so only {} will be kept.", formatBytes(matched.room));
+    }
+    return text;
+}
+
+std::string say(const event::Probed& probed) {
+    return fmt::format("The probe finds a message of {} {}.", formatBytes(probed.bytes),
+                       envelopeText(probed.envelope));
+}
+
+std::string say(const event::PacketQueued& queued) {
+    return fmt::format("{} to rank {} waits in the send queue {}.", nameOf(queued.packet), queued.dest,
+                       queued.ahead == 0 ? "for the connection"
+                                         : "behind " + counted(queued.ahead, "packet"));
+}
+
+std::string say(const event::PacketSent& sent) {
+    return fmt::format("Sends {} to rank {}.", packetText(sent.header), sent.header.dest);
+}
+
+std::string say(const event::PacketReceived& received) {
+    return fmt::format("Receives {} from rank {}.", packetText(received.header), received.header.source);
+}
+
+std::string say(const event::IovLoaded& loaded) {
+    return explainLoad(loaded);
+}
+
+std::string say(const event::Write& io) {
+    return fmt::format("Wrote {}{} to rank {} in one call.", io.headerBytes > 0 ? "the header and " : "",
+                       formatBytes(io.moved - io.headerBytes), io.peer);
+}
+
+std::string say(const event::ShortWrite& io) {
+    return fmt::format("The connection to rank {} took only {}", io.peer, shortIoText(io));
+}
+
+std::string say(const event::Read& io) {
+    return fmt::format("Read {} from rank {} into a {} buffer, which uses up the load.",
+                       formatBytes(io.moved), io.peer, nameOf(io.buffer));
+}
+
+std::string say(const event::ShortRead& io) {
+    return fmt::format("The connection from rank {} had only {}", io.peer, shortIoText(io));
+}
+
+std::string say(const event::Unpacked& unpacked) {
+    const char* staged = unpacked.from == CopySource::Srbuf ? "the SRBuf" : "the temporary buffer";
+    return fmt::format(
+        "Unpacked {} from {} into the receive buffer{}.", formatBytes(unpacked.last - unpacked.first),
+        unpacked.from == CopySource::SendBuffer ? "its own send buffer" : staged,
+        unpacked.carried == 0 ? "" : fmt::format(", and carried {}", formatBytes(unpacked.carried)));
+}
+
+std::string say(const event::CancelDecided& decided) {
+    switch (decided.outcome) {
+    case CancelOutcome::Unposted: return "Cancelled: the receive leaves the posted queue.";
+    case CancelOutcome::Withdrawn: return "Cancelled: no byte of the message had left the send queue.";
+    case CancelOutcome::Asked: return "The message has started, so a cancel request follows it.";
+    case CancelOutcome::Removed: return "Cancelled: the message leaves the unexpected queue.";
+    default: return "Too late to cancel: the message has matched.";
+    }
+}
+
+std::string say(const event::CreditsReturned& returned) {
+    return fmt::format("Rank {} gives back {} of the eager share, which leaves {}.", returned.peer,
+                       formatBytes(returned.credits), roundedBytes(returned.shareLeft));
+}
+
+std::string say(const event::ConnectionChanged& changed) {
+    switch (changed.change) {
+    case ConnectionChange::Connecting: return fmt::format("Connects to rank {}, on first use.", changed.peer);
+    case ConnectionChange::Open: return fmt::format("The connection with rank {} is open.", changed.peer);
+    case ConnectionChange::Duplicate:
+        return fmt::format("Rank {} called at the same time: only the lower rank's connection stays.",
+                           changed.peer);
+    default: return fmt::format("The connection with rank {} is lost.", changed.peer);
+    }
+}
+
+std::string say(const event::BarrierLeft& left) {
+    return fmt::format("Leaves the barrier, having taken in the {} sent to it before.",
+                       counted(left.envelopes, "envelope"));
+}
+
+} // namespace
+
+std::string explain(const Event& event) {
+    return std::visit(
+        [&]<class Kind>(const Kind& detail) {
+            if constexpr (std::is_same_v<Kind, event::StepBegun>) {
+                return fmt::format("Begins step {}{}.", event.subject.step,
+                                   detail.pass == 0 ? "" : fmt::format(" of pass {}", detail.pass + 1));
+            } else {
+                return say(detail);
+            }
+        },
+        event.detail);
+}
+
+std::string describeRequest(const event::RequestBegun& request) {
+    const std::string tag = tagPhrase(request.tag, request.context);
+    if (request.kind != RequestKind::Send) {
+        return fmt::format("{} {}, {}", request.kind == RequestKind::Probe ? "probe for" : "receive from",
+                           rankText(request.peer), tag);
+    }
+    return fmt::format("{}send to {}, {}",
+                       request.mode == SendMode::Standard ? "" : fmt::format("{} ", nameOf(request.mode)),
+                       rankText(request.peer), tag);
+}
+
+} // namespace rankscope

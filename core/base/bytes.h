@@ -1,0 +1,68 @@
+// Raw memory: views of it, an owner for it, and fixed-width numbers in it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <vector>
+
+namespace rankscope {
+
+using Bytes = std::vector<std::byte>;
+using ByteView = std::span<const std::byte>;
+
+/// One entry of a vectored read or write. Laid out like POSIX's iovec.
+struct IoSlice {
+    std::byte* data = nullptr;
+    std::size_t size = 0;
+};
+
+/// Uninitialised memory whose allocation may fail without an exception.
+class Buffer {
+public:
+    Buffer() = default;
+
+    /// The result is false if the memory was refused.
+    static Buffer allocate(std::int64_t size) {
+        Buffer buffer;
+        buffer.data_.reset(
+            static_cast<std::byte*>(::operator new(static_cast<std::size_t>(size), std::nothrow)));
+        buffer.size_ = size;
+        return buffer;
+    }
+
+    explicit operator bool() const { return data_ != nullptr; }
+    [[nodiscard]] std::byte* data() const { return data_.get(); }
+    [[nodiscard]] std::int64_t size() const { return data_ ? size_ : 0; }
+    [[nodiscard]] std::span<std::byte> bytes() const { return {data(), static_cast<std::size_t>(size())}; }
+
+private:
+    struct Release {
+        void operator()(std::byte* data) const { ::operator delete(data); }
+    };
+
+    std::unique_ptr<std::byte, Release> data_;
+    std::int64_t size_ = 0;
+};
+
+/// Fills all of `out`, which holds at most 8 bytes.
+inline void storeLittleEndian(std::span<std::byte> out, std::uint64_t value) {
+    for (std::size_t index = 0; index < out.size(); ++index) {
+        out[index] = static_cast<std::byte>(value >> (8 * index));
+    }
+}
+
+inline std::uint64_t loadLittleEndian(ByteView in) {
+    std::uint64_t value = 0;
+    for (std::size_t index = 0; index < in.size(); ++index) {
+        value |= static_cast<std::uint64_t>(in[index]) << (8 * index);
+    }
+    return value;
+}
+
+/// zlib's CRC-32, for any length.
+std::uint32_t crc32Of(ByteView bytes);
+
+} // namespace rankscope

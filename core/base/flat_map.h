@@ -1,0 +1,91 @@
+// A hash map for the data path. Unlike std::unordered_map it allocates only to pass its previous peak.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace rankscope {
+
+/// Spreads two words over all the bits of one.
+constexpr std::uint64_t mixBits(std::uint64_t a, std::uint64_t b = 0) {
+    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    std::uint64_t bits = (a + b * kGoldenRatio) * kGoldenRatio;
+    bits = (bits ^ (bits >> 32U)) * kGoldenRatio;
+    return bits ^ (bits >> 32U);
+}
+
+constexpr std::uint64_t hashOf(std::uint64_t key) {
+    return mixBits(key);
+}
+
+/// Open addressing with linear probing. A key needs == and hashOf(key). Adding or erasing a key
+/// invalidates pointers to values.
+template <class Key, class Value>
+class FlatMap {
+public:
+    [[nodiscard]] Value* find(const Key& key) {
+        Slot& slot = slots_[slotFor(key)];
+        return slot.used ? &slot.value : nullptr;
+    }
+
+    Value& operator[](const Key& key) {
+        if (size_ * 2 >= slots_.size()) {
+            grow();
+        }
+        Slot& slot = slots_[slotFor(key)];
+        if (!slot.used) {
+            slot = {key, Value{}, true};
+            ++size_;
+        }
+        return slot.value;
+    }
+
+    void erase(const Key& key) {
+        std::size_t hole = slotFor(key);
+        if (!slots_[hole].used) {
+            return;
+        }
+        // Later entries of the cluster close the hole, so lookups never meet a tombstone.
+        for (std::size_t index = wrap(hole + 1); slots_[index].used; index = wrap(index + 1)) {
+            if (wrap(index - hashOf(slots_[index].key)) >= wrap(index - hole)) {
+                slots_[hole] = std::move(slots_[index]);
+                hole = index;
+            }
+        }
+        slots_[hole].used = false;
+        --size_;
+    }
+
+private:
+    struct Slot {
+        Key key{};
+        Value value{};
+        bool used = false;
+    };
+
+    [[nodiscard]] std::size_t wrap(std::size_t index) const { return index & (slots_.size() - 1); }
+
+    [[nodiscard]] std::size_t slotFor(const Key& key) const {
+        std::size_t index = wrap(hashOf(key));
+        while (slots_[index].used && slots_[index].key != key) {
+            index = wrap(index + 1);
+        }
+        return index;
+    }
+
+    void grow() {
+        std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
+        for (Slot& slot : old) {
+            if (slot.used) {
+                slots_[slotFor(slot.key)] = std::move(slot);
+            }
+        }
+    }
+
+    std::vector<Slot> slots_ = std::vector<Slot>(8);
+    std::size_t size_ = 0;
+};
+
+} // namespace rankscope

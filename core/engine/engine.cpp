@@ -1,0 +1,75 @@
+#include "core/engine/engine.h"
+
+#include "core/wire/bodies.h"
+
+namespace rankscope {
+
+Result<std::unique_ptr<Engine>> Engine::create(const EngineConfig& config,
+                                               const ChannelFactory& makeChannel) {
+    Buffer discard = Buffer::allocate(config.tuning.srbufSize);
+    if (!discard) {
+        return unavailable("no memory for a discard buffer of " + formatBytes(config.tuning.srbufSize),
+                           "Lower srbuf_size.");
+    }
+    return std::unique_ptr<Engine>(new Engine(config, std::move(discard), makeChannel));
+}
+
+Engine::Engine(const EngineConfig& config, Buffer discard, const ChannelFactory& makeChannel)
+    : context_{config.rank,
+               config.ranks,
+               config.tuning,
+               Recorder(config.rank, config.sink),
+               Staging(std::move(discard), config.maxSrbufs),
+               Requests(Recorder(config.rank, config.sink))},
+      counts_(config.ranks),
+      outbox_(context_),
+      receiver_(context_, outbox_),
+      sender_(context_, outbox_, counts_, receiver_),
+      channel_(makeChannel(*this)) {
+    outbox_.attach(*channel_);
+}
+
+void Engine::cancel(Request& request) {
+    if (request.kind == RequestKind::Send) {
+        sender_.cancel(request);
+    } else {
+        receiver_.cancel(request);
+    }
+}
+
+void Engine::packetSent(OutgoingPacket& packet) {
+    Request* send = packet.send;
+    const PacketType type = packet.header.type;
+    outbox_.release(packet);
+    if (send != nullptr) {
+        sender_.packetSent(*send, type);
+    }
+}
+
+Result<Delivery> Engine::packetArrived(const PacketHeader& header, ByteView body) {
+    RS_TRY(outbox_.receiveCredits(header));
+    switch (header.type) {
+    case PacketType::Eager:
+    case PacketType::RndvRequestToSend:
+        if (header.context >= 0) {
+            counts_.noteTakenIn(header);
+        }
+        return receiver_.envelopeArrived(header);
+    case PacketType::RndvData: return receiver_.dataArrived(header);
+    case PacketType::RndvClearToSend: RS_TRY(sender_.clearToSendArrived(header)); break;
+    case PacketType::SyncAck: RS_TRY(sender_.syncAckArrived(header)); break;
+    case PacketType::CancelRequest: receiver_.cancelRequested(header); break;
+    case PacketType::CancelReply: RS_TRY(sender_.cancelReplyArrived(header, isYes(body))); break;
+    case PacketType::Credit: break;
+    default: return protocolError(header, "has no place on an open connection of this channel");
+    }
+    return Delivery{};
+}
+
+void Engine::peerLost(Rank peer, const Delivery& unfinished) {
+    outbox_.markLost(peer);
+    sender_.peerLost(peer);
+    receiver_.peerLost(peer, unfinished);
+}
+
+} // namespace rankscope

@@ -1,0 +1,66 @@
+// One rank's point-to-point engine. It has no globals and touches no socket, clock or thread, and no call
+// blocks: a caller that waits calls progress() until its request is complete.
+#pragma once
+
+#include "core/engine/sender.h"
+
+#include <functional>
+
+namespace rankscope {
+
+struct EngineConfig {
+    Rank rank = 0;
+    Rank ranks = 1;
+    Tuning tuning;
+    EventSink* sink = nullptr; ///< null turns recording off
+    std::int64_t maxSrbufs = std::numeric_limits<std::int64_t>::max();
+};
+
+using ChannelFactory = std::function<std::unique_ptr<Channel>(ChannelHost&)>;
+
+class Engine final : ChannelHost {
+public:
+    /// Fails if the discard buffer cannot be reserved.
+    static Result<std::unique_ptr<Engine>> create(const EngineConfig& config,
+                                                  const ChannelFactory& makeChannel);
+
+    /// The peer is a rank of the run or kNullRank; receives and probes may also use the wildcards. The
+    /// request is valid until it is released.
+    Request& send(const Transfer& transfer) { return sender_.send(transfer); }
+    Request& receive(const Transfer& transfer) { return receiver_.receive(transfer); }
+    Request& probe(const Transfer& transfer) { return receiver_.probe(transfer); }
+
+    /// The request's status tells later whether it worked. A complete eager send becomes open again.
+    void cancel(Request& request);
+
+    /// The request must be complete.
+    void release(Request& request) { context_.requests.release(request); }
+
+    Result<bool> progress() { return channel_->progress(); }
+
+    [[nodiscard]] Rank rank() const { return context_.rank; }
+    [[nodiscard]] Rank ranks() const { return context_.ranks; }
+    [[nodiscard]] const Recorder& recorder() const { return context_.recorder; }
+    [[nodiscard]] Traffic traffic() const { return channel_->traffic(); }
+    [[nodiscard]] std::int64_t completions() const { return context_.requests.completions(); }
+    [[nodiscard]] std::int64_t peakUnexpectedBytes() const { return receiver_.peakUnexpectedBytes(); }
+    EnvelopeCounts& envelopeCounts() { return counts_; }
+
+private:
+    Engine(const EngineConfig& config, Buffer discard, const ChannelFactory& makeChannel);
+
+    RankContext& context() override { return context_; }
+    void packetSent(OutgoingPacket& packet) override;
+    Result<Delivery> packetArrived(const PacketHeader& header, ByteView body) override;
+    void payloadArrived(const Delivery& delivery) override { receiver_.payloadArrived(delivery); }
+    void peerLost(Rank peer, const Delivery& unfinished) override;
+
+    RankContext context_;
+    EnvelopeCounts counts_;
+    Outbox outbox_;
+    Receiver receiver_;
+    Sender sender_;
+    std::unique_ptr<Channel> channel_;
+};
+
+} // namespace rankscope

@@ -1,0 +1,50 @@
+// The counts behind a lab's barrier: envelopes begun towards each rank, and taken in, between two barriers.
+#pragma once
+
+#include "core/wire/packet.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace rankscope {
+
+/// A rank that has left a barrier may send to one that is still in it, and that envelope must not stand in
+/// for an earlier one on a slower connection. So envelopes carry the parity of their sender's epoch, which
+/// is enough because no rank gets two barriers ahead.
+class EnvelopeCounts {
+public:
+    explicit EnvelopeCounts(Rank ranks) : begun_(ranks) {}
+
+    /// How many barriers this rank has entered.
+    [[nodiscard]] std::int64_t epoch() const { return epoch_; }
+
+    void noteBegun(PacketHeader& header) {
+        ++begun_[header.dest];
+        header.set(PacketFlag::OddEpoch, epoch_ % 2 == 1);
+    }
+    void noteWithdrawn(Rank dest) { --begun_[dest]; }
+    void noteTakenIn(const PacketHeader& header) { ++takenIn_[header.has(PacketFlag::OddEpoch) ? 1 : 0]; }
+
+    /// Enters a barrier. Returns the closed epoch's envelopes towards each rank.
+    std::vector<std::int64_t> closeEpoch() {
+        ++epoch_;
+        return std::exchange(begun_, std::vector<std::int64_t>(begun_.size()));
+    }
+
+    /// Leaves the barrier if all `total` envelopes of the closed epoch have been taken in.
+    bool settleEpoch(std::int64_t total) {
+        std::int64_t& takenIn = takenIn_[(epoch_ - 1) % 2];
+        if (takenIn < total) {
+            return false;
+        }
+        takenIn -= total;
+        return true;
+    }
+
+private:
+    std::vector<std::int64_t> begun_;
+    std::array<std::int64_t, 2> takenIn_{};
+    std::int64_t epoch_ = 0;
+};
+
+} // namespace rankscope

@@ -1,0 +1,77 @@
+// What the sending and the receiving side of IOV loading have in common.
+#pragma once
+
+#include "core/engine/iov.h"
+#include "core/engine/requests.h"
+#include "core/engine/staging.h"
+#include "core/engine/tuning.h"
+
+namespace rankscope {
+
+/// What all parts of one rank's engine share, and lend to its channel.
+struct RankContext {
+    Rank rank;
+    Rank ranks;
+    Tuning tuning;
+    Recorder recorder;
+    Staging staging;
+    Requests requests;
+};
+
+/// One message's payload on its way through a series of IOV loads. A channel owns a flow for each payload
+/// that it can move at once, and reuses it.
+class Flow : Pinned {
+public:
+    explicit Flow(RankContext& context) : context_(&context) {}
+    ~Flow() { context_->staging.release(srbuf_); }
+
+    /// Empty when the load is used up.
+    Iov& iov() { return iov_; }
+    [[nodiscard]] bool finished() const { return position() == bytes_; }
+
+    /// Accounts for `bytes` of the IOV having moved, and describes that for an event.
+    event::Io advance(std::int64_t bytes);
+
+    [[nodiscard]] const Subject& subject() const { return subject_; }
+
+protected:
+    struct Gather {
+        std::int64_t entries = 0;
+        std::int64_t bytes = 0;
+        LoadReason verdict = LoadReason::Sparse;
+    };
+
+    [[nodiscard]] RankContext& context() const { return *context_; }
+    [[nodiscard]] const Load& load() const { return load_; }
+    [[nodiscard]] const MessageId& message() const { return message_; }
+    [[nodiscard]] std::int64_t position() const { return load_.last - iov_.bytes(); }
+    [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+
+    void reset(const Subject& subject, const MessageId& message, Side side, std::int64_t bytes);
+
+    /// Points the IOV at the blocks of `segment` from the end of the last load on, and judges them.
+    Gather gather(Segment& segment, std::int64_t end);
+
+    /// Makes one flat range the whole IOV.
+    void pointAt(std::byte* data, std::int64_t size);
+
+    /// Makes what the IOV holds the next load.
+    void commit(LoadTarget target, LoadReason reason, const Gather& gather, std::int64_t carried = 0);
+
+    /// Null if there is none to be had. The flow keeps it until releaseSrbuf().
+    std::byte* srbuf();
+    void releaseSrbuf() { context_->staging.release(srbuf_); }
+
+private:
+    RankContext* context_;
+    Iov iov_;
+    Buffer srbuf_;
+    Subject subject_;
+    MessageId message_;
+    Side side_ = Side::Send;
+    std::int64_t bytes_ = 0;
+    std::int64_t loads_ = 0;
+    Load load_;
+};
+
+} // namespace rankscope

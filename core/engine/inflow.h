@@ -1,0 +1,45 @@
+// IOV loading on the receiving side.
+#pragma once
+
+#include "core/engine/flow.h"
+
+namespace rankscope {
+
+/// Where a packet's payload goes: to a matched receive or to an unexpected message. With neither, the
+/// packet has no payload.
+struct Delivery {
+    Request* receive = nullptr;
+    Arrival* unexpected = nullptr;
+
+    explicit operator bool() const { return receive != nullptr || unexpected != nullptr; }
+};
+
+class Inflow : public Flow {
+public:
+    using Flow::Flow;
+
+    /// Makes the first load, unless the message is empty.
+    void begin(const Delivery& delivery);
+
+    /// Runs the completion action of a load that is used up: unpacks the SRBuf if the load filled it, and
+    /// makes the next load if there is one.
+    void finishLoad();
+
+    [[nodiscard]] const Delivery& delivery() const { return delivery_; }
+
+private:
+    void loadNext();
+    void loadSrbuf(LoadReason reason, const Gather& gathered, std::int64_t carried);
+    void loadDiscard(LoadReason reason, const Gather& gathered);
+
+    /// Returns the bytes that it carried to the front.
+    std::int64_t unpackSrbuf();
+
+    /// How much of the message goes into the buffer.
+    [[nodiscard]] std::int64_t room() const { return delivery_.receive->status.bytes; }
+
+    Delivery delivery_;
+    Segment segment_;
+};
+
+} // namespace rankscope

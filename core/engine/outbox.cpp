@@ -1,0 +1,95 @@
+#include "core/engine/outbox.h"
+
+#include "core/wire/bodies.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+
+ErrorValue protocolError(const PacketHeader& header, std::string_view fault) {
+    return failure(fmt::format("protocol error: a {} packet from rank {} {}", nameOf(header.type),
+                               header.source, fault));
+}
+
+Outbox::Outbox(RankContext& context)
+    : context_(&context), shares_(context.tuning.unexpectedLimit, context.ranks), lost_(context.ranks) {}
+
+OutgoingPacket& Outbox::prepare(const PacketHeader& header, const Subject& subject) {
+    OutgoingPacket& packet = packets_.acquire();
+    packet.header = header;
+    packet.header.source = context_->rank;
+    packet.header.credits = shares_.pay(header.dest);
+    packet.header.set(PacketFlag::Internal, subject.internal);
+    packet.subject = subject;
+    return packet;
+}
+
+void Outbox::sendControl(const PacketHeader& header, const Subject& subject, const BodyBytes& body) {
+    if (isLost(header.dest)) {
+        return;
+    }
+    OutgoingPacket& packet = prepare(header, subject);
+    packet.header.length = bodySize(header.type);
+    packet.body = body;
+    channel_->send(packet);
+}
+
+void Outbox::sendFor(Request& send, const PacketHeader& header) {
+    OutgoingPacket& packet = prepare(header, send.subject());
+    packet.send = &send;
+    send.packet = &packet;
+    context_->requests.move(send, RequestState::Queued);
+    channel_->send(packet);
+}
+
+bool Outbox::withdraw(Request& send) {
+    OutgoingPacket& packet = *send.packet;
+    if (!channel_->withdraw(packet)) {
+        return false;
+    }
+    const Rank dest = packet.header.dest;
+    const std::int64_t credits = packet.header.credits;
+    release(packet);
+    if (credits > 0) {
+        shares_.unpay(dest, credits);
+        payIfOverdue(dest);
+    }
+    return true;
+}
+
+void Outbox::release(OutgoingPacket& packet) {
+    if (packet.send != nullptr) {
+        packet.send->packet = nullptr;
+    }
+    packets_.release(packet);
+}
+
+void Outbox::consumed(Rank source, std::int64_t bytes) {
+    if (source == context_->rank) {
+        shares_.refund(source, Shares::cost(bytes));
+        return;
+    }
+    shares_.owe(source, Shares::cost(bytes));
+    payIfOverdue(source);
+}
+
+void Outbox::payIfOverdue(Rank source) {
+    if (shares_.overdue(source)) {
+        sendControl({.type = PacketType::Credit, .dest = source}, {});
+    }
+}
+
+Result<> Outbox::receiveCredits(const PacketHeader& header) {
+    if (header.credits == 0) {
+        return {};
+    }
+    if (header.credits > shares_.spent(header.source)) {
+        return protocolError(header, "returns more credits than were spent");
+    }
+    shares_.refund(header.source, header.credits);
+    context_->recorder.record(
+        {}, event::CreditsReturned{header.source, header.credits, shares_.left(header.source)});
+    return {};
+}
+
+} // namespace rankscope

@@ -1,0 +1,54 @@
+// Every packet that the engine sends passes through here, and takes along the credits owed to its peer.
+#pragma once
+
+#include "core/engine/channel.h"
+#include "core/engine/shares.h"
+
+namespace rankscope {
+
+class Outbox : Pinned {
+public:
+    explicit Outbox(RankContext& context);
+
+    /// Must come before anything is sent.
+    void attach(Channel& channel) { channel_ = &channel; }
+
+    [[nodiscard]] ChannelLimits limits() const { return channel_->limits(); }
+    Shares& shares() { return shares_; }
+
+    /// Sends a packet that no request waits on.
+    void sendControl(const PacketHeader& header, const Subject& subject, const BodyBytes& body = {});
+
+    /// Sends the envelope or the payload of `send`, which holds the packet until it has gone.
+    void sendFor(Request& send, const PacketHeader& header);
+
+    /// Takes back the packet of `send`, if no part of it has left.
+    bool withdraw(Request& send);
+
+    void release(OutgoingPacket& packet);
+
+    /// An eager message of `bytes` from `source` no longer takes up memory here.
+    void consumed(Rank source, std::int64_t bytes);
+
+    /// Takes in the credits that a packet brought.
+    Result<> receiveCredits(const PacketHeader& header);
+
+    /// Packets to a lost peer are dropped.
+    void markLost(Rank peer) { lost_[peer] = true; }
+    [[nodiscard]] bool isLost(Rank peer) const { return peer >= 0 && lost_[peer]; }
+
+private:
+    OutgoingPacket& prepare(const PacketHeader& header, const Subject& subject);
+    void payIfOverdue(Rank source);
+
+    RankContext* context_;
+    Channel* channel_ = nullptr;
+    Shares shares_;
+    Pool<OutgoingPacket> packets_;
+    std::vector<bool> lost_;
+};
+
+/// The error for a packet that no right peer would have sent. `fault` completes "a packet from rank 1 ...".
+ErrorValue protocolError(const PacketHeader& header, std::string_view fault);
+
+} // namespace rankscope

@@ -1,0 +1,324 @@
+#include "core/engine/receiver.h"
+
+#include "core/wire/bodies.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+SendMode modeOf(const PacketHeader& header) {
+    if (header.has(PacketFlag::Synchronous)) {
+        return SendMode::Synchronous;
+    }
+    return header.has(PacketFlag::Ready) ? SendMode::Ready : SendMode::Standard;
+}
+
+Arrival arrivalOf(const PacketHeader& header) {
+    const bool eager = header.type == PacketType::Eager;
+    return {.message = messageOf(header),
+            .envelope = {header.context, header.source, header.tag},
+            .bytes = header.bytes,
+            .sendIndex = header.sendIndex,
+            .mode = modeOf(header),
+            .protocol = eager ? Protocol::Eager : Protocol::Rendezvous,
+            .buffered = eager};
+}
+
+Status statusOf(const Arrival& arrival) {
+    return {.source = arrival.envelope.source,
+            .tag = arrival.envelope.tag,
+            .bytes = arrival.bytes,
+            .protocol = arrival.protocol};
+}
+
+/// What counts against unexpected_limit.
+std::int64_t heldBy(const Arrival& arrival) {
+    return arrival.buffered && !arrival.internal() ? arrival.bytes : 0;
+}
+
+/// An empty message needs no buffer.
+bool allocateTmp(Arrival& arrival) {
+    if (arrival.bytes > 0) {
+        arrival.data = Buffer::allocate(arrival.bytes);
+    }
+    return arrival.data.size() == arrival.bytes;
+}
+
+} // namespace
+
+Request& Receiver::receive(const Transfer& transfer) {
+    Request& receive = context_->requests.begin(RequestKind::Receive, transfer);
+    if (Arrival* arrival = unexpected_.oldestMatch(receive.pattern())) {
+        matchUnexpected(receive, *arrival);
+    } else if (!completeWithoutPeer(receive)) {
+        posted_.add(receive);
+        context_->recorder.record(receive.subject(), event::ReceivePosted{receive.pattern(), posted_.size()});
+        context_->requests.move(receive, RequestState::Posted);
+    }
+    return receive;
+}
+
+Request& Receiver::probe(const Transfer& transfer) {
+    Request& probe = context_->requests.begin(RequestKind::Probe, transfer);
+    if (const Arrival* arrival = unexpected_.oldestMatch(probe.pattern())) {
+        completeProbe(probe, *arrival);
+    } else if (!completeWithoutPeer(probe)) {
+        probes_.pushBack(probe.waiting, probe);
+        context_->requests.move(probe, RequestState::Probing);
+    }
+    return probe;
+}
+
+bool Receiver::completeWithoutPeer(Request& request) {
+    const Rank peer = request.transfer.peer;
+    request.status.source = peer;
+    if (peer == kNullRank) {
+        context_->requests.complete(request);
+    } else if (outbox_->isLost(peer)) {
+        context_->requests.completeWithLostPeer(request);
+    }
+    return request.complete();
+}
+
+void Receiver::unpost(Request& request) {
+    if (request.state == RequestState::Posted) {
+        posted_.remove(request);
+    } else if (request.state == RequestState::Probing) {
+        probes_.remove(request.waiting);
+    }
+}
+
+void Receiver::cancel(Request& request) {
+    if (request.status.cancelled) {
+        return;
+    }
+    const bool waiting = request.state == RequestState::Posted || request.state == RequestState::Probing;
+    context_->recorder.record(
+        request.subject(),
+        event::CancelDecided{{}, waiting ? CancelOutcome::Unposted : CancelOutcome::TooLate});
+    if (waiting) {
+        unpost(request);
+        context_->requests.completeCancelled(request);
+    }
+}
+
+Request* Receiver::takePosted(const Envelope& envelope) {
+    Request* receive = posted_.oldestMatch(envelope);
+    if (receive != nullptr) {
+        posted_.remove(*receive);
+    }
+    return receive;
+}
+
+Result<Delivery> Receiver::envelopeArrived(const PacketHeader& header) {
+    Arrival announced = arrivalOf(header);
+    if (header.tag < 0 || header.senderRequest == 0 || unexpected_.find(announced.message) != nullptr) {
+        return protocolError(header, "has an impossible envelope");
+    }
+    if (announced.buffered && !announced.internal() &&
+        !outbox_->shares().admit(header.source, header.bytes)) {
+        return protocolError(header, "is more than that rank's share of unexpected_limit");
+    }
+    if (Request* receive = takePosted(announced.envelope)) {
+        match(*receive, announced, false);
+        answerSender(*receive, announced);
+        return announced.buffered ? Delivery{.receive = receive} : Delivery{};
+    }
+    if (announced.buffered && !allocateTmp(announced)) {
+        return unavailable(
+            fmt::format("no memory for an unexpected message of {}", formatBytes(header.bytes)),
+            "Lower unexpected_limit or eager_limit.");
+    }
+    Arrival& arrival = arrivals_.acquire() = std::move(announced);
+    arrival.filling = arrival.buffered;
+    enqueue(arrival);
+    return arrival.buffered ? Delivery{.unexpected = &arrival} : Delivery{};
+}
+
+Result<Delivery> Receiver::dataArrived(const PacketHeader& header) {
+    Request* receive = context_->requests.find(header.receiverRequest, RequestKind::Receive);
+    if (receive == nullptr || receive->state != RequestState::Matched ||
+        receive->status.protocol != Protocol::Rendezvous || receive->message != messageOf(header) ||
+        receive->messageBytes != header.bytes) {
+        return protocolError(header, "is for no receive that asked for it");
+    }
+    return Delivery{.receive = receive};
+}
+
+void Receiver::payloadArrived(const Delivery& delivery) {
+    if (Arrival* arrival = delivery.unexpected) {
+        arrival->filling = false;
+        if (arrival->receive != nullptr) {
+            copyFromTmp(*arrival->receive, *arrival);
+        }
+        return;
+    }
+    Request& receive = *delivery.receive;
+    context_->requests.complete(receive);
+    if (receive.status.protocol == Protocol::Eager && !receive.internal()) {
+        outbox_->consumed(receive.message.source, receive.messageBytes);
+    }
+}
+
+void Receiver::takeOwn(Request& send, bool buffered) {
+    Arrival announced{.message = send.message,
+                      .envelope = {send.transfer.context, context_->rank, send.transfer.tag},
+                      .bytes = send.messageBytes,
+                      .sendIndex = send.sendIndex,
+                      .mode = send.transfer.mode,
+                      .protocol = Protocol::Self};
+    if (Request* receive = takePosted(announced.envelope)) {
+        match(*receive, announced, false);
+        copyFromOwn(*receive, send);
+        return;
+    }
+    announced.buffered = buffered && allocateTmp(announced);
+    Arrival& arrival = arrivals_.acquire() = std::move(announced);
+    if (arrival.buffered) {
+        outbox_->shares().spend(context_->rank, arrival.bytes);
+        Segment(send.transfer.buffer).pack(arrival.data.bytes());
+        enqueue(arrival);
+        context_->requests.complete(send);
+    } else {
+        enqueue(arrival);
+        context_->requests.move(send, RequestState::AwaitingMatch);
+    }
+}
+
+void Receiver::match(Request& receive, const Arrival& arrival, bool unexpected) {
+    const Segment& buffer = receive.transfer.buffer;
+    receive.message = arrival.message;
+    receive.messageBytes = arrival.bytes;
+    receive.sendIndex = arrival.sendIndex;
+    receive.status = statusOf(arrival);
+    receive.status.unexpected = unexpected;
+    receive.status.bytes = buffer.wholeElements(arrival.bytes);
+    if (arrival.bytes > buffer.size()) {
+        receive.status.error = TransferError::Truncate;
+    } else if (receive.status.bytes < arrival.bytes) {
+        receive.status.error = TransferError::PartialElement;
+    }
+    context_->recorder.record(receive.subject(),
+                              event::Matched{arrival.message, arrival.envelope, arrival.bytes, buffer.size(),
+                                             receive.status.bytes, unexpected});
+    context_->requests.move(receive, RequestState::Matched);
+}
+
+void Receiver::matchUnexpected(Request& receive, Arrival& arrival) {
+    unexpected_.remove(arrival);
+    match(receive, arrival, true);
+    answerSender(receive, arrival);
+    if (arrival.filling) {
+        arrival.receive = &receive;
+        context_->requests.move(receive, RequestState::Receiving);
+    } else if (arrival.buffered) {
+        copyFromTmp(receive, arrival);
+    } else {
+        if (arrival.protocol == Protocol::Self) {
+            copyFromOwn(receive, *context_->requests.find(arrival.message.request, RequestKind::Send));
+        } else if (outbox_->isLost(arrival.message.source)) {
+            context_->requests.completeWithLostPeer(receive);
+        }
+        drop(arrival);
+    }
+}
+
+void Receiver::answerSender(const Request& receive, const Arrival& arrival) {
+    const bool rendezvous = arrival.protocol == Protocol::Rendezvous;
+    if (rendezvous || (arrival.protocol == Protocol::Eager && arrival.mode == SendMode::Synchronous)) {
+        outbox_->sendControl({.type = rendezvous ? PacketType::RndvClearToSend : PacketType::SyncAck,
+                              .context = arrival.envelope.context,
+                              .dest = arrival.message.source,
+                              .tag = arrival.envelope.tag,
+                              .bytes = arrival.bytes,
+                              .sendIndex = arrival.sendIndex,
+                              .senderRequest = arrival.message.request,
+                              .receiverRequest = receive.id},
+                             receive.subject());
+    }
+}
+
+void Receiver::copyFromOwn(Request& receive, Request& send) {
+    copyStream(send.transfer.buffer, receive.transfer.buffer, receive.status.bytes);
+    context_->recorder.record(receive.subject(),
+                              event::Unpacked{send.message, CopySource::SendBuffer, 0, receive.status.bytes});
+    context_->requests.complete(send);
+    context_->requests.complete(receive);
+}
+
+void Receiver::copyFromTmp(Request& receive, Arrival& arrival) {
+    Segment(receive.transfer.buffer).unpack(arrival.data.bytes().first(receive.status.bytes));
+    context_->recorder.record(receive.subject(),
+                              event::Unpacked{arrival.message, CopySource::Tmp, 0, receive.status.bytes});
+    context_->requests.complete(receive);
+    drop(arrival);
+}
+
+void Receiver::enqueue(Arrival& arrival) {
+    unexpected_.add(arrival);
+    heldBytes_ += heldBy(arrival);
+    peakHeldBytes_ = std::max(peakHeldBytes_, heldBytes_);
+    context_->recorder.record(arrival.subject(),
+                              event::MessageUnexpected{arrival.message, arrival.envelope, arrival.bytes,
+                                                       arrival.mode, arrival.buffered, unexpected_.size(),
+                                                       heldBytes_});
+    probes_.forEach([&](Request& probe) {
+        if (matches(probe.pattern(), arrival.envelope)) {
+            unpost(probe);
+            completeProbe(probe, arrival);
+        }
+    });
+}
+
+void Receiver::completeProbe(Request& probe, const Arrival& arrival) {
+    probe.status = statusOf(arrival);
+    probe.status.unexpected = true;
+    context_->recorder.record(probe.subject(),
+                              event::Probed{arrival.message, arrival.envelope, arrival.bytes});
+    context_->requests.complete(probe);
+}
+
+void Receiver::drop(Arrival& arrival) {
+    heldBytes_ -= heldBy(arrival);
+    if (arrival.buffered && !arrival.internal()) {
+        outbox_->consumed(arrival.message.source, arrival.bytes);
+    }
+    arrivals_.release(arrival);
+}
+
+bool Receiver::removeUnmatched(const MessageId& message, const Subject& subject) {
+    Arrival* arrival = unexpected_.find(message);
+    context_->recorder.record(
+        subject,
+        event::CancelDecided{message, arrival != nullptr ? CancelOutcome::Removed : CancelOutcome::TooLate});
+    if (arrival != nullptr) {
+        unexpected_.remove(*arrival);
+        drop(*arrival);
+    }
+    return arrival != nullptr;
+}
+
+void Receiver::cancelRequested(const PacketHeader& header) {
+    PacketHeader reply = header;
+    reply.type = PacketType::CancelReply;
+    reply.dest = header.source;
+    outbox_->sendControl(reply, {}, answerBody(removeUnmatched(messageOf(header), {})));
+}
+
+void Receiver::peerLost(Rank peer, const Delivery& unfinished) {
+    if (Arrival* partial = unfinished.unexpected) {
+        if (partial->receive == nullptr) {
+            unexpected_.remove(*partial);
+        }
+        drop(*partial);
+    }
+    context_->requests.forEachIncomplete([&](Request& request) {
+        if (request.kind != RequestKind::Send && request.status.source == peer) {
+            unpost(request);
+            context_->requests.completeWithLostPeer(request);
+        }
+    });
+}
+
+} // namespace rankscope

@@ -1,0 +1,55 @@
+#include "core/engine/requests.h"
+
+namespace rankscope {
+
+Request& Requests::begin(RequestKind kind, const Transfer& transfer) {
+    Request& request = pool_.acquire();
+    request.id = ++lastId_;
+    request.kind = kind;
+    request.transfer = transfer;
+    live_.pushBack(request.live, request);
+    byId_[request.id] = &request;
+    recorder_.record(request.subject(),
+                     event::RequestBegun{kind, transfer.mode, transfer.peer, transfer.tag, transfer.context,
+                                         transfer.type, transfer.buffer.count(), transfer.buffer.size()});
+    return request;
+}
+
+void Requests::move(Request& request, RequestState state) {
+    if (request.state != state) {
+        recorder_.record(request.subject(), event::StateChanged{request.state, state});
+        request.state = state;
+    }
+}
+
+void Requests::complete(Request& request) {
+    recorder_.record(request.subject(), event::RequestCompleted{request.state, request.status});
+    request.state = RequestState::Complete;
+    ++completions_;
+}
+
+void Requests::completeCancelled(Request& request) {
+    request.status.cancelled = true;
+    request.status.bytes = 0;
+    complete(request);
+}
+
+void Requests::completeWithLostPeer(Request& request) {
+    request.status.error = TransferError::PeerLost;
+    request.status.bytes = 0;
+    complete(request);
+}
+
+void Requests::release(Request& request) {
+    recorder_.record(request.subject(), event::RequestReleased{request.kind});
+    byId_.erase(request.id);
+    live_.remove(request.live);
+    pool_.release(request);
+}
+
+Request* Requests::find(RequestId id, RequestKind kind) {
+    Request** found = byId_.find(id);
+    return found != nullptr && (*found)->kind == kind ? *found : nullptr;
+}
+
+} // namespace rankscope

@@ -1,0 +1,47 @@
+// Owns a rank's requests. Every change of state goes through here, so every one is an event.
+#pragma once
+
+#include "core/base/flat_map.h"
+#include "core/base/pool.h"
+#include "core/engine/request.h"
+#include "core/events/recorder.h"
+
+namespace rankscope {
+
+class Requests : Pinned {
+public:
+    explicit Requests(Recorder recorder) : recorder_(recorder) {}
+
+    Request& begin(RequestKind kind, const Transfer& transfer);
+    void move(Request& request, RequestState state);
+    void complete(Request& request);
+    void completeCancelled(Request& request);
+    void completeWithLostPeer(Request& request);
+    void release(Request& request);
+
+    /// For ids that come off the wire. Null unless such a request is open.
+    Request* find(RequestId id, RequestKind kind);
+
+    /// Grows with each completion, so a waiter can tell that there is nothing new to look at.
+    [[nodiscard]] std::int64_t completions() const { return completions_; }
+
+    /// Oldest first.
+    template <class Visit>
+    void forEachIncomplete(Visit visit) {
+        live_.forEach([&](Request& request) {
+            if (!request.complete()) {
+                visit(request);
+            }
+        });
+    }
+
+private:
+    Recorder recorder_;
+    Pool<Request> pool_;
+    IntrusiveList<Request> live_;
+    FlatMap<RequestId, Request*> byId_;
+    RequestId lastId_ = 0;
+    std::int64_t completions_ = 0;
+};
+
+} // namespace rankscope

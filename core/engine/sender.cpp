@@ -1,0 +1,214 @@
+#include "core/engine/sender.h"
+
+namespace rankscope {
+namespace {
+
+PacketHeader headerFor(const Request& send, PacketType type) {
+    PacketHeader header{.type = type,
+                        .context = send.transfer.context,
+                        .dest = send.transfer.peer,
+                        .tag = send.transfer.tag,
+                        .bytes = send.messageBytes,
+                        .length = carriesPayload(type) ? send.messageBytes : 0,
+                        .sendIndex = send.sendIndex,
+                        .senderRequest = send.id,
+                        .receiverRequest = send.receiverRequest};
+    header.set(PacketFlag::Synchronous, send.transfer.mode == SendMode::Synchronous);
+    header.set(PacketFlag::Ready, send.transfer.mode == SendMode::Ready);
+    return header;
+}
+
+Protocol protocolFor(ProtocolReason reason, bool toSelf) {
+    if (reason == ProtocolReason::NullProcess) {
+        return Protocol::None;
+    }
+    if (toSelf) {
+        return Protocol::Self;
+    }
+    const bool eager = reason == ProtocolReason::WithinEagerLimit || reason == ProtocolReason::Internal;
+    return eager ? Protocol::Eager : Protocol::Rendezvous;
+}
+
+std::int64_t eagerLimitOf(const Tuning& tuning, const ChannelLimits& limits) {
+    return std::min(tuning.eagerLimit, limits.maxEagerBytes);
+}
+
+} // namespace
+
+ProtocolReason Sender::reasonFor(const Request& send) const {
+    const Transfer& transfer = send.transfer;
+    if (transfer.peer == kNullRank) {
+        return ProtocolReason::NullProcess;
+    }
+    if (send.internal()) {
+        return ProtocolReason::Internal;
+    }
+    if (transfer.peer == context_->rank && transfer.mode == SendMode::Synchronous) {
+        return ProtocolReason::Synchronous;
+    }
+    if (!context_->tuning.eager) {
+        return ProtocolReason::EagerOff;
+    }
+    if (send.messageBytes > eagerLimitOf(context_->tuning, outbox_->limits())) {
+        return ProtocolReason::OverEagerLimit;
+    }
+    return outbox_->shares().fits(transfer.peer, send.messageBytes) ? ProtocolReason::WithinEagerLimit
+                                                                    : ProtocolReason::ShareSpent;
+}
+
+Request& Sender::send(const Transfer& transfer) {
+    Request& send = context_->requests.begin(RequestKind::Send, transfer);
+    send.message = {context_->rank, send.id};
+    send.messageBytes = transfer.buffer.size();
+    send.sendIndex = transfer.sendIndex;
+    send.epoch = counts_->epoch();
+
+    const ProtocolReason reason = reasonFor(send);
+    const Protocol protocol = protocolFor(reason, transfer.peer == context_->rank);
+    const bool toNull = protocol == Protocol::None;
+    send.status = {.source = context_->rank,
+                   .tag = transfer.tag,
+                   .bytes = toNull ? 0 : send.messageBytes,
+                   .protocol = protocol};
+    context_->recorder.record(send.subject(),
+                              event::ProtocolChosen{protocol, reason, send.messageBytes,
+                                                    eagerLimitOf(context_->tuning, outbox_->limits()),
+                                                    toNull ? 0 : outbox_->shares().left(transfer.peer)});
+    if (toNull) {
+        context_->requests.complete(send);
+    } else if (protocol == Protocol::Self) {
+        ownReceiver_->takeOwn(send, reason == ProtocolReason::WithinEagerLimit);
+    } else if (outbox_->isLost(transfer.peer)) {
+        context_->requests.completeWithLostPeer(send);
+    } else {
+        sendEnvelope(send);
+    }
+    return send;
+}
+
+void Sender::sendEnvelope(Request& send) {
+    const bool eager = send.status.protocol == Protocol::Eager;
+    PacketHeader header = headerFor(send, eager ? PacketType::Eager : PacketType::RndvRequestToSend);
+    if (!send.internal()) {
+        counts_->noteBegun(header);
+        if (eager) {
+            outbox_->shares().spend(header.dest, header.bytes);
+        }
+    }
+    outbox_->sendFor(send, header);
+}
+
+void Sender::packetSent(Request& send, PacketType type) {
+    if (type == PacketType::RndvRequestToSend) {
+        context_->requests.move(send, RequestState::AwaitingClearToSend);
+    } else {
+        settle(send);
+    }
+}
+
+void Sender::settle(Request& send) {
+    if (send.transfer.mode == SendMode::Synchronous && send.receiverRequest == 0) {
+        context_->requests.move(send, RequestState::AwaitingMatch);
+    } else if (send.cancelAsked) {
+        context_->requests.move(send, RequestState::Cancelling);
+    } else {
+        context_->requests.complete(send);
+    }
+}
+
+bool Sender::withdraw(Request& send) {
+    // A barrier has told the receiver to expect an envelope of an earlier epoch, so that one has to go.
+    if (send.packet == nullptr || send.epoch != counts_->epoch() || !outbox_->withdraw(send)) {
+        return false;
+    }
+    counts_->noteWithdrawn(send.transfer.peer);
+    if (send.status.protocol == Protocol::Eager) {
+        outbox_->shares().refund(send.transfer.peer, Shares::cost(send.messageBytes));
+    }
+    return true;
+}
+
+void Sender::cancel(Request& send) {
+    if (send.cancelAsked || send.status.cancelled) {
+        return;
+    }
+    const auto decide = [&](CancelOutcome outcome) {
+        context_->recorder.record(send.subject(), event::CancelDecided{send.message, outcome});
+    };
+    if (send.status.protocol == Protocol::Self) {
+        if (ownReceiver_->removeUnmatched(send.message, send.subject())) {
+            context_->requests.completeCancelled(send);
+        }
+    } else if (send.status.protocol == Protocol::None || send.receiverRequest != 0 ||
+               outbox_->isLost(send.transfer.peer)) {
+        decide(CancelOutcome::TooLate);
+    } else if (withdraw(send)) {
+        decide(CancelOutcome::Withdrawn);
+        context_->requests.completeCancelled(send);
+    } else {
+        decide(CancelOutcome::Asked);
+        send.cancelAsked = true;
+        if (send.complete()) {
+            context_->requests.move(send, RequestState::Cancelling);
+        }
+        outbox_->sendControl(headerFor(send, PacketType::CancelRequest), send.subject());
+    }
+}
+
+Result<Request*> Sender::answered(const PacketHeader& header) {
+    Request* send = context_->requests.find(header.senderRequest, RequestKind::Send);
+    if (send == nullptr || send->complete() || send->transfer.peer != header.source) {
+        return protocolError(header, "answers no send to that rank");
+    }
+    return send;
+}
+
+Result<> Sender::clearToSendArrived(const PacketHeader& header) {
+    RS_ASSIGN(Request* const send, answered(header));
+    if (send->state != RequestState::AwaitingClearToSend || header.receiverRequest == 0) {
+        return protocolError(header, "answers a send that did not ask for it");
+    }
+    send->receiverRequest = header.receiverRequest;
+    outbox_->sendFor(*send, headerFor(*send, PacketType::RndvData));
+    return {};
+}
+
+Result<> Sender::syncAckArrived(const PacketHeader& header) {
+    RS_ASSIGN(Request* const send, answered(header));
+    if (send->transfer.mode != SendMode::Synchronous || send->status.protocol != Protocol::Eager ||
+        header.receiverRequest == 0) {
+        return protocolError(header, "answers a send that did not ask for it");
+    }
+    send->receiverRequest = header.receiverRequest;
+    if (send->state == RequestState::AwaitingMatch) {
+        settle(*send);
+    }
+    return {};
+}
+
+Result<> Sender::cancelReplyArrived(const PacketHeader& header, bool removed) {
+    RS_ASSIGN(Request* const send, answered(header));
+    if (!send->cancelAsked || (removed && send->packet != nullptr)) {
+        return protocolError(header, "answers a cancel request that it cannot have seen");
+    }
+    send->cancelAsked = false;
+    if (removed) {
+        context_->requests.completeCancelled(*send);
+    } else if (send->state == RequestState::Cancelling) {
+        settle(*send);
+    }
+    return {};
+}
+
+void Sender::peerLost(Rank peer) {
+    context_->requests.forEachIncomplete([&](Request& request) {
+        if (request.kind == RequestKind::Send && request.transfer.peer == peer) {
+            if (request.packet != nullptr) {
+                outbox_->release(*request.packet);
+            }
+            context_->requests.completeWithLostPeer(request);
+        }
+    });
+}
+
+} // namespace rankscope

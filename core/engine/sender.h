@@ -1,0 +1,43 @@
+// The sending half of the protocols: the choice among them, and a send's way from packet to packet.
+#pragma once
+
+#include "core/engine/envelope_counts.h"
+#include "core/engine/receiver.h"
+
+namespace rankscope {
+
+class Sender : Pinned {
+public:
+    /// `ownReceiver` takes the sends that a rank makes to itself.
+    Sender(RankContext& context, Outbox& outbox, EnvelopeCounts& counts, Receiver& ownReceiver)
+        : context_(&context), outbox_(&outbox), counts_(&counts), ownReceiver_(&ownReceiver) {}
+
+    Request& send(const Transfer& transfer);
+    void cancel(Request& send);
+
+    /// The channel has sent a packet of `type` that moved the envelope or the payload of `send`.
+    void packetSent(Request& send, PacketType type);
+
+    Result<> clearToSendArrived(const PacketHeader& header);
+    Result<> syncAckArrived(const PacketHeader& header);
+    Result<> cancelReplyArrived(const PacketHeader& header, bool removed);
+    void peerLost(Rank peer);
+
+private:
+    [[nodiscard]] ProtocolReason reasonFor(const Request& send) const;
+    void sendEnvelope(Request& send);
+    bool withdraw(Request& send);
+
+    /// Moves on a send whose data has gone, as far as the answers so far allow.
+    void settle(Request& send);
+
+    /// The open send that an answer from its receiver names.
+    Result<Request*> answered(const PacketHeader& header);
+
+    RankContext* context_;
+    Outbox* outbox_;
+    EnvelopeCounts* counts_;
+    Receiver* ownReceiver_;
+};
+
+} // namespace rankscope

@@ -1,0 +1,23 @@
+#include "core/events/event.h"
+
+namespace rankscope {
+
+std::string_view Event::name() const {
+    return std::visit([]<class Kind>(const Kind&) { return Kind::kName; }, detail);
+}
+
+MessageId messageOf(const Event& event) {
+    return std::visit(
+        [](const auto& detail) -> MessageId {
+            if constexpr (requires { detail.message; }) {
+                return detail.message;
+            } else if constexpr (requires { detail.header; }) {
+                return messageOf(detail.header);
+            } else {
+                return {};
+            }
+        },
+        event.detail);
+}
+
+} // namespace rankscope

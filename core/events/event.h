@@ -1,0 +1,254 @@
+// One event for each decision, with the numbers that led to it. Events are small values with no pointers.
+// Their fields are stored in the order of RS_FIELDS and printed under those names: add new ones at the end.
+#pragma once
+
+#include "core/events/vocabulary.h"
+
+#include <variant>
+
+namespace rankscope {
+namespace event {
+
+struct StepBegun {
+    static constexpr std::string_view kName = "step_begun";
+    std::int64_t pass = 0; ///< from 0, warm-up passes included
+    RS_FIELDS(pass)
+};
+
+struct RankFinished {
+    static constexpr std::string_view kName = "rank_finished";
+    std::int64_t openRequests = 0;
+    RS_FIELDS(openRequests)
+};
+
+struct RequestBegun {
+    static constexpr std::string_view kName = "request_begun";
+    RequestKind kind = RequestKind::Send;
+    SendMode mode = SendMode::Standard;
+    Rank peer = 0;
+    Tag tag = 0;
+    ContextId context = 0;
+    TypeId type = 0;
+    std::int64_t count = 0;
+    std::int64_t bytes = 0;
+    RS_FIELDS(kind, mode, peer, tag, context, type, count, bytes)
+};
+
+struct StateChanged {
+    static constexpr std::string_view kName = "state_changed";
+    RequestState from = RequestState::Created;
+    RequestState to = RequestState::Created;
+    RS_FIELDS(from, to)
+};
+
+/// The last change of state, to `complete`.
+struct RequestCompleted {
+    static constexpr std::string_view kName = "request_completed";
+    RequestState from = RequestState::Created;
+    Status status;
+    RS_FIELDS(from, status)
+};
+
+/// Its owner has waited for the request and taken the status.
+struct RequestReleased {
+    static constexpr std::string_view kName = "request_released";
+    RequestKind kind = RequestKind::Send;
+    RS_FIELDS(kind)
+};
+
+struct ProtocolChosen {
+    static constexpr std::string_view kName = "protocol_chosen";
+    Protocol protocol = Protocol::None;
+    ProtocolReason reason = ProtocolReason::NullProcess;
+    std::int64_t bytes = 0;
+    std::int64_t eagerLimit = 0;
+    std::int64_t shareLeft = 0; ///< at the destination, before this send
+    RS_FIELDS(protocol, reason, bytes, eagerLimit, shareLeft)
+};
+
+struct ReceivePosted {
+    static constexpr std::string_view kName = "receive_posted";
+    Envelope envelope;
+    std::int64_t depth = 0;
+    RS_FIELDS(envelope, depth)
+};
+
+struct MessageUnexpected {
+    static constexpr std::string_view kName = "message_unexpected";
+    MessageId message;
+    Envelope envelope;
+    std::int64_t bytes = 0;
+    SendMode mode = SendMode::Standard;
+    bool buffered = false; ///< its data is kept in a temporary buffer
+    std::int64_t depth = 0;
+    std::int64_t heldBytes = 0; ///< in all of the rank's temporary buffers, this one included
+    RS_FIELDS(message, envelope, bytes, mode, buffered, depth, heldBytes)
+};
+
+struct Matched {
+    static constexpr std::string_view kName = "matched";
+    MessageId message;
+    Envelope envelope;
+    std::int64_t bytes = 0;
+    std::int64_t capacity = 0;
+    std::int64_t room = 0;
+    bool unexpected = false;
+    RS_FIELDS(message, envelope, bytes, capacity, room, unexpected)
+};
+
+struct Probed {
+    static constexpr std::string_view kName = "probed";
+    MessageId message;
+    Envelope envelope;
+    std::int64_t bytes = 0;
+    RS_FIELDS(message, envelope, bytes)
+};
+
+struct PacketQueued {
+    static constexpr std::string_view kName = "packet_queued";
+    PacketType packet = PacketType::Invalid;
+    Rank dest = 0;
+    std::int64_t ahead = 0; ///< zero if it waits only for the connection
+    RS_FIELDS(packet, dest, ahead)
+};
+
+/// Comes before the packet's first byte is written. The start of what follows the header is kept with it.
+struct PacketSent {
+    static constexpr std::string_view kName = "packet_sent";
+    PacketHeader header;
+    RS_FIELDS(header)
+};
+
+/// Comes when the header has arrived, and the body if there is one.
+struct PacketReceived {
+    static constexpr std::string_view kName = "packet_received";
+    PacketHeader header;
+    RS_FIELDS(header)
+};
+
+struct IovLoaded {
+    static constexpr std::string_view kName = "iov_loaded";
+    MessageId message;
+    Side side = Side::Send;
+    LoadReason reason = LoadReason::ReachesEnd;
+    std::int64_t number = 0; ///< from 1, on this side of this message
+    Load load;
+    std::int64_t gatherEntries = 0; ///< zero if nothing was gathered
+    std::int64_t gatherBytes = 0;
+    std::int64_t densityMin = 0;
+    RS_FIELDS(message, side, reason, number, load, gatherEntries, gatherBytes, densityMin)
+};
+
+/// One system call's worth of bytes.
+struct Io {
+    MessageId message; ///< none for a header or body on its own
+    Rank peer = 0;
+    BufferKind buffer = BufferKind::Simple;
+    std::int64_t asked = 0;
+    std::int64_t moved = 0;
+    std::int64_t headerBytes = 0; ///< the part of `moved` that was header or body
+    std::int64_t position = 0;    ///< the stream offset that the payload has reached
+    std::int64_t retired = 0;     ///< IOV entries that were used up
+    std::int64_t trimmed = 0;     ///< bytes taken off the entry that is now first
+    RS_FIELDS(message, peer, buffer, asked, moved, headerBytes, position, retired, trimmed)
+};
+
+struct Write : Io {
+    static constexpr std::string_view kName = "write";
+};
+
+struct ShortWrite : Io {
+    static constexpr std::string_view kName = "short_write";
+};
+
+struct Read : Io {
+    static constexpr std::string_view kName = "read";
+};
+
+struct ShortRead : Io {
+    static constexpr std::string_view kName = "short_read";
+};
+
+/// The stream offsets [first, last) were copied into the receive buffer.
+struct Unpacked {
+    static constexpr std::string_view kName = "unpacked";
+    MessageId message;
+    CopySource from = CopySource::Srbuf;
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+    std::int64_t carried = 0; ///< left over for the next load
+    RS_FIELDS(message, from, first, last, carried)
+};
+
+struct CancelDecided {
+    static constexpr std::string_view kName = "cancel_decided";
+    MessageId message; ///< none for a receive
+    CancelOutcome outcome = CancelOutcome::TooLate;
+    RS_FIELDS(message, outcome)
+};
+
+struct CreditsReturned {
+    static constexpr std::string_view kName = "credits_returned";
+    Rank peer = 0;
+    std::int64_t credits = 0;
+    std::int64_t shareLeft = 0;
+    RS_FIELDS(peer, credits, shareLeft)
+};
+
+struct ConnectionChanged {
+    static constexpr std::string_view kName = "connection_changed";
+    Rank peer = 0;
+    ConnectionChange change = ConnectionChange::Connecting;
+    RS_FIELDS(peer, change)
+};
+
+struct BarrierLeft {
+    static constexpr std::string_view kName = "barrier_left";
+    std::int64_t envelopes = 0;
+    RS_FIELDS(envelopes)
+};
+
+/// Stands for a kind that only a newer version knows, so that the events after it keep their numbers.
+struct Unknown {
+    static constexpr std::string_view kName = "unknown";
+};
+
+/// The position of a kind in this list is its number in recordings.
+using Detail =
+    std::variant<Unknown, StepBegun, RankFinished, RequestBegun, StateChanged, RequestCompleted,
+                 RequestReleased, ProtocolChosen, ReceivePosted, MessageUnexpected, Matched, Probed,
+                 PacketQueued, PacketSent, PacketReceived, IovLoaded, Write, ShortWrite, Read, ShortRead,
+                 Unpacked, CancelDecided, CreditsReturned, ConnectionChanged, BarrierLeft>;
+
+} // namespace event
+
+/// Whom an event is about, on the rank where it happens.
+struct Subject {
+    RequestId request = 0;
+    StepNumber step = 0;
+    bool internal = false; ///< part of a barrier
+
+    RS_FIELDS(request, step, internal)
+};
+
+struct Event {
+    std::int64_t time = 0; ///< nanoseconds since the run began
+    Rank rank = 0;
+    Subject subject;
+    event::Detail detail;
+
+    [[nodiscard]] std::string_view name() const;
+
+    /// Null if the event is of another kind.
+    template <class Kind>
+    [[nodiscard]] const Kind* as() const {
+        return std::get_if<Kind>(&detail);
+    }
+};
+
+static_assert(std::is_trivially_copyable_v<Event> && sizeof(Event) <= 160);
+
+/// The message that an event is about, if it says so itself.
+MessageId messageOf(const Event& event);
+
+} // namespace rankscope

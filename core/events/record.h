@@ -1,0 +1,21 @@
+// Events as bytes, on the way from a rank and in a recording.
+#pragma once
+
+#include "core/events/event.h"
+
+namespace rankscope {
+
+/// An event with the bytes that were kept for it.
+struct Record {
+    Event event;
+    Bytes kept;
+};
+
+/// Appends one record: its length as two bytes, then the kind, the common fields, the kept bytes and the
+/// kind's own fields.
+void encodeRecord(Bytes& out, const Event& event, ByteView kept);
+
+/// A kind that it does not know becomes event::Unknown. Fields behind those that it knows are skipped.
+Result<std::vector<Record>> decodeRecords(ByteView bytes);
+
+} // namespace rankscope

@@ -1,0 +1,150 @@
+// The terms that the engine, its events and the reports share. Recordings hold these values as numbers, so
+// a new one goes at the end of its enum.
+#pragma once
+
+#include "core/wire/packet.h"
+
+namespace rankscope {
+
+/// A lab's step, from 1. Zero is no step.
+using StepNumber = std::int32_t;
+
+/// An index into the run's list of types.
+using TypeId = std::int32_t;
+inline constexpr TypeId kNoType = -1;
+
+enum class RequestKind : std::uint8_t { Send, Receive, Probe };
+RS_ENUM_NAMES(RequestKind, "send", "recv", "probe")
+
+enum class SendMode : std::uint8_t { Standard, Synchronous, Ready };
+RS_ENUM_NAMES(SendMode, "standard", "synchronous", "ready")
+
+enum class RequestState : std::uint8_t {
+    Created,
+    Queued,              ///< a packet of the send waits for its turn on the connection
+    Sending,             ///< its payload is being written
+    AwaitingClearToSend, ///< its request-to-send has gone
+    AwaitingMatch, ///< a synchronous send whose data has gone, or a send to oneself that is not buffered
+    Cancelling,    ///< only the reply to its cancel request is missing
+    Posted,
+    Matched,
+    Receiving,
+    Probing,
+    Complete,
+};
+RS_ENUM_NAMES(RequestState, "created", "queued", "sending", "awaiting_clear_to_send", "awaiting_match",
+              "cancelling", "posted", "matched", "receiving", "probing", "complete")
+
+enum class Protocol : std::uint8_t { None, Eager, Rendezvous, Self };
+RS_ENUM_NAMES(Protocol, "none", "eager", "rendezvous", "self")
+
+enum class ProtocolReason : std::uint8_t {
+    NullProcess,
+    Internal,
+    WithinEagerLimit,
+    OverEagerLimit,
+    EagerOff,
+    ShareSpent,
+    Synchronous, ///< to oneself, where buffering would gain nothing
+};
+RS_ENUM_NAMES(ProtocolReason, "null_process", "internal", "within_eager_limit", "over_eager_limit",
+              "eager_off", "share_spent", "synchronous")
+
+enum class TransferError : std::uint8_t { None, Truncate, PartialElement, NoMemory, PeerLost };
+RS_ENUM_NAMES(TransferError, "none", "truncate", "partial_element", "no_memory", "peer_lost")
+
+enum class Side : std::uint8_t { Send, Receive };
+RS_ENUM_NAMES(Side, "send", "recv")
+
+enum class LoadTarget : std::uint8_t { User, Srbuf, Discard, Tmp, Packet };
+RS_ENUM_NAMES(LoadTarget, "user", "srbuf", "discard", "tmp", "packet")
+
+enum class CompletionAction : std::uint8_t {
+    Complete,
+    ReloadIov,
+    UnpackSrbufAndReloadIov,
+    UnpackSrbufAndComplete
+};
+RS_ENUM_NAMES(CompletionAction, "complete", "reload_iov", "unpack_srbuf_and_reload_iov",
+              "unpack_srbuf_and_complete")
+
+enum class LoadReason : std::uint8_t {
+    ReachesEnd, ///< the gather holds all that is left
+    Dense,
+    Sparse,
+    StillStaging, ///< a receive stays with the SRBuf
+    NoSrbuf,
+    PastRoom,
+    Unexpected,
+};
+RS_ENUM_NAMES(LoadReason, "reaches_end", "dense", "sparse", "still_staging", "no_srbuf", "past_room",
+              "unexpected")
+
+/// Where a read lands or a write comes from: one flat buffer, an IOV over user memory, or unexpected data.
+enum class BufferKind : std::uint8_t { Simple, Vec, Tmp };
+RS_ENUM_NAMES(BufferKind, "simple", "vec", "tmp")
+
+enum class CopySource : std::uint8_t { Srbuf, Tmp, SendBuffer };
+RS_ENUM_NAMES(CopySource, "srbuf", "tmp", "send_buffer")
+
+enum class CancelOutcome : std::uint8_t {
+    Unposted,  ///< a receive or probe stopped waiting
+    Withdrawn, ///< a send left the send queue before its first byte
+    Asked,     ///< a cancel request follows the message
+    Removed,   ///< the message left the unexpected queue
+    TooLate,   ///< it had matched
+};
+RS_ENUM_NAMES(CancelOutcome, "unposted", "withdrawn", "asked", "removed", "too_late")
+
+enum class ConnectionChange : std::uint8_t { Connecting, Open, Duplicate, Lost };
+RS_ENUM_NAMES(ConnectionChange, "connecting", "open", "duplicate", "lost")
+
+struct Envelope {
+    ContextId context = 0;
+    Rank source = 0;
+    Tag tag = 0;
+
+    RS_FIELDS(context, source, tag)
+    friend bool operator==(const Envelope&, const Envelope&) = default;
+};
+
+/// How a request ended. For a send, `source` is its own rank.
+struct Status {
+    Rank source = kAnySource;
+    Tag tag = kAnyTag;
+    std::int64_t bytes = 0;
+    TransferError error = TransferError::None;
+    bool cancelled = false;
+    Protocol protocol = Protocol::None;
+    bool unexpected = false;
+
+    RS_FIELDS(source, tag, bytes, error, cancelled, protocol, unexpected)
+    friend bool operator==(const Status&, const Status&) = default;
+};
+
+/// One filling of an IOV. It moves the stream offsets [first, last).
+struct Load {
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+    std::int64_t entries = 0;
+    LoadTarget target = LoadTarget::User;
+    CompletionAction action = CompletionAction::Complete;
+    std::int64_t carried = 0; ///< bytes that the load before left at the front of the SRBuf
+
+    RS_FIELDS(first, last, entries, target, action, carried)
+    friend bool operator==(const Load&, const Load&) = default;
+};
+
+/// "3", "any" or "null".
+std::string rankText(Rank rank);
+
+/// "7" or "any".
+std::string tagText(Tag tag);
+
+/// "rank 3", "any rank" or "the null process".
+std::string peerPhrase(Rank rank);
+
+/// "tag 7", "any tag", or "tag 7 in context 2".
+std::string tagPhrase(Tag tag, ContextId context);
+
+} // namespace rankscope

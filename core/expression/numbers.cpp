@@ -1,0 +1,224 @@
+#include "core/expression/numbers.h"
+
+#include "core/base/checked.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace rankscope {
+namespace {
+
+using Spot = std::optional<std::size_t>;
+
+struct Unit {
+    std::string_view name;
+    Quantity size;
+};
+
+constexpr std::int64_t kKi = 1024;
+constexpr std::int64_t kSecond = 1'000'000'000;
+
+// KB and its like are powers of two, as MPI libraries read them.
+constexpr std::array kUnits{
+    Unit{"B", {1}},
+    Unit{"KiB", {kKi}},
+    Unit{"MiB", {kKi << 10}},
+    Unit{"GiB", {kKi << 20}},
+    Unit{"TiB", {kKi << 30}},
+    Unit{"KB", {kKi}},
+    Unit{"MB", {kKi << 10}},
+    Unit{"GB", {kKi << 20}},
+    Unit{"TB", {kKi << 30}},
+    Unit{"ns", {1, true}},
+    Unit{"us", {1000, true}},
+    Unit{"µs", {1000, true}},
+    Unit{"ms", {1'000'000, true}},
+    Unit{"s", {kSecond, true}},
+    Unit{"min", {60 * kSecond, true}},
+};
+
+/// A value before its unit, which may yet make a fraction whole.
+struct Fraction {
+    Checked numerator;
+    Checked denominator = 1;
+    bool isTime = false;
+};
+
+Result<Quantity> quantity(Checked value, bool isTime, Spot spot) {
+    if (!value.valid()) {
+        return badInput("this number is too large", "Numbers go up to 2^60.", spot);
+    }
+    return Quantity{value.value(), isTime};
+}
+
+Result<Fraction> literal(Scanner& scanner) {
+    const Spot spot = scanner.spot();
+    const std::string_view numeral = scanner.numeral();
+    if (numeral.empty()) {
+        return scanner.expected("a number", scanner.peekWord().empty()
+                                                ? "Write a number such as 100, 64 KiB or 2 * $name."
+                                                : "A parameter is written with a $ before its name.");
+    }
+    if (std::ranges::count(numeral, '.') > 1) {
+        return badInput(inQuotes(numeral) + " is not a number", "Write it without separators.", spot);
+    }
+    Fraction fraction;
+    bool pastPoint = false;
+    for (const char c : numeral) {
+        if (c == '.') {
+            pastPoint = true;
+        } else if (c != '_') {
+            fraction.numerator = fraction.numerator * 10 + (c - '0');
+            fraction.denominator = fraction.denominator * (pastPoint ? 10 : 1);
+        }
+    }
+    return fraction;
+}
+
+Result<Quantity> unitAfter(Scanner& scanner) {
+    const Spot spot = scanner.spot();
+    const std::string_view word = scanner.word();
+    if (word.empty()) {
+        return Quantity{1};
+    }
+    std::vector<std::string_view> names;
+    for (const Unit& unit : kUnits) {
+        if (equalIgnoringCase(unit.name, word)) {
+            return unit.size;
+        }
+        names.push_back(unit.name);
+    }
+    return locatedAt<Quantity>(spot, unknownName("unit", word, names));
+}
+
+Result<Quantity> withUnit(Scanner& scanner, Fraction fraction, Spot spot) {
+    RS_ASSIGN(const Quantity unit, unitAfter(scanner));
+    if (fraction.isTime && (unit.isTime || unit.value != 1)) {
+        return badInput("this is a time already", "Leave the second unit out.", spot);
+    }
+    RS_ASSIGN(const Quantity denominator, quantity(fraction.denominator, false, spot));
+    const std::int64_t common = std::gcd(unit.value, denominator.value);
+    const std::int64_t divisor = denominator.value / common;
+    RS_ASSIGN(Quantity scaled,
+              quantity(fraction.numerator * (unit.value / common), fraction.isTime || unit.isTime, spot));
+    if (scaled.value % divisor != 0) {
+        return badInput("this is not a whole number", "Use a whole number, or a smaller unit.", spot);
+    }
+    scaled.value /= divisor;
+    return scaled;
+}
+
+Result<Quantity> combine(char operation, Quantity a, Quantity b, Spot spot) {
+    const bool needsLikeUnits = operation == '+' || operation == '-' || operation == '%';
+    if ((needsLikeUnits && a.isTime != b.isTime) || (operation == '*' && a.isTime && b.isTime) ||
+        (operation == '/' && !a.isTime && b.isTime)) {
+        return badInput("the units on the two sides do not go together",
+                        "Add times to times, and multiply or divide a time by a plain number.", spot);
+    }
+    if ((operation == '/' || operation == '%') && b.value == 0) {
+        return badInput("division by zero", "Check the values of the parameters.", spot);
+    }
+    switch (operation) {
+    case '+': return quantity(Checked(a.value) + b.value, a.isTime, spot);
+    case '-': return quantity(Checked(a.value) - b.value, a.isTime, spot);
+    case '*': return quantity(Checked(a.value) * b.value, a.isTime || b.isTime, spot);
+    case '/': return Quantity{a.value / b.value, a.isTime != b.isTime};
+    default: return Quantity{a.value % b.value, a.isTime};
+    }
+}
+
+/// Operands joined from the left by any of `operations`.
+template <class Operand>
+Result<Quantity> chain(Scanner& scanner, std::string_view operations, Operand operand) {
+    RS_ASSIGN(Quantity left, operand());
+    while (true) {
+        const Spot spot = scanner.spot();
+        const auto found = std::ranges::find_if(operations, [&](char mark) { return scanner.accept(mark); });
+        if (found == operations.end()) {
+            return left;
+        }
+        RS_ASSIGN(const Quantity right, operand());
+        RS_ASSIGN(left, combine(*found, left, right, spot));
+    }
+}
+
+} // namespace
+
+Result<Quantity> Numbers::parameter(std::string_view name) {
+    if (!contains(name)) {
+        ErrorValue unknown = unknownName("parameter", name, names());
+        if (unknown.value().hint.empty()) {
+            unknown.value().hint = "Define it under [params] or with --param.";
+        }
+        return unknown;
+    }
+    return parameters_.resolve(name, [this](const SourceText& source) { return whole(source); });
+}
+
+Result<Quantity> Numbers::factor(Scanner& scanner) {
+    return nesting_.enter(scanner, [&]() -> Result<Quantity> {
+        const Spot spot = scanner.spot();
+        if (scanner.accept('+')) {
+            return factor(scanner);
+        }
+        Quantity value;
+        if (scanner.accept('-')) {
+            RS_ASSIGN(value, factor(scanner));
+            return Quantity{-value.value, value.isTime};
+        }
+        if (scanner.accept('(')) {
+            RS_ASSIGN(value, sum(scanner));
+            RS_TRY(scanner.expect(')', "Close the parenthesis."));
+        } else if (scanner.accept('$')) {
+            RS_ASSIGN(value, locatedAt(spot, parameter(scanner.word())));
+        } else {
+            RS_ASSIGN(const Fraction fraction, literal(scanner));
+            return withUnit(scanner, fraction, spot);
+        }
+        return withUnit(scanner, Fraction{value.value, 1, value.isTime}, spot);
+    });
+}
+
+Result<Quantity> Numbers::product(Scanner& scanner) {
+    return chain(scanner, "*/%", [&] { return factor(scanner); });
+}
+
+Result<Quantity> Numbers::sum(Scanner& scanner) {
+    return chain(scanner, "+-", [&] { return product(scanner); });
+}
+
+Result<Quantity> Numbers::whole(const SourceText& source) {
+    Scanner scanner(source);
+    RS_ASSIGN(const Quantity value, sum(scanner));
+    RS_TRY(scanner.expectEnd());
+    return value;
+}
+
+Result<std::int64_t> Numbers::integer(Scanner& scanner) {
+    const Spot spot = scanner.spot();
+    RS_ASSIGN(const Quantity value, sum(scanner));
+    if (value.isTime) {
+        return badInput("expected a number or a size, found a time", "Sizes are in B, KiB, MiB or GiB.",
+                        spot);
+    }
+    return value.value;
+}
+
+Result<std::int64_t> Numbers::integer(const SourceText& source) {
+    Scanner scanner(source);
+    RS_ASSIGN(const std::int64_t value, integer(scanner));
+    RS_TRY(scanner.expectEnd());
+    return value;
+}
+
+Result<std::int64_t> Numbers::nanoseconds(const SourceText& source) {
+    RS_ASSIGN(const Quantity value, whole(source));
+    if (!value.isTime && value.value != 0) {
+        return badInput("a time needs a unit",
+                        "Write it like \"50 ms\"; the units are ns, us, ms, s and min.", source.offset);
+    }
+    return value.value;
+}
+
+} // namespace rankscope

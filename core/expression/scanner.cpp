@@ -1,0 +1,105 @@
+#include "core/expression/scanner.h"
+
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+bool isDigit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/// Every byte of a non-ASCII character counts as a letter, so names may be in any script.
+bool isLetter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
+           static_cast<unsigned char>(c) > 0x7F;
+}
+
+std::string_view leadingWord(std::string_view text) {
+    if (text.empty() || !isLetter(text.front())) {
+        return {};
+    }
+    return {text.begin(), std::ranges::find_if(text, [](char c) { return !isLetter(c) && !isDigit(c); })};
+}
+
+} // namespace
+
+bool isWord(std::string_view text) {
+    return !text.empty() && leadingWord(text) == text;
+}
+
+void Scanner::skipSpace() {
+    position_ = std::min(text_.find_first_not_of(" \t\r\n", position_), text_.size());
+}
+
+std::optional<std::size_t> Scanner::spot() {
+    skipSpace();
+    return base_ ? std::optional(*base_ + position_) : std::nullopt;
+}
+
+bool Scanner::atEnd() {
+    skipSpace();
+    return position_ == text_.size();
+}
+
+bool Scanner::peek(char mark) {
+    return !atEnd() && text_[position_] == mark;
+}
+
+bool Scanner::accept(char mark) {
+    if (!peek(mark)) {
+        return false;
+    }
+    ++position_;
+    return true;
+}
+
+Result<> Scanner::expect(char mark, std::string hint) {
+    if (!accept(mark)) {
+        return expected(fmt::format("'{}'", mark), std::move(hint));
+    }
+    return {};
+}
+
+Result<> Scanner::expectEnd() {
+    if (!atEnd()) {
+        return expected("nothing more", "Remove what follows, or add the missing operator.");
+    }
+    return {};
+}
+
+std::string_view Scanner::peekWord() {
+    skipSpace();
+    return leadingWord(text_.substr(position_));
+}
+
+std::string_view Scanner::word() {
+    const std::string_view found = peekWord();
+    position_ += found.size();
+    return found;
+}
+
+std::string_view Scanner::numeral() {
+    skipSpace();
+    const std::size_t first = position_;
+    const auto digitAt = [&](std::size_t index) { return index < text_.size() && isDigit(text_[index]); };
+    while (digitAt(position_) || (position_ > first && digitAt(position_ + 1) &&
+                                  (text_[position_] == '_' || text_[position_] == '.'))) {
+        ++position_;
+    }
+    return text_.substr(first, position_ - first);
+}
+
+ErrorValue Scanner::expected(std::string_view what, std::string hint) {
+    std::string found = "the end";
+    if (!atEnd()) {
+        found = inQuotes(text_.substr(position_, std::max<std::size_t>(peekWord().size(), 1)));
+    }
+    return badInput(fmt::format("expected {}, found {}", what, found), std::move(hint), spot());
+}
+
+} // namespace rankscope

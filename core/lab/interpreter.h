@@ -1,0 +1,65 @@
+// Runs one rank's part of a lab. It is a resumable state machine: it never blocks and reads no clock, so
+// the caller decides how to wait, and what time it is.
+#pragma once
+
+#include "core/engine/barrier.h"
+#include "core/lab/operations.h"
+
+namespace rankscope {
+
+enum class RankPhase : std::uint8_t {
+    Running,   ///< call advance() again
+    Blocked,   ///< only the engine's progress can help
+    Sleeping,  ///< until wakeTime(), while the engine makes progress
+    Computing, ///< until wakeTime(), while it makes none
+    Finished,  ///< the engine still makes progress, for the others
+};
+
+class Interpreter : Pinned {
+public:
+    /// The lab and the engine must outlive it. See Operations for `keptOperations`.
+    Interpreter(const Lab& lab, Engine& engine, std::int64_t keptOperations);
+
+    /// Goes on with the current step, or begins the next. `now` is in nanoseconds and never falls.
+    Result<RankPhase> advance(std::int64_t now);
+
+    [[nodiscard]] std::int64_t wakeTime() const { return wakeTime_; }
+    [[nodiscard]] std::int64_t stepsDone() const { return stepsDone_; }
+
+    /// Call once, when the run is over for whatever reason.
+    Result<RankOutcome> conclude();
+
+private:
+    /// Null when all passes are over.
+    const Step* nextStep(std::int64_t now);
+    Result<> begin(const Step& step, std::int64_t now);
+
+    /// Running means that the step is done.
+    Result<RankPhase> resume(const Step& step, std::int64_t now);
+    Result<RankPhase> waitForAll();
+    Result<RankPhase> waitForAny(const Step& step);
+
+    const Lab* lab_;
+    Engine* engine_;
+    RankScript script_;
+    Operations operations_;
+    Barrier barrier_;
+
+    RankScript::Cursor cursor_;
+    const Step* current_ = nullptr;
+    std::int64_t pass_ = 0;
+    std::optional<std::int64_t> passStart_;
+    std::vector<std::int64_t> passNanoseconds_;
+    std::int64_t stepsDone_ = 0;
+    bool finished_ = false;
+
+    std::vector<RequestId> awaited_;
+    std::size_t retired_ = 0;           ///< how many of awaited_
+    std::int64_t completionsSeen_ = -1; ///< by a waitany that found nothing
+    std::int64_t wakeTime_ = 0;
+};
+
+/// How many steps all ranks together run in all passes, as a real number since it only shows progress.
+double totalSteps(const Lab& lab);
+
+} // namespace rankscope

@@ -1,0 +1,121 @@
+// A lab that has been read and checked. docs/labs.md describes the file.
+#pragma once
+
+#include "core/datatype/type_program.h"
+#include "core/engine/tuning.h"
+#include "core/events/finding.h"
+#include "core/expression/numbers.h"
+#include "core/lab/expectation.h"
+
+#include <map>
+
+namespace rankscope {
+
+namespace limits {
+inline constexpr std::int64_t kLabFileBytes = 32 * kMiB;
+inline constexpr Rank kRanks = 65536;
+inline constexpr std::int64_t kSteps = 1'000'000;
+inline constexpr std::int64_t kRepeat = 1'000'000'000;
+inline constexpr std::int64_t kPasses = 10'000'000;
+inline constexpr std::int64_t kBufferBytes = 64 * kGiB;
+} // namespace limits
+
+enum class ChannelKind : std::uint8_t { Socket, Ib, Gm, Am };
+RS_ENUM_NAMES(ChannelKind, "socket", "ib", "gm", "am")
+
+enum class Verdict : std::uint8_t { Passed, Failed, Deadlock, Timeout, Aborted, Stopped };
+RS_ENUM_NAMES(Verdict, "passed", "failed", "deadlock", "timeout", "aborted", "stopped")
+
+struct Step {
+    StepNumber number = 0;
+    RankSet ranks;
+    Op op = Op::Barrier;
+    Peer to;
+    Peer from;
+    Tag tag = 0;
+    ContextId context = 0;
+    TypeId type = kNoType;
+    std::int64_t count = 1;
+    std::string countText;             ///< as it is written
+    std::optional<std::size_t> name;   ///< an index into Lab::requestNames
+    std::vector<std::size_t> forNames; ///< on a wait, none means all
+    std::int64_t nanoseconds = 0;
+    std::int64_t repeat = 1;
+    Expectation expect;
+    std::size_t offset = 0; ///< in the lab's text
+};
+
+/// The steps [first, last) of Lab::steps, run `repeat` times. Every step is in exactly one group.
+struct StepGroup {
+    std::size_t first = 0;
+    std::size_t last = 0;
+    std::int64_t repeat = 1;
+};
+
+struct LabType {
+    std::string text; ///< as a step names it
+    TypeProgram program;
+};
+
+/// Names and values, in the order given.
+using Assignments = std::vector<std::pair<std::string, std::string>>;
+
+/// What the command line changes in a lab. The values are expressions, as in the file.
+struct Overrides {
+    std::optional<std::string> channel;
+    std::optional<std::string> ranks;
+    Assignments params;
+    Assignments tuning;
+
+    RS_FIELDS(channel, ranks, params, tuning)
+};
+
+/// All that it takes to read the same lab again.
+struct LabSource {
+    std::string text;
+    Overrides overrides;
+
+    RS_FIELDS(text, overrides)
+};
+
+struct Lab {
+    LabSource source;
+    std::string name;
+    std::string description;
+    ChannelKind channel = ChannelKind::Socket;
+    Topology topology;
+    std::int64_t iterations = 1;
+    std::int64_t warmup = 0;
+    bool verify = true;
+    std::vector<FindingKind> allow;
+    Verdict expectedVerdict = Verdict::Passed;
+    std::vector<FindingKind> expectedFindings;
+
+    std::map<std::string, Quantity> params;
+    std::map<std::string, std::string> namedTypes;
+    Tuning tuning;
+
+    std::vector<LabType> types;
+    std::vector<std::string> requestNames;
+    std::vector<Step> steps;
+    std::vector<StepGroup> groups;
+
+    [[nodiscard]] Rank ranks() const { return topology.ranks; }
+    [[nodiscard]] std::int64_t passes() const { return warmup + iterations; }
+    [[nodiscard]] const Step& step(StepNumber number) const { return steps[number - 1]; }
+
+    /// Gives `visit` each step, and how often each of its ranks runs it in one pass.
+    template <class Visit>
+    void forEachStep(Visit visit) const {
+        for (const StepGroup& group : groups) {
+            for (std::size_t index = group.first; index < group.last; ++index) {
+                visit(steps[index], group.repeat * steps[index].repeat);
+            }
+        }
+    }
+};
+
+/// Checks everything that can be checked without running. An error's offset is into `source.text`.
+Result<Lab> readLab(LabSource source);
+
+} // namespace rankscope

@@ -1,0 +1,233 @@
+#include "core/lab/step_reader.h"
+#include "core/lab/value_reader.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+constexpr std::int64_t kLabFormat = 1;
+constexpr std::int64_t kGmPacketSize = 64 * kKiB;
+
+constexpr auto kTopKeys = std::to_array<std::string_view>(
+    {"format", "name", "description", "ranks", "channel", "steps", "params", "types", "tuning", "iterations",
+     "warmup", "grid", "periodic", "verify", "allow", "expect"});
+constexpr auto kExpectKeys = std::to_array<std::string_view>({"verdict", "findings"});
+
+/// An error in a flag has no place in the file, so it names the flag.
+template <class T>
+Result<T> fromFlag(std::string_view flag, Result<T> result) {
+    if (!result && !result.error().offset) {
+        result.error().message = fmt::format("{}: {}", printable(flag), result.error().message);
+    }
+    return result;
+}
+
+Result<ChannelKind> parseChannel(std::string_view name) {
+    return equalIgnoringCase(name, "shm") ? ChannelKind::Gm : parseEnum<ChannelKind>(name, "channel");
+}
+
+class LabReader {
+public:
+    LabReader(const TomlValue& root, Lab& lab) : root_(root), lab_(&lab), overrides_(&lab.source.overrides) {}
+
+    Result<> read() {
+        RS_TRY(checkFormat());
+        RS_TRY(root_.requireKeys(kTopKeys));
+        RS_TRY(checkTablesForStrayKeys());
+        RS_TRY(defineParams());
+        RS_TRY(readRanks());
+        RS_TRY(evaluateParams());
+        RS_TRY(readGrid());
+        RS_TRY(readSettings());
+        RS_TRY(readTuning());
+        RS_TRY(readTypes());
+        const std::optional<TomlValue> steps = root_.find("steps");
+        if (!steps) {
+            return badInput("the lab has no 'steps'",
+                            "Add them, like steps = [{ rank = 0, op = \"send\", to = 1 }, ...].", 0);
+        }
+        RS_TRY(readSteps(*steps, numbers_, types_, *lab_));
+        return checkScript(*lab_);
+    }
+
+private:
+    [[nodiscard]] Result<std::vector<TomlValue>> entriesOf(std::string_view table) const {
+        const std::optional<TomlValue> value = root_.find(table);
+        return value ? value->entries() : std::vector<TomlValue>{};
+    }
+
+    /// Comes first, because a newer format may have keys that this one does not know.
+    Result<> checkFormat() {
+        std::int64_t format = kLabFormat;
+        RS_TRY(readKey(root_, "format", format, asInteger<std::int64_t>(numbers_, 1)));
+        if (format > kLabFormat) {
+            return root_.find("format").value_or(root_).error(
+                fmt::format("this lab has format {}, and this version reads up to {}", format, kLabFormat),
+                "Open it with a newer Rankscope.");
+        }
+        return {};
+    }
+
+    /// In TOML a key below a [header] belongs to that table, however it is spaced.
+    [[nodiscard]] Result<> checkTablesForStrayKeys() const {
+        for (const std::string_view table : {"params", "types", "tuning", "expect"}) {
+            RS_ASSIGN(const std::vector<TomlValue> entries, entriesOf(table));
+            for (const TomlValue& entry : entries) {
+                if ((entry.key() == "steps" && entry.node().is_array()) || entry.key() == "ranks") {
+                    return badInput(fmt::format("'{}' stands inside [{}]", entry.key(), table),
+                                    "Move it above the first [table] of the file.", entry.keyOffset());
+                }
+            }
+        }
+        return {};
+    }
+
+    Result<> defineParams() {
+        RS_ASSIGN(const std::vector<TomlValue> params, entriesOf("params"));
+        for (const TomlValue& param : params) {
+            if (!isWord(param.key())) {
+                return badInput(inQuotes(param.key()) + " cannot name a parameter",
+                                "Use letters, digits and underscores.", param.keyOffset());
+            }
+            RS_ASSIGN(SourceText source, param.expression());
+            numbers_.define(std::string(param.key()), std::move(source));
+        }
+        for (const auto& [name, value] : overrides_->params) {
+            if (name == "ranks") {
+                return badInput("--param cannot set ranks", "Use --ranks.");
+            }
+            if (!numbers_.contains(name) && lab_->source.text.find("$" + name) == std::string::npos) {
+                return fromFlag<void>("--param", unknownName("parameter", name, numbers_.names()));
+            }
+            numbers_.define(name, {value});
+        }
+        return {};
+    }
+
+    Result<> readRanks() {
+        SourceText source;
+        if (overrides_->ranks) {
+            source.text = *overrides_->ranks;
+        } else if (const std::optional<TomlValue> value = root_.find("ranks")) {
+            RS_ASSIGN(source, value->expression());
+        } else {
+            return badInput("the lab has no 'ranks'", "Add ranks = 2 at the top.", 0);
+        }
+        numbers_.define("ranks", source);
+        for (const auto& [name, value] : overrides_->params) {
+            RS_TRY(fromFlag("--param " + name, numbers_.parameter(name)));
+        }
+        RS_ASSIGN(const std::int64_t ranks,
+                  fromFlag("--ranks", integerWithin("ranks", source, numbers_, 1, limits::kRanks)));
+        lab_->topology.ranks = static_cast<Rank>(ranks);
+        return {};
+    }
+
+    Result<> evaluateParams() {
+        for (const std::string_view name : numbers_.names()) {
+            if (name != "ranks") {
+                RS_ASSIGN(lab_->params[std::string(name)], numbers_.parameter(name));
+            }
+        }
+        return {};
+    }
+
+    Result<> readGrid() {
+        std::vector<Rank> sizes;
+        std::vector<bool> periodic{false};
+        RS_TRY(readKey(root_, "grid", sizes, asListOf(asInteger<Rank>(numbers_, 0, limits::kRanks))));
+        RS_TRY(readKey(root_, "periodic", periodic, asListOf(asSwitch)));
+        const std::optional<TomlValue> grid = root_.find("grid");
+        if (const auto value = root_.find("periodic");
+            value && (!grid || (periodic.size() != 1 && periodic.size() != sizes.size()))) {
+            return value->error("'periodic' does not fit the lab's grid",
+                                "Give a grid, and true or false for all of it or in a list for each axis.");
+        }
+        if (!grid) {
+            return {};
+        }
+        if (sizes.empty() || sizes.size() > 3) {
+            return grid->error("a grid has one, two or three axes", "Write it like grid = [2, 0].");
+        }
+        for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+            lab_->topology.grid.push_back({sizes[axis], periodic[axis % periodic.size()]});
+        }
+        return locatedAt(grid->offset(), completeGrid(lab_->topology));
+    }
+
+    Result<> readSettings() {
+        const auto asFindings = asListOf(asChoice<FindingKind>("kind of finding"));
+        RS_TRY(readKey(root_, "name", lab_->name, asString));
+        RS_TRY(readKey(root_, "description", lab_->description, asString));
+        RS_TRY(readKey(root_, "iterations", lab_->iterations,
+                       asInteger<std::int64_t>(numbers_, 1, limits::kPasses)));
+        RS_TRY(readKey(root_, "warmup", lab_->warmup, asInteger<std::int64_t>(numbers_, 0, limits::kPasses)));
+        RS_TRY(readKey(root_, "verify", lab_->verify, asSwitch));
+        RS_TRY(readKey(root_, "allow", lab_->allow, asFindings));
+        RS_TRY(readKey(root_, "channel", lab_->channel, [](const TomlValue& value) -> Result<ChannelKind> {
+            RS_ASSIGN(const std::string name, value.string());
+            return locatedAt(value.offset(), parseChannel(name));
+        }));
+        if (overrides_->channel) {
+            RS_ASSIGN(lab_->channel, fromFlag("--channel", parseChannel(*overrides_->channel)));
+        }
+        if (const std::optional<TomlValue> expect = root_.find("expect")) {
+            RS_TRY(expect->requireKeys(kExpectKeys));
+            RS_TRY(readKey(*expect, "verdict", lab_->expectedVerdict, asChoice<Verdict>("verdict")));
+            RS_TRY(readKey(*expect, "findings", lab_->expectedFindings, asFindings));
+        }
+        return {};
+    }
+
+    Result<> setTuning(std::string_view name, std::optional<std::size_t> nameOffset,
+                       const SourceText& value) {
+        RS_ASSIGN(const TuningKey* const key, locatedAt(nameOffset, findTuningKey(name)));
+        return key->set(lab_->tuning, value, numbers_);
+    }
+
+    Result<> readTuning() {
+        if (lab_->channel == ChannelKind::Gm) {
+            lab_->tuning.packetSize = kGmPacketSize;
+        }
+        RS_ASSIGN(const std::vector<TomlValue> entries, entriesOf("tuning"));
+        for (const TomlValue& entry : entries) {
+            RS_ASSIGN(const SourceText value, entry.expression());
+            RS_TRY(setTuning(entry.key(), entry.keyOffset(), value));
+        }
+        for (const auto& [name, value] : overrides_->tuning) {
+            RS_TRY(fromFlag("--set " + name, setTuning(name, std::nullopt, {value})));
+        }
+        return {};
+    }
+
+    Result<> readTypes() {
+        RS_ASSIGN(const std::vector<TomlValue> entries, entriesOf("types"));
+        for (const TomlValue& entry : entries) {
+            RS_ASSIGN(const SourceText source, entry.expression());
+            RS_TRY(locatedAt(entry.keyOffset(), types_.define(std::string(entry.key()), source)));
+            lab_->namedTypes[std::string(entry.key())] = source.text;
+        }
+        for (const TomlValue& entry : entries) {
+            RS_TRY(types_.parse(SourceText{std::string(entry.key()), entry.keyOffset()}));
+        }
+        return {};
+    }
+
+    TomlValue root_;
+    Lab* lab_;
+    const Overrides* overrides_;
+    Numbers numbers_;
+    TypeParser types_{numbers_};
+};
+
+} // namespace
+
+Result<Lab> readLab(LabSource source) {
+    Lab lab{.source = std::move(source)};
+    RS_ASSIGN(const std::unique_ptr<TomlDocument> document, TomlDocument::parse(lab.source.text));
+    RS_TRY(LabReader(document->root(), lab).read());
+    return lab;
+}
+
+} // namespace rankscope

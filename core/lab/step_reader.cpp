@@ -1,0 +1,210 @@
+#include "core/lab/step_reader.h"
+
+#include "core/lab/payload.h"
+#include "core/lab/value_reader.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+constexpr auto kStepKeys =
+    std::to_array<std::string_view>({"rank", "op", "to", "from", "tag", "context", "type", "count", "name",
+                                     "for", "time", "repeat", "expect"});
+constexpr auto kGroupKeys = std::to_array<std::string_view>({"repeat", "steps"});
+
+/// A key that only some ops take.
+struct KeyRule {
+    std::string_view key;
+    bool (*applies)(Op);
+    std::string_view hint;
+};
+
+constexpr std::string_view kTransfersOnly = "Only sends, receives and probes take it.";
+constexpr auto kKeyRules = std::to_array<KeyRule>({
+    {"to", sends, "Only a send has 'to'. A receive or probe has 'from'."},
+    {"from", receivesOrProbes, "Only a receive or probe has 'from'. A send has 'to'."},
+    {"tag", beginsRequests, kTransfersOnly},
+    {"context", beginsRequests, kTransfersOnly},
+    {"type", beginsRequests, kTransfersOnly},
+    {"count", beginsRequests, kTransfersOnly},
+    {"expect", beginsRequests, "Put it on the step that begins the operation."},
+    {"name", isNonBlocking,
+     "Only isend, issend and irecv are named. A wait or cancel picks them with 'for'."},
+    {"for", namesRequests, "Only wait, waitany and cancel take it."},
+    {"time", takesTime, "Only sleep and compute take it."},
+});
+
+Result<TomlValue> required(const TomlValue& step, std::string_view key, std::string_view example) {
+    if (const std::optional<TomlValue> value = step.find(key)) {
+        return *value;
+    }
+    return step.error(fmt::format("this step needs '{}'", key),
+                      fmt::format("Add it, like {} = {}.", key, example));
+}
+
+Result<Op> readOp(const TomlValue& table) {
+    RS_ASSIGN(const TomlValue value, required(table, "op", "\"send\""));
+    RS_ASSIGN(const std::string written, value.string());
+    const std::string name = lowerCase(written).starts_with("mpi_") ? written.substr(4) : written;
+    RS_ASSIGN(const Op op, equalIgnoringCase(name, "waitall")
+                               ? Op::Wait
+                               : locatedAt(value.offset(), parseEnum<Op>(name, "op")));
+    for (const KeyRule& rule : kKeyRules) {
+        if (const std::optional<TomlValue> misplaced = table.find(rule.key); misplaced && !rule.applies(op)) {
+            return badInput(fmt::format("'{}' does not apply to {}", rule.key, nameOf(op)),
+                            std::string(rule.hint), misplaced->keyOffset());
+        }
+    }
+    return op;
+}
+
+auto asRepeat(Numbers& numbers) {
+    return asInteger<std::int64_t>(numbers, 0, limits::kRepeat);
+}
+
+class StepReader {
+public:
+    StepReader(Numbers& numbers, TypeParser& types, Lab& lab)
+        : numbers_(&numbers), types_(&types), lab_(&lab) {}
+
+    Result<> readGroupOrStep(const TomlValue& table) {
+        StepGroup group{.first = lab_->steps.size()};
+        const std::optional<TomlValue> inner = table.find("steps");
+        if (inner) {
+            RS_TRY(table.requireKeys(kGroupKeys));
+            RS_TRY(readKey(table, "repeat", group.repeat, asRepeat(*numbers_)));
+        }
+        for (const TomlValue& item : inner ? inner->items() : std::vector{table}) {
+            RS_ASSIGN(Step step, readStep(item));
+            lab_->steps.push_back(std::move(step));
+        }
+        group.last = lab_->steps.size();
+        lab_->groups.push_back(group);
+        return {};
+    }
+
+private:
+    Result<Step> readStep(const TomlValue& table) {
+        if (table.find("steps")) {
+            return table.error("groups do not nest",
+                               "Write the inner steps out, or use 'repeat' on a single step.");
+        }
+        if (std::ssize(lab_->steps) == limits::kSteps) {
+            return table.error(fmt::format("steps has more than the limit of {}", limits::kSteps),
+                               "Use 'repeat'.");
+        }
+        RS_TRY(table.requireKeys(kStepKeys));
+        Step step{.number = static_cast<StepNumber>(lab_->steps.size() + 1), .offset = table.offset()};
+        RS_ASSIGN(step.op, readOp(table));
+        RS_ASSIGN(const TomlValue ranks, required(table, "rank", "0"));
+        for (const TomlValue& item : ranks.items()) {
+            RS_ASSIGN(const SourceText source, item.expression());
+            RS_TRY(step.ranks.add(source, lab_->ranks(), *numbers_));
+        }
+        RS_TRY(readKey(table, "repeat", step.repeat, asRepeat(*numbers_)));
+        if (beginsRequests(step.op)) {
+            RS_TRY(readEnvelope(table, step));
+            RS_TRY(readBuffer(table, step));
+        }
+        if (takesTime(step.op)) {
+            RS_ASSIGN(step.nanoseconds, readTime(table));
+        }
+        if (step.op == Op::Cancel) {
+            RS_TRY(required(table, "for", "\"a request's name\""));
+        }
+        const auto asName = [this](const TomlValue& value) { return nameIndex(value); };
+        RS_TRY(readKey(table, "name", step.name, asName));
+        RS_TRY(readKey(table, "for", step.forNames, asListOf(asName)));
+        if (const std::optional<TomlValue> names = table.find("for"); names && step.forNames.empty()) {
+            return names->error("'for' names no request", "Name one. A wait without 'for' waits for all.");
+        }
+        RS_TRY(readKey(table, "expect", step.expect, [&](const TomlValue& value) {
+            return readExpectation(value, step.op, *lab_, *numbers_);
+        }));
+        return step;
+    }
+
+    Result<> readEnvelope(const TomlValue& table, Step& step) const {
+        const auto peer = asPeer(lab_->topology, *numbers_);
+        RS_TRY(readKey(table, "tag", step.tag, asTag(*numbers_)));
+        RS_TRY(readKey(table, "context", step.context, asInteger<ContextId>(*numbers_, 0)));
+        if (receivesOrProbes(step.op)) {
+            RS_ASSIGN(const TomlValue from, required(table, "from", "0"));
+            RS_ASSIGN(step.from, peer(from));
+        }
+        if (sends(step.op)) {
+            RS_ASSIGN(const TomlValue to, required(table, "to", "1"));
+            RS_ASSIGN(step.to, peer(to));
+            if (step.to.isAny() || step.tag == kAnyTag) {
+                return (step.to.isAny() ? to : table.find("tag").value_or(table))
+                    .error("a send cannot use \"any\"",
+                           "Only receives and probes take wildcards. Give a number.");
+            }
+        }
+        return {};
+    }
+
+    Result<> readBuffer(const TomlValue& table, Step& step) {
+        const auto asExpression = [](const TomlValue& value) { return value.expression(); };
+        SourceText type{"byte", table.offset()};
+        SourceText count{"1", table.offset()};
+        RS_TRY(readKey(table, "type", type, asExpression));
+        RS_TRY(readKey(table, "count", count, asExpression));
+        RS_ASSIGN(step.count,
+                  integerWithin("count", count, *numbers_, 0, std::numeric_limits<std::int64_t>::max()));
+        step.countText = count.text;
+
+        const auto [known, added] = typeIds_.try_emplace(type.text, static_cast<TypeId>(lab_->types.size()));
+        if (added) {
+            RS_ASSIGN(Datatype parsed, types_->parse(type));
+            lab_->types.push_back({type.text, TypeProgram(std::move(parsed))});
+        }
+        step.type = known->second;
+        const std::optional<Span> span = spanOf(lab_->types[step.type].program.type(), step.count);
+        if (!span || span->size > limits::kBufferBytes) {
+            return badInput(fmt::format("count and type need a buffer of more than the limit of {}",
+                                        formatBytes(limits::kBufferBytes)),
+                            "Lower the count, or the type's strides.",
+                            step.count > 1 ? count.offset : type.offset);
+        }
+        return {};
+    }
+
+    [[nodiscard]] Result<std::int64_t> readTime(const TomlValue& table) const {
+        RS_ASSIGN(const TomlValue value, required(table, "time", "\"50 ms\""));
+        RS_ASSIGN(const SourceText source, value.expression());
+        RS_ASSIGN(const std::int64_t nanoseconds, numbers_->nanoseconds(source));
+        if (nanoseconds < 0) {
+            return value.error("time cannot be negative", "Write it like \"50 ms\".");
+        }
+        return nanoseconds;
+    }
+
+    Result<std::size_t> nameIndex(const TomlValue& value) {
+        RS_ASSIGN(const std::string name, value.string());
+        const auto [known, added] = nameIndices_.try_emplace(name, lab_->requestNames.size());
+        if (added) {
+            lab_->requestNames.push_back(name);
+        }
+        return known->second;
+    }
+
+    Numbers* numbers_;
+    TypeParser* types_;
+    Lab* lab_;
+    std::map<std::string, TypeId> typeIds_;
+    std::map<std::string, std::size_t> nameIndices_;
+};
+
+} // namespace
+
+Result<> readSteps(const TomlValue& steps, Numbers& numbers, TypeParser& types, Lab& lab) {
+    StepReader reader(numbers, types, lab);
+    for (const TomlValue& item : steps.items()) {
+        RS_TRY(reader.readGroupOrStep(item));
+    }
+    return {};
+}
+
+} // namespace rankscope

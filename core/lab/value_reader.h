@@ -1,0 +1,72 @@
+// Reads a lab's optional keys into their fields. A field keeps its default if its key is absent.
+#pragma once
+
+#include "core/lab/toml_document.h"
+#include "core/lab/topology.h"
+#include "core/lab/tuning_keys.h"
+
+namespace rankscope {
+
+/// `parse` turns a TomlValue into a Result of something that `field` can take.
+template <class Field, class Parse>
+Result<> readKey(const TomlValue& table, std::string_view key, Field& field, Parse parse) {
+    if (const std::optional<TomlValue> value = table.find(key)) {
+        RS_ASSIGN(field, parse(*value));
+    }
+    return {};
+}
+
+// What follows are such `parse` functions, or make them.
+
+inline Result<std::string> asString(const TomlValue& value) {
+    return value.string();
+}
+
+inline Result<bool> asSwitch(const TomlValue& value) {
+    RS_ASSIGN(const SourceText source, value.expression());
+    return parseSwitch(source);
+}
+
+template <class Integer>
+auto asInteger(Numbers& numbers, Integer least, Integer most = std::numeric_limits<Integer>::max()) {
+    return [&numbers, least, most](const TomlValue& value) -> Result<Integer> {
+        RS_ASSIGN(const SourceText source, value.expression());
+        RS_ASSIGN(const std::int64_t number, integerWithin(value.key(), source, numbers, least, most));
+        return static_cast<Integer>(number);
+    };
+}
+
+template <class Enum>
+auto asChoice(std::string_view what) {
+    return [what](const TomlValue& value) { return value.choice<Enum>(what); };
+}
+
+/// A list, or one item on its own.
+template <class Parse>
+auto asListOf(Parse parse) {
+    using Item = typename std::invoke_result_t<Parse, const TomlValue&>::value_type;
+    return [parse](const TomlValue& value) -> Result<std::vector<Item>> {
+        std::vector<Item> items;
+        for (const TomlValue& item : value.items()) {
+            RS_ASSIGN(Item parsed, parse(item));
+            items.push_back(std::move(parsed));
+        }
+        return items;
+    };
+}
+
+inline auto asTag(Numbers& numbers) {
+    return [&numbers](const TomlValue& value) -> Result<Tag> {
+        const bool any = equalIgnoringCase(value.node().value_or(std::string_view()), "any");
+        return any ? kAnyTag : asInteger<Tag>(numbers, 0)(value);
+    };
+}
+
+inline auto asPeer(const Topology& topology, Numbers& numbers) {
+    return [&topology, &numbers](const TomlValue& value) -> Result<Peer> {
+        RS_ASSIGN(const SourceText source, value.expression());
+        return Peer::parse(source, topology, numbers);
+    };
+}
+
+} // namespace rankscope

@@ -1,0 +1,208 @@
+#include "core/report/json.h"
+
+#include "core/analysis/explain.h"
+#include "core/lab/tuning_keys.h"
+#include "core/wire/header_fields.h"
+
+#include <nlohmann/json.hpp>
+
+namespace rankscope {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kReportFormat = 1;
+
+std::string lineOf(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json rankJson(Rank rank) {
+    return rank >= 0 ? Json(rank) : Json(rankText(rank));
+}
+
+Json tagJson(Tag tag) {
+    return tag == kAnyTag ? Json("any") : Json(tag);
+}
+
+Json microseconds(std::int64_t nanoseconds) {
+    return static_cast<double>(nanoseconds) / 1000;
+}
+
+/// Takes the first name off "eagerLimit, shareLeft", as "eager_limit".
+std::string takeName(std::string_view& names) {
+    std::string name;
+    for (const char letter : names.substr(0, names.find(','))) {
+        name += letter >= 'A' && letter <= 'Z' ? "_" + lowerCase({&letter, 1}) : std::string(1, letter);
+    }
+    names.remove_prefix(std::min(names.find(' '), names.size() - 1) + 1);
+    return name;
+}
+
+/// Nested values are flattened into `json`, so that `tag` is `tag` whichever event has it.
+template <class T>
+void addField(Json& json, const std::string& name, const T& value) {
+    if constexpr (std::is_same_v<T, MessageId>) {
+        json[name] = value.request == 0 ? Json() : Json{{"source", value.source}, {"request", value.request}};
+    } else if constexpr (std::is_same_v<T, PacketHeader>) {
+        const HeaderBytes bytes = encodeHeader(value);
+        for (const HeaderField& field : headerFields()) {
+            json[field.name] = field.format == FieldFormat::PacketName ? Json(fieldText(field, bytes))
+                                                                       : Json(fieldValue(field, bytes));
+        }
+    } else if constexpr (HasFields<T>) {
+        std::string_view names = T::kFieldNames;
+        std::apply([&](const auto&... field) { (addField(json, takeName(names), field), ...); },
+                   value.fields());
+    } else if constexpr (std::is_enum_v<T>) {
+        json[name] = nameOf(value);
+    } else if constexpr (std::is_same_v<T, std::int32_t>) {
+        const bool isRank = name == "source" || name == "peer";
+        json[name] = isRank ? rankJson(value) : Json(value);
+        json[name] = name == "tag" ? tagJson(value) : json[name];
+    } else if constexpr (!std::is_empty_v<T>) {
+        json[name] = value;
+    }
+}
+
+template <class Item, class Convert>
+Json listOf(const std::vector<Item>& items, Convert convert) {
+    Json list = Json::array();
+    for (const Item& item : items) {
+        list.push_back(convert(item));
+    }
+    return list;
+}
+
+Json operationJson(const ReportedOperation& operation) {
+    const OperationResult& result = operation.result;
+    Json json{{"step", result.step}, {"rank", result.rank}, {"op", nameOf(result.op)}};
+    addField(json, {}, result.status);
+    if (sends(result.op)) {
+        json.erase("source");
+        json.erase("unexpected");
+        json["dest"] = rankJson(result.peer);
+    }
+    if (result.crc32) {
+        json["crc32"] = crcText(*result.crc32);
+    }
+    if (operation.trace) {
+        json["packets"] = listOf(operation.trace->packets, nameOf<PacketType>);
+        json["load_count"] = operation.trace->loadCount;
+        json["loads"] = listOf(operation.trace->loads, [](const Load& load) {
+            Json fields;
+            addField(fields, {}, load);
+            return fields;
+        });
+    }
+    return json;
+}
+
+Json pendingJson(const PendingOperation& pending) {
+    Json json{{"step", pending.step},   {"rank", pending.rank},          {"op", nameOf(pending.op)},
+              {"state", pending.state}, {"waits_for", pending.waitsFor}, {"blocks_rank", pending.blocksRank}};
+    if (beginsRequests(pending.op)) {
+        json[sends(pending.op) ? "dest" : "source"] = rankJson(pending.peer);
+        json["tag"] = tagJson(pending.tag);
+        json["context"] = pending.context;
+        json["bytes"] = pending.bytes;
+    }
+    return json;
+}
+
+Json failureJson(const Failure& failure) {
+    // A value has the type that its field has in an operation.
+    const auto typed = [&](const std::string& text) {
+        const Json parsed = Json::parse(text, nullptr, false);
+        return failure.field != "crc32" && (parsed.is_number_integer() || parsed.is_boolean()) ? parsed
+                                                                                               : Json(text);
+    };
+    const bool ofStep = failure.step != 0;
+    return {{"step", ofStep ? Json(failure.step) : Json()},
+            {"rank", ofStep ? Json(failure.rank) : Json()},
+            {"field", failure.field},
+            {"expected", typed(failure.expected)},
+            {"found", typed(failure.found)}};
+}
+
+Json findingJson(const Finding& finding) {
+    return {{"kind", nameOf(finding.kind)},
+            {"severity", nameOf(severityOf(finding.kind))},
+            {"ranks", finding.ranks},
+            {"message", finding.message}};
+}
+
+Json timingJson(const Timing& timing) {
+    const auto time = [&](std::int64_t nanoseconds) {
+        return timing.iterations > 0 ? microseconds(nanoseconds) : Json();
+    };
+    return {{"iterations", timing.iterations},
+            {"min_us", time(timing.minNanoseconds)},
+            {"median_us", time(timing.medianNanoseconds)},
+            {"p99_us", time(timing.p99Nanoseconds)},
+            {"bytes_per_iteration", timing.bytesPerIteration}};
+}
+
+} // namespace
+
+void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, const RunInfo& info,
+                     bool withOperations) {
+    Json json{{"format", kReportFormat},
+              {"version", info.version},
+              {"name", lab.name},
+              {"ok", report.ok},
+              {"verdict", nameOf(report.verdict)},
+              {"channel", info.channel},
+              {"link", info.link},
+              {"mode", info.mode},
+              {"seed", info.seed},
+              {"ranks", info.ranks},
+              {"params", Json::object()}};
+    for (const auto& [name, quantity] : lab.params) {
+        json["params"][name] = quantity.isTime ? Json(info.params.at(name)) : Json(quantity.value);
+    }
+    for (const TuningKey& key : tuningKeys()) {
+        std::visit([&](const auto& value) { json["tuning"][key.name] = value; }, key.value(lab.tuning));
+    }
+    json["peak_unexpected_bytes"] = report.peakUnexpectedBytes;
+    json["recording_wait_us"] = microseconds(report.recordingWait);
+    json["timing"] = timingJson(report.timing);
+    json["pending"] = listOf(report.pending, pendingJson);
+    json["failures"] = listOf(report.failures, failureJson);
+    json["findings"] = listOf(report.findings, findingJson);
+    json["operation_count"] = report.operationCount;
+
+    // The operations can be many, so they go out one by one, inside the object's closing brace.
+    std::string line = lineOf(json);
+    line.pop_back();
+    out << line;
+    if (withOperations) {
+        out << ",\"operations\":[";
+        for (const ReportedOperation& operation : report.operations) {
+            out << (&operation == report.operations.data() ? "" : ",") << lineOf(operationJson(operation));
+        }
+        out << ']';
+    }
+    out << "}\n";
+}
+
+void writeEventJson(std::ostream& out, std::int64_t index, const Event& event) {
+    Json json{{"number", index + 1}, {"event", event.name()}, {"time", event.time}, {"rank", event.rank}};
+    addField(json, {}, event.subject);
+    std::visit([&](const auto& detail) { addField(json, {}, detail); }, event.detail);
+    json["text"] = explain(event);
+    out << lineOf(json) << '\n';
+}
+
+void writeTypeJson(std::ostream& out, const Datatype& type) {
+    const TypeMetrics& metrics = type.metrics();
+    out << lineOf({{"size", metrics.size},
+                   {"lb", metrics.lb},
+                   {"extent", metrics.extent()},
+                   {"true_lb", metrics.trueLb},
+                   {"true_extent", metrics.trueExtent()},
+                   {"blocks", metrics.blocks}})
+        << '\n';
+}
+
+} // namespace rankscope

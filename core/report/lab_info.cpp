@@ -1,0 +1,49 @@
+#include "core/report/lab_info.h"
+
+#include "core/base/version.h"
+#include "core/lab/tuning_keys.h"
+
+namespace rankscope {
+namespace {
+
+Assignments differences(const NamedTexts& wanted, const NamedTexts& given) {
+    Assignments changes;
+    for (const auto& [name, text] : wanted) {
+        if (const auto same = given.find(name); same == given.end() || same->second != text) {
+            changes.emplace_back(name, text);
+        }
+    }
+    return changes;
+}
+
+} // namespace
+
+RunInfo runInfoOf(const Lab& lab) {
+    RunInfo info{.version = std::string(productVersion()),
+                 .labText = lab.source.text,
+                 .ranks = lab.ranks(),
+                 .channel = std::string(nameOf(lab.channel)),
+                 .namedTypes = lab.namedTypes};
+    for (const auto& [name, quantity] : lab.params) {
+        info.params[name] = std::to_string(quantity.value) + (quantity.isTime ? " ns" : "");
+    }
+    for (const TuningKey& key : tuningKeys()) {
+        info.tuning[std::string(key.name)] = key.text(lab.tuning);
+    }
+    for (const LabType& type : lab.types) {
+        info.types.push_back(type.text);
+    }
+    return info;
+}
+
+LabSource labSourceOf(const RunInfo& info) {
+    const Result<Lab> plain = readLab({info.labText});
+    const RunInfo given = plain ? runInfoOf(*plain) : RunInfo{};
+    return {info.labText,
+            {.channel = info.channel != given.channel ? std::optional(info.channel) : std::nullopt,
+             .ranks = info.ranks != given.ranks ? std::optional(std::to_string(info.ranks)) : std::nullopt,
+             .params = differences(info.params, given.params),
+             .tuning = differences(info.tuning, given.tuning)}};
+}
+
+} // namespace rankscope

@@ -1,0 +1,15 @@
+// Between a lab and what a recording keeps of it.
+#pragma once
+
+#include "core/lab/lab.h"
+#include "core/trace/run_info.h"
+
+namespace rankscope {
+
+/// Leaves out what only the runner knows: the link, the mode, the seed and the start.
+RunInfo runInfoOf(const Lab& lab);
+
+/// Reads as the lab that was run. The overrides are only those that make a difference to its text.
+LabSource labSourceOf(const RunInfo& info);
+
+} // namespace rankscope

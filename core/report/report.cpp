@@ -1,0 +1,168 @@
+#include "core/report/report.h"
+
+#include "core/analysis/findings.h"
+#include "core/report/deadlock.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+constexpr std::size_t kListedLoads = 100'000;
+
+template <class T>
+void moveInto(std::vector<T>& all, std::vector<T>& more) {
+    all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+bool contains(std::span<const FindingKind> kinds, FindingKind kind) {
+    return std::ranges::find(kinds, kind) != kinds.end();
+}
+
+bool needsEvents(FindingKind kind) {
+    return kind != FindingKind::Deadlock && kind != FindingKind::RankLost;
+}
+
+/// An iteration takes as long as its slowest rank.
+Timing timingOf(std::span<const RankOutcome> outcomes) {
+    Timing timing;
+    std::vector<std::int64_t> passes = outcomes.front().passNanoseconds;
+    for (const RankOutcome& outcome : outcomes) {
+        passes.resize(std::min(passes.size(), outcome.passNanoseconds.size()));
+        std::ranges::transform(passes, outcome.passNanoseconds, passes.begin(), std::ranges::max);
+        timing.bytesPerIteration += outcome.receivedBytes;
+    }
+    if (const std::size_t count = passes.size(); count > 0) {
+        std::ranges::sort(passes);
+        timing.iterations = std::ssize(passes);
+        timing.minNanoseconds = passes.front();
+        timing.medianNanoseconds = (passes[(count - 1) / 2] + passes[count / 2]) / 2;
+        timing.p99Nanoseconds = passes[(count * 99 + 99) / 100 - 1];
+    }
+    return timing;
+}
+
+Result<> addTraces(std::vector<ReportedOperation>& operations, EventReader& reader) {
+    std::multimap<MessageId, std::pair<Side, OperationTrace*>> traces;
+    for (ReportedOperation& operation : operations) {
+        OperationTrace& trace = operation.trace.emplace();
+        if (operation.result.message.request != 0) {
+            traces.insert({operation.result.message,
+                           {sends(operation.result.op) ? Side::Send : Side::Receive, &trace}});
+        }
+    }
+    return reader.forEach(
+        0, traces.empty() ? 0 : reader.recording().eventCount(), [&](std::int64_t, const Record& record) {
+            const auto* loaded = record.event.as<event::IovLoaded>();
+            const auto* sent = record.event.as<event::PacketSent>();
+            if (loaded == nullptr && sent == nullptr) {
+                return;
+            }
+            for (auto [entry, end] = traces.equal_range(messageOf(record.event)); entry != end; ++entry) {
+                const auto [side, trace] = entry->second;
+                if (sent != nullptr &&
+                    (trace->packets.empty() || trace->packets.back() != sent->header.type)) {
+                    trace->packets.push_back(sent->header.type);
+                } else if (loaded != nullptr && loaded->side == side &&
+                           ++trace->loadCount <= std::int64_t{kListedLoads}) {
+                    trace->loads.push_back(loaded->load);
+                }
+            }
+        });
+}
+
+Result<> addWhatEventsTell(Report& report, const Lab& lab,
+                           const std::shared_ptr<const Recording>& recording) {
+    EventReader reader(recording);
+    RS_TRY(addTraces(report.operations, reader));
+    for (const auto& [result, trace] : report.operations) {
+        const Step& step = lab.step(result.step);
+        const bool bound = step.op != Op::Sendrecv || !sends(result.op);
+        if (trace && bound && report.failures.size() < kFailuresKept * lab.ranks()) {
+            checkEvents(step.expect, result, *trace, report.failures);
+        }
+    }
+    RS_ASSIGN(std::vector<Finding> findings, findIn(reader));
+    moveInto(report.findings, findings);
+    return {};
+}
+
+void judge(Report& report, const Lab& lab, const ReportOptions& options) {
+    if (report.verdict == Verdict::Passed && !report.failures.empty()) {
+        report.verdict = Verdict::Failed;
+    }
+    // A lab that means to fail, or to lose a rank, means to have failures too.
+    const bool failuresMeant = report.verdict == Verdict::Failed || report.verdict == Verdict::Aborted;
+    report.ok = report.verdict == lab.expectedVerdict && (failuresMeant || report.failures.empty());
+    if (report.verdict != lab.expectedVerdict && lab.expectedVerdict != Verdict::Passed) {
+        report.failures.push_back(
+            {0, 0, "verdict", std::string(nameOf(lab.expectedVerdict)), std::string(nameOf(report.verdict))});
+    }
+    for (const FindingKind kind : lab.expectedFindings) {
+        if (std::ranges::find(report.findings, kind, &Finding::kind) == report.findings.end()) {
+            report.failures.push_back({0, 0, "findings", std::string(nameOf(kind)), "none"});
+            report.ok = false;
+        }
+    }
+    std::erase_if(report.findings, [&](const Finding& finding) { return contains(lab.allow, finding.kind); });
+    report.ok = report.ok && std::ranges::none_of(report.findings, [&](const Finding& finding) {
+                    return contains(options.failOn, finding.kind);
+                });
+}
+
+} // namespace
+
+Result<> checkReportable(const Lab& lab, const ReportOptions& options, bool traced) {
+    for (const FindingKind kind : lab.expectedFindings) {
+        if (!isLookedFor(kind)) {
+            return unavailable(fmt::format("this version does not look for {}", nameOf(kind)),
+                               "Take it out of [expect] findings.");
+        }
+    }
+    if (traced) {
+        return {};
+    }
+    const auto step = std::ranges::find_if(lab.steps, &Expectation::needsEvents, &Step::expect);
+    if (step != lab.steps.end()) {
+        return badInput("this step expects loads or packets, which --no-trace leaves out",
+                        "Run without --no-trace.", step->offset);
+    }
+    if (std::ranges::any_of(lab.expectedFindings, needsEvents) ||
+        std::ranges::any_of(options.failOn, needsEvents)) {
+        return badInput("with --no-trace the only findings are deadlock and rank_lost",
+                        "Run without --no-trace, or name only those in [expect] and --fail-on.");
+    }
+    return {};
+}
+
+Result<Report> buildReport(const Lab& lab, RunResult result,
+                           const std::shared_ptr<const Recording>& recording, const ReportOptions& options) {
+    Report report{
+        .verdict = result.ending, .timing = timingOf(result.outcomes), .recordingWait = result.recordingWait};
+    for (RankOutcome& outcome : result.outcomes) {
+        for (const OperationResult& operation : outcome.operations) {
+            report.operations.push_back({operation});
+        }
+        report.operationCount += outcome.operationCount;
+        report.peakUnexpectedBytes = std::max(report.peakUnexpectedBytes, outcome.peakUnexpectedBytes);
+        moveInto(report.pending, outcome.pending);
+        moveInto(report.failures, outcome.failures);
+    }
+    if (result.ending == Verdict::Deadlock) {
+        report.findings.push_back(explainDeadlock(lab.ranks(), report.pending));
+    }
+    for (const LostRank& lost : result.lost) {
+        report.findings.push_back(
+            {FindingKind::RankLost, {lost.rank}, fmt::format("Rank {} {}.", lost.rank, lost.how)});
+    }
+    if (recording) {
+        RS_TRY(addWhatEventsTell(report, lab, recording));
+    }
+    judge(report, lab, options);
+    report.operations.resize(std::min(std::ssize(report.operations), options.listedOperations));
+    return report;
+}
+
+} // namespace rankscope

@@ -1,0 +1,63 @@
+// How a run went, and whether that is what its lab expects.
+#pragma once
+
+#include "core/lab/lab.h"
+#include "core/trace/recording.h"
+
+namespace rankscope {
+
+struct LostRank {
+    Rank rank = 0;
+    std::string how; ///< completes "Rank 1 ...": "was killed by signal 9"
+};
+
+/// What whoever ran the ranks brings back.
+struct RunResult {
+    Verdict ending = Verdict::Passed;  ///< `passed` says only that every rank ran its last step
+    std::vector<RankOutcome> outcomes; ///< by rank; empty for one that gave none
+    std::vector<LostRank> lost;
+    std::int64_t recordingWait = 0; ///< the most nanoseconds that a rank waited for its events to be taken
+};
+
+struct ReportOptions {
+    /// Findings of these kinds make the run not ok.
+    std::vector<FindingKind> failOn;
+
+    /// Of all ranks together.
+    std::int64_t listedOperations = 0;
+};
+
+struct ReportedOperation {
+    OperationResult result;
+    std::optional<OperationTrace> trace; ///< nothing if events were not recorded
+};
+
+struct Timing {
+    std::int64_t iterations = 0; ///< that every rank finished; the times are zero without one
+    std::int64_t minNanoseconds = 0;
+    std::int64_t medianNanoseconds = 0;
+    std::int64_t p99Nanoseconds = 0;
+    std::int64_t bytesPerIteration = 0;
+};
+
+struct Report {
+    bool ok = false;
+    Verdict verdict = Verdict::Passed;
+    Timing timing;
+    std::int64_t peakUnexpectedBytes = 0;
+    std::int64_t recordingWait = 0;
+    std::int64_t operationCount = 0; ///< listed or not
+    std::vector<ReportedOperation> operations;
+    std::vector<PendingOperation> pending;
+    std::vector<Failure> failures;
+    std::vector<Finding> findings;
+};
+
+/// Refuses a lab or options with a check that the run could not make. `traced`: its events will be recorded.
+Result<> checkReportable(const Lab& lab, const ReportOptions& options, bool traced);
+
+/// `recording` is null if there is none.
+Result<Report> buildReport(const Lab& lab, RunResult result,
+                           const std::shared_ptr<const Recording>& recording, const ReportOptions& options);
+
+} // namespace rankscope

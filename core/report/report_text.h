@@ -1,0 +1,20 @@
+// A report for people.
+#pragma once
+
+#include "core/report/report.h"
+
+namespace rankscope {
+
+/// "Step 2, rank 1: bytes should be 8, but is 4."
+std::string describe(const Failure& failure);
+
+/// "Live on socket over TCP, measured time".
+std::string describeSetting(const RunInfo& info);
+
+/// Several lines, each with its line end. `name` is what to call a lab that has none.
+std::string reportText(const Report& report, const Lab& lab, const RunInfo& info, std::string_view name);
+
+/// What a recording keeps of a report.
+RunEnd runEndOf(const Report& report);
+
+} // namespace rankscope

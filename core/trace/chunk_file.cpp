@@ -1,0 +1,175 @@
+#include "core/trace/chunk_file.h"
+
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+namespace rankscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The high bit and the line ends show a transfer in text mode.
+constexpr std::string_view kSignature = "\x89RSC\r\n\x1A\n";
+constexpr std::size_t kWord = 4;
+using FileHead = std::array<std::byte, kSignature.size() + kWord>;
+
+/// A chunk's header is these words. The last is the checksum of those before it.
+enum class Word : std::uint8_t { Kind, Size, Events, ContentCrc, HeaderCrc };
+using ChunkHead = std::array<std::byte, 5 * kWord>;
+
+std::span<std::byte> wordOf(ChunkHead& head, Word word) {
+    return std::span(head).subspan(static_cast<std::size_t>(word) * kWord, kWord);
+}
+
+std::int64_t valueOf(ChunkHead& head, Word word) {
+    return static_cast<std::int64_t>(loadLittleEndian(wordOf(head, word)));
+}
+
+std::uint32_t headerCrc(const ChunkHead& head) {
+    return crc32Of(std::span(head).first(head.size() - kWord));
+}
+
+bool hasSignature(const FileHead& head) {
+    return std::ranges::equal(std::span(head).first(kSignature.size()), std::as_bytes(std::span(kSignature)));
+}
+
+} // namespace
+
+Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::optional<fs::path>& path) {
+    std::error_code error;
+    std::random_device random;
+    const fs::path name =
+        path ? *path
+             : fs::temp_directory_path(error) / fmt::format("rankscope-{:x}{:x}.rsc", random(), random());
+    if (error) {
+        return unavailable("there is no folder for temporary files: " + error.message(),
+                           "Set TMPDIR to one, or give --record a file.");
+    }
+    if (fs::exists(name, error) && !fs::is_regular_file(name, error)) {
+        return badInput(
+            fmt::format("cannot record into {}: it is not a regular file", printable(name.string())));
+    }
+    auto file = std::make_unique<ChunkFile>(name, std::ios::in | std::ios::out | std::ios::trunc);
+    if (!file->file_) {
+        return fileError("write", name);
+    }
+    if (!path) {
+        fs::remove(name, error);
+    }
+    std::array<std::byte, kWord> version{};
+    storeLittleEndian(version, kRecordingFormat);
+    RS_TRY(file->write(std::as_bytes(std::span(kSignature)), version));
+    return file;
+}
+
+Result<std::unique_ptr<ChunkFile>> ChunkFile::open(const fs::path& path) {
+    auto file = std::make_unique<ChunkFile>(path, std::ios::in | std::ios::ate);
+    if (!file->file_) {
+        return fileError("read", path);
+    }
+    file->size_ = file->file_.tellg();
+    FileHead head{};
+    if (!file->readAt(0, head) || !hasSignature(head)) {
+        return badInput(printable(path.string()) + " is not a recording", "Make one with run --record FILE.");
+    }
+    if (const std::uint64_t format = loadLittleEndian(std::span(head).last(kWord));
+        format > kRecordingFormat) {
+        return badInput(fmt::format("{} has format {}, and this version reads up to {}",
+                                    printable(path.string()), format, kRecordingFormat),
+                        "Open it with a newer Rankscope.");
+    }
+    return file;
+}
+
+bool ChunkFile::isOne(const fs::path& path) {
+    FileHead head{};
+    return ChunkFile(path, std::ios::in).readAt(0, head) && hasSignature(head);
+}
+
+bool ChunkFile::readAt(std::int64_t offset, std::span<std::byte> out) {
+    const std::scoped_lock lock(mutex_);
+    file_.clear();
+    return static_cast<bool>(file_.seekg(offset).read(reinterpret_cast<char*>(out.data()), std::ssize(out)));
+}
+
+Result<> ChunkFile::write(ByteView head, ByteView content) {
+    const std::scoped_lock lock(mutex_);
+    file_.clear();
+    file_.seekp(size_.load());
+    for (const ByteView part : {head, content}) {
+        file_.write(reinterpret_cast<const char*>(part.data()), std::ssize(part));
+    }
+    if (!file_.flush()) {
+        return fileError("write the recording", path_);
+    }
+    size_ += std::ssize(head) + std::ssize(content);
+    return {};
+}
+
+Result<ChunkPlace> ChunkFile::append(ChunkKind kind, ByteView content, std::int64_t events) {
+    ChunkHead head{};
+    storeLittleEndian(wordOf(head, Word::Kind), static_cast<std::uint64_t>(kind));
+    storeLittleEndian(wordOf(head, Word::Size), content.size());
+    storeLittleEndian(wordOf(head, Word::Events), events);
+    storeLittleEndian(wordOf(head, Word::ContentCrc), crc32Of(content));
+    storeLittleEndian(wordOf(head, Word::HeaderCrc), headerCrc(head));
+    const ChunkPlace place{kind, size_, std::ssize(content), events};
+    RS_TRY(write(head, content));
+    return place;
+}
+
+std::vector<ChunkPlace> ChunkFile::scan() {
+    std::vector<ChunkPlace> places;
+    ChunkHead head{};
+    for (std::int64_t offset = sizeof(FileHead);
+         readAt(offset, head) && valueOf(head, Word::HeaderCrc) == headerCrc(head);) {
+        const ChunkPlace place{static_cast<ChunkKind>(valueOf(head, Word::Kind)), offset,
+                               valueOf(head, Word::Size), valueOf(head, Word::Events)};
+        offset += std::ssize(head) + place.size;
+        if (offset <= size_) {
+            places.push_back(place);
+        }
+    }
+    return places;
+}
+
+Result<Bytes> ChunkFile::read(const ChunkPlace& place) {
+    ChunkHead head{};
+    Bytes content(place.size);
+    if (!readAt(place.offset, head) || !readAt(place.offset + std::ssize(head), content) ||
+        valueOf(head, Word::ContentCrc) != crc32Of(content)) {
+        return damaged();
+    }
+    return content;
+}
+
+Result<> ChunkFile::saveAs(const fs::path& target) {
+    constexpr std::int64_t kPiece = std::int64_t{1} << 20;
+    FileReplacement replacement(target);
+    std::ofstream out(replacement.draft(), std::ios::binary);
+    Bytes piece;
+    for (std::int64_t offset = 0, end = size_; out && offset < end; offset += kPiece) {
+        piece.resize(std::min(kPiece, end - offset));
+        if (!readAt(offset, piece)) {
+            return damaged();
+        }
+        out.write(reinterpret_cast<const char*>(piece.data()), std::ssize(piece));
+    }
+    out.close();
+    if (!out) {
+        return fileError("write", target);
+    }
+    return replacement.commit();
+}
+
+ErrorValue ChunkFile::damaged() const {
+    return badInput(fmt::format("the recording {} is damaged", printable(path_.string())),
+                    "Copy it again, or record the run anew.");
+}
+
+} // namespace rankscope

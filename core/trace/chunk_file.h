@@ -1,0 +1,65 @@
+// The framing of a recording: a signature, a format version, and checksummed chunks. docs/formats.md has the
+// layout. Any thread may read while one appends.
+#pragma once
+
+#include "core/base/bytes.h"
+#include "core/base/files.h"
+
+#include <atomic>
+#include <fstream>
+#include <mutex>
+
+namespace rankscope {
+
+inline constexpr std::uint32_t kRecordingFormat = 1;
+
+/// Readers skip kinds that they do not know.
+enum class ChunkKind : std::uint8_t { Info = 1, Events, Snapshot, End };
+
+struct ChunkPlace {
+    ChunkKind kind = ChunkKind::Info;
+    std::int64_t offset = 0; ///< of its header
+    std::int64_t size = 0;   ///< of its content
+    std::int64_t events = 0;
+};
+
+class ChunkFile : Pinned {
+public:
+    /// Without a path the file has no name, so that even a killed run leaves nothing behind.
+    static Result<std::unique_ptr<ChunkFile>> create(const std::optional<std::filesystem::path>& path);
+
+    /// Refuses another kind of file, and a newer format.
+    static Result<std::unique_ptr<ChunkFile>> open(const std::filesystem::path& path);
+
+    /// Looks only at the signature.
+    static bool isOne(const std::filesystem::path& path);
+
+    ChunkFile(std::filesystem::path path, std::ios::openmode mode)
+        : path_(std::move(path)), file_(path_, mode | std::ios::binary) {}
+
+    /// The chunk has reached the system when this returns.
+    Result<ChunkPlace> append(ChunkKind kind, ByteView content, std::int64_t events = 0);
+
+    /// The chunks from the start, as far as they are whole. It reads their headers only.
+    std::vector<ChunkPlace> scan();
+
+    /// Fails if the checksum is wrong.
+    Result<Bytes> read(const ChunkPlace& place);
+
+    /// Copies what has been written so far.
+    Result<> saveAs(const std::filesystem::path& target);
+
+    /// The error for content that makes no sense.
+    [[nodiscard]] ErrorValue damaged() const;
+
+private:
+    bool readAt(std::int64_t offset, std::span<std::byte> out);
+    Result<> write(ByteView head, ByteView content);
+
+    std::filesystem::path path_;
+    std::mutex mutex_;
+    std::fstream file_;
+    std::atomic<std::int64_t> size_ = 0;
+};
+
+} // namespace rankscope

@@ -1,0 +1,126 @@
+#include "core/trace/recording.h"
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+template <class T>
+Result<T> readValue(ChunkFile& file, const ChunkPlace& place) {
+    RS_ASSIGN(const Bytes content, file.read(place));
+    std::optional<T> value = decoded<T>(content);
+    if (!value) {
+        return file.damaged();
+    }
+    return std::move(*value);
+}
+
+} // namespace
+
+Result<std::shared_ptr<Recording>> Recording::create(const std::optional<std::filesystem::path>& path,
+                                                     RunInfo info) {
+    RS_ASSIGN(std::unique_ptr<ChunkFile> file, ChunkFile::create(path));
+    RS_TRY(file->append(ChunkKind::Info, encoded(info)));
+    return std::make_shared<Recording>(std::move(file), std::move(info));
+}
+
+Result<std::shared_ptr<Recording>> Recording::open(const std::filesystem::path& path) {
+    RS_ASSIGN(std::unique_ptr<ChunkFile> file, ChunkFile::open(path));
+    const std::vector<ChunkPlace> places = file->scan();
+    if (places.empty() || places.front().kind != ChunkKind::Info) {
+        return file->damaged();
+    }
+    RS_ASSIGN(RunInfo info, readValue<RunInfo>(*file, places.front()));
+    auto recording = std::make_shared<Recording>(std::move(file), std::move(info));
+    for (const ChunkPlace& place : places) {
+        recording->index(place);
+        if (place.kind == ChunkKind::End) {
+            RS_ASSIGN(recording->end_, readValue<RunEnd>(*recording->file_, place));
+        }
+    }
+    return recording;
+}
+
+void Recording::index(const ChunkPlace& place) {
+    const std::scoped_lock lock(mutex_);
+    if (place.kind == ChunkKind::Snapshot) {
+        snapshots_.push_back({eventCount_, place});
+    } else if (place.kind == ChunkKind::Events) {
+        batches_.push_back({eventCount_, place});
+        eventCount_ += place.events;
+    }
+}
+
+std::optional<Recording::Indexed> Recording::lastUpTo(const std::vector<Indexed>& chunks,
+                                                      std::int64_t cursor) const {
+    const std::scoped_lock lock(mutex_);
+    const auto after = std::ranges::upper_bound(chunks, cursor, {}, &Indexed::cursor);
+    return after == chunks.begin() ? std::nullopt : std::optional(*(after - 1));
+}
+
+std::int64_t Recording::eventCount() const {
+    const std::scoped_lock lock(mutex_);
+    return eventCount_;
+}
+
+std::optional<RunEnd> Recording::end() const {
+    const std::scoped_lock lock(mutex_);
+    return end_;
+}
+
+Result<EventBatch> Recording::batchAt(std::int64_t index) const {
+    const Indexed chunk = lastUpTo(batches_, index).value_or(Indexed{});
+    RS_ASSIGN(const Bytes content, file_->read(chunk.place));
+    Result<std::vector<Record>> records = decodeRecords(content);
+    if (!records || std::ssize(*records) != chunk.place.events) {
+        return file_->damaged();
+    }
+    return EventBatch{chunk.cursor, std::move(*records)};
+}
+
+std::int64_t Recording::snapshotCursor(std::int64_t cursor) const {
+    return lastUpTo(snapshots_, cursor).value_or(Indexed{}).cursor;
+}
+
+Result<RunState> Recording::snapshotBefore(std::int64_t cursor) const {
+    RunState state;
+    const std::optional<Indexed> chunk = lastUpTo(snapshots_, cursor);
+    if (!chunk) {
+        return state;
+    }
+    RS_ASSIGN(const Bytes content, file_->read(chunk->place));
+    Decoder decoder(content);
+    std::uint32_t version = 0;
+    decoder(version);
+    if (version != RunState::kVersion) {
+        return state;
+    }
+    decoder(state);
+    if (!decoder.ok() || state.cursor != chunk->cursor) {
+        return file_->damaged();
+    }
+    return state;
+}
+
+Result<> Recording::appendEvents(ByteView records, std::int64_t count) {
+    RS_ASSIGN(const ChunkPlace place, file_->append(ChunkKind::Events, records, count));
+    index(place);
+    return {};
+}
+
+Result<std::int64_t> Recording::appendSnapshot(const RunState& state) {
+    Bytes content;
+    Encoder{content}(RunState::kVersion, state);
+    RS_ASSIGN(const ChunkPlace place, file_->append(ChunkKind::Snapshot, content));
+    index(place);
+    return place.size;
+}
+
+Result<> Recording::appendEnd(RunEnd end) {
+    RS_TRY(file_->append(ChunkKind::End, encoded(end)));
+    const std::scoped_lock lock(mutex_);
+    end_ = std::move(end);
+    return {};
+}
+
+} // namespace rankscope

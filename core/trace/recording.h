@@ -1,0 +1,70 @@
+// A run's events on disk, with an index that stays small. Any thread may read it while one appends.
+#pragma once
+
+#include "core/events/record.h"
+#include "core/trace/chunk_file.h"
+#include "core/trace/run_info.h"
+#include "core/trace/run_state.h"
+
+namespace rankscope {
+
+/// The events of one chunk. Events are indexed from 0 throughout the recording.
+struct EventBatch {
+    std::int64_t first = 0;
+    std::vector<Record> records;
+
+    [[nodiscard]] std::int64_t last() const { return first + std::ssize(records); }
+};
+
+class Recording : Pinned {
+public:
+    /// See ChunkFile::create.
+    static Result<std::shared_ptr<Recording>> create(const std::optional<std::filesystem::path>& path,
+                                                     RunInfo info);
+
+    /// A file that was cut short opens up to its last whole chunk, and has no end().
+    static Result<std::shared_ptr<Recording>> open(const std::filesystem::path& path);
+
+    Recording(std::unique_ptr<ChunkFile> file, RunInfo info)
+        : file_(std::move(file)), info_(std::move(info)) {}
+
+    [[nodiscard]] const RunInfo& info() const { return info_; }
+    [[nodiscard]] std::int64_t eventCount() const;
+    [[nodiscard]] std::optional<RunEnd> end() const;
+
+    /// The batch that holds the event `index`, which is less than eventCount().
+    [[nodiscard]] Result<EventBatch> batchAt(std::int64_t index) const;
+
+    /// The cursor of the last snapshot up to `cursor`, and that snapshot. The start of the run is one.
+    [[nodiscard]] std::int64_t snapshotCursor(std::int64_t cursor) const;
+    [[nodiscard]] Result<RunState> snapshotBefore(std::int64_t cursor) const;
+
+    [[nodiscard]] Result<> saveAs(const std::filesystem::path& path) const { return file_->saveAs(path); }
+
+    Result<> appendEvents(ByteView records, std::int64_t count);
+
+    /// `state` must be that after all events so far. Gives the snapshot's size in bytes.
+    Result<std::int64_t> appendSnapshot(const RunState& state);
+    Result<> appendEnd(RunEnd end);
+
+private:
+    struct Indexed {
+        std::int64_t cursor = 0; ///< the events before it
+        ChunkPlace place;
+    };
+
+    void index(const ChunkPlace& place);
+    [[nodiscard]] std::optional<Indexed> lastUpTo(const std::vector<Indexed>& chunks,
+                                                  std::int64_t cursor) const;
+
+    std::unique_ptr<ChunkFile> file_;
+    RunInfo info_;
+
+    mutable std::mutex mutex_;
+    std::vector<Indexed> batches_;
+    std::vector<Indexed> snapshots_;
+    std::int64_t eventCount_ = 0;
+    std::optional<RunEnd> end_;
+};
+
+} // namespace rankscope

@@ -1,0 +1,43 @@
+// What a recording says about its run, before the first event and after the last.
+#pragma once
+
+#include "core/datatype/type_program.h"
+#include "core/events/finding.h"
+
+#include <map>
+
+namespace rankscope {
+
+/// Names, and their values as a lab would write them.
+using NamedTexts = std::map<std::string, std::string>;
+
+struct RunInfo {
+    std::string version;        ///< of the program that made the run
+    std::int64_t startedAt = 0; ///< nanoseconds since 1970; events count from here
+    std::string labText;        ///< empty if the events come from a capture
+    Rank ranks = 0;
+    std::string channel;
+    std::string link;
+    std::string mode;
+    std::uint64_t seed = 0;
+    NamedTexts params;
+    NamedTexts tuning;
+    NamedTexts namedTypes;
+    std::vector<std::string> types; ///< by TypeId, as expressions over `params` and `namedTypes`
+
+    RS_FIELDS(version, startedAt, labText, ranks, channel, link, mode, seed, params, tuning, namedTypes,
+              types)
+};
+
+struct RunEnd {
+    std::string verdict;
+    std::vector<std::string> failures; ///< a sentence for each
+    std::vector<Finding> findings;
+
+    RS_FIELDS(verdict, failures, findings)
+};
+
+/// The run's types, by TypeId.
+Result<std::vector<TypeProgram>> compileTypes(const RunInfo& info);
+
+} // namespace rankscope

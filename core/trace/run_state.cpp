@@ -1,0 +1,197 @@
+#include "core/trace/run_state.h"
+
+namespace rankscope {
+namespace {
+
+template <class Map>
+auto* lookUp(Map& map, const typename Map::key_type& key) {
+    const auto found = map.find(key);
+    return found != map.end() ? &found->second : nullptr;
+}
+
+/// Applies one event. The request and message that it is about are found once; either may be null.
+class Change {
+public:
+    Change(RunState& state, const Event& event)
+        : state_(&state),
+          event_(&event),
+          rank_(&state.ranks[event.rank]),
+          request_(lookUp(rank_->requests, event.subject.request)),
+          id_(messageOf(event)) {
+        if (id_.request == 0 && request_ != nullptr) {
+            id_ = request_->message;
+        }
+        message_ = lookUp(state.messages, id_);
+        state.focus = message_ != nullptr ? id_ : state.focus;
+    }
+
+    template <class Kind>
+    void operator()(const Kind& detail) {
+        if constexpr (requires { onRank(detail); }) {
+            onRank(detail);
+        }
+        if constexpr (requires { onRequest(detail); }) {
+            if (request_ != nullptr) {
+                onRequest(detail);
+            }
+        }
+        if constexpr (requires { onMessage(detail); }) {
+            if (message_ != nullptr) {
+                onMessage(detail);
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] RequestId requestId() const { return event_->subject.request; }
+
+    void onRank(const event::StepBegun& begun) {
+        rank_->step = event_->subject.step;
+        rank_->pass = begun.pass;
+    }
+
+    void onRank(const event::RankFinished&) { rank_->finished = true; }
+
+    void onRank(const event::RequestBegun& begun) {
+        RequestView& request = rank_->requests[requestId()] = {.step = event_->subject.step, .begun = begun};
+        if (begun.kind == RequestKind::Send && begun.peer != kNullRank) {
+            state_->focus = request.message = {event_->rank, requestId()};
+            state_->messages[request.message] = {.envelope = {begun.context, event_->rank, begun.tag},
+                                                 .dest = begun.peer,
+                                                 .bytes = begun.bytes,
+                                                 .send = {requestId(), begun.type, begun.count}};
+        }
+    }
+
+    void onRank(const event::ConnectionChanged& changed) {
+        if (changed.change == ConnectionChange::Lost) {
+            std::erase_if(rank_->unexpected, [&](const auto& entry) {
+                const MessageView* message = state_->message(entry.second);
+                return message != nullptr && entry.second.source == changed.peer && message->buffered &&
+                       message->receive.position < message->bytes;
+            });
+        }
+    }
+
+    void onRequest(const event::StateChanged& changed) { request_->history.push_back(changed.to); }
+    void onRequest(const event::ProtocolChosen& chosen) { request_->status.protocol = chosen.protocol; }
+    void onRequest(const event::ReceivePosted&) { rank_->posted.insert(requestId()); }
+
+    void onRequest(const event::RequestCompleted& completed) {
+        request_->history.push_back(RequestState::Complete);
+        request_->status = completed.status;
+        rank_->posted.erase(requestId());
+    }
+
+    void onRequest(const event::Matched& matched) {
+        rank_->posted.erase(requestId());
+        request_->message = matched.message;
+        if (message_ != nullptr) {
+            request_->status.protocol = message_->protocol;
+            message_->receive.request = requestId();
+            message_->receive.type = request_->begun.type;
+            message_->receive.count = request_->begun.count;
+        }
+    }
+
+    void onRequest(const event::RequestReleased&) {
+        request_->released = true;
+        state_->retiredRequests.emplace_back(event_->rank, requestId());
+        if (state_->retiredRequests.size() > RunState::kRetained) {
+            const auto [rank, id] = state_->retiredRequests.front();
+            state_->ranks[rank].requests.erase(id);
+            state_->retiredRequests.pop_front();
+        }
+    }
+
+    void onMessage(const event::ProtocolChosen& chosen) { message_->protocol = chosen.protocol; }
+
+    void onMessage(const event::MessageUnexpected& unexpected) {
+        message_->buffered = unexpected.buffered;
+        message_->arrival = state_->cursor;
+        rank_->unexpected[message_->arrival] = id_;
+        if (message_->protocol == Protocol::Self && unexpected.buffered) {
+            message_->send.settled = message_->receive.position = message_->bytes;
+        }
+    }
+
+    void onMessage(const event::Matched& matched) {
+        message_->room = matched.room;
+        rank_->unexpected.erase(message_->arrival);
+    }
+
+    void onMessage(const event::IovLoaded& loaded) {
+        FlowView& flow = loaded.side == Side::Send ? message_->send : message_->receive;
+        flow.load = loaded;
+        if (loaded.side == Side::Send && loaded.load.target == LoadTarget::Srbuf) {
+            flow.settled = loaded.load.last;
+        }
+    }
+
+    void onMessage(const event::Io& io) {
+        FlowView& flow = event_->rank == id_.source ? message_->send : message_->receive;
+        flow.position = io.position;
+        if (flow.load && flow.load->load.target == LoadTarget::User) {
+            flow.settled = io.position;
+        }
+    }
+
+    void onMessage(const event::Unpacked& unpacked) {
+        message_->receive.settled = unpacked.last;
+        if (unpacked.from == CopySource::SendBuffer) {
+            message_->send.settled = unpacked.last;
+        }
+    }
+
+    void onMessage(const event::CancelDecided& decided) {
+        if (decided.outcome == CancelOutcome::Removed) {
+            rank_->unexpected.erase(message_->arrival);
+        }
+        if (decided.outcome == CancelOutcome::Removed || decided.outcome == CancelOutcome::Withdrawn) {
+            endFlow(message_->receive);
+        }
+    }
+
+    void onMessage(const event::RequestReleased& released) {
+        endFlow(released.kind == RequestKind::Send ? message_->send : message_->receive);
+    }
+
+    void endFlow(FlowView& flow) {
+        flow.over = true;
+        if (!message_->send.over || !message_->receive.over) {
+            return;
+        }
+        state_->retiredMessages.push_back(id_);
+        if (state_->retiredMessages.size() > RunState::kRetained) {
+            state_->messages.erase(state_->retiredMessages.front());
+            state_->retiredMessages.pop_front();
+        }
+    }
+
+    RunState* state_;
+    const Event* event_;
+    RankView* rank_;
+    RequestView* request_;
+    MessageId id_;
+    MessageView* message_ = nullptr;
+};
+
+} // namespace
+
+void RunState::apply(const Event& event) {
+    ++cursor;
+    if (!event.subject.internal) {
+        std::visit(Change(*this, event), event.detail);
+    }
+}
+
+const RequestView* RunState::request(Rank rank, RequestId id) const {
+    const RankView* view = lookUp(ranks, rank);
+    return view != nullptr ? lookUp(view->requests, id) : nullptr;
+}
+
+const MessageView* RunState::message(const MessageId& id) const {
+    return lookUp(messages, id);
+}
+
+} // namespace rankscope

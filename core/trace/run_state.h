@@ -1,0 +1,90 @@
+// Where a run stands after some number of its events. It is a plain value, and a function of those events
+// alone. The barrier's own requests and messages are left out.
+#pragma once
+
+#include "core/events/event.h"
+
+#include <deque>
+#include <map>
+#include <set>
+
+namespace rankscope {
+
+struct RequestView {
+    StepNumber step = 0;
+    event::RequestBegun begun;
+    std::vector<RequestState> history; ///< since `created`, ending with the present state
+    Status status;                     ///< its protocol is known from the choice on, the rest at the end
+    MessageId message;                 ///< none until a receive has matched
+    bool released = false;
+
+    RS_FIELDS(step, begun, history, status, message, released)
+
+    [[nodiscard]] RequestState state() const {
+        return history.empty() ? RequestState::Created : history.back();
+    }
+};
+
+/// One side of a message's payload.
+struct FlowView {
+    RequestId request = 0; ///< zero until a receive has matched
+    TypeId type = kNoType;
+    std::int64_t count = 0;
+    std::optional<event::IovLoaded> load; ///< the latest
+    std::int64_t position = 0;            ///< the bytes that have been written or read
+    std::int64_t settled = 0;             ///< the bytes that have left, or reached, the user's buffer
+    bool over = false;                    ///< its request has been released, or there will never be one
+
+    RS_FIELDS(request, type, count, load, position, settled, over)
+};
+
+struct MessageView {
+    Envelope envelope;
+    Rank dest = 0;
+    std::int64_t bytes = 0;
+    std::int64_t room = 0;
+    Protocol protocol = Protocol::None;
+    bool buffered = false;    ///< it was unexpected, and came into a temporary buffer
+    std::int64_t arrival = 0; ///< its key in the unexpected queue, if it was ever there
+    FlowView send;
+    FlowView receive;
+
+    RS_FIELDS(envelope, dest, bytes, room, protocol, buffered, arrival, send, receive)
+};
+
+struct RankView {
+    StepNumber step = 0; ///< the latest begun
+    std::int64_t pass = 0;
+    bool finished = false;
+    std::map<RequestId, RequestView> requests;
+    std::set<RequestId> posted;
+    std::map<std::int64_t, MessageId> unexpected; ///< oldest first
+
+    RS_FIELDS(step, pass, finished, requests, posted, unexpected)
+};
+
+struct RunState {
+    /// Changes with the fields of any of these views. Snapshots of another version are replayed instead.
+    static constexpr std::uint32_t kVersion = 1;
+
+    /// So many released requests, and as many finished messages, stay in view.
+    static constexpr std::size_t kRetained = 64;
+
+    std::int64_t cursor = 0; ///< how many events have been applied
+    std::map<Rank, RankView> ranks;
+    std::map<MessageId, MessageView> messages;
+    MessageId focus; ///< the message that the latest event about any message was about
+    std::deque<std::pair<Rank, RequestId>> retiredRequests;
+    std::deque<MessageId> retiredMessages;
+
+    RS_FIELDS(cursor, ranks, messages, focus, retiredRequests, retiredMessages)
+
+    /// Any event is safe to apply, also one about a request or message that is unknown.
+    void apply(const Event& event);
+
+    /// Null if there is none, or it has left the view.
+    [[nodiscard]] const RequestView* request(Rank rank, RequestId id) const;
+    [[nodiscard]] const MessageView* message(const MessageId& id) const;
+};
+
+} // namespace rankscope

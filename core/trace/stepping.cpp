@@ -1,0 +1,38 @@
+#include "core/trace/stepping.h"
+
+namespace rankscope {
+
+bool endsStep(const Event& event, StepUnit unit) {
+    if (event.subject.internal) {
+        return false;
+    }
+    switch (unit) {
+    case StepUnit::Packet: return event.as<event::PacketSent>() != nullptr;
+    case StepUnit::IovLoad: return event.as<event::IovLoaded>() != nullptr;
+    case StepUnit::LabStep: return event.as<event::StepBegun>() != nullptr;
+    default: return true;
+    }
+}
+
+Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_t cursor, std::int64_t last,
+                                                StepUnit unit) {
+    for (; cursor < last; ++cursor) {
+        RS_ASSIGN(const Record* const record, reader.at(cursor));
+        if (endsStep(record->event, unit)) {
+            return cursor + 1;
+        }
+    }
+    return std::nullopt;
+}
+
+Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, StepUnit unit) {
+    while (--cursor > 0) {
+        RS_ASSIGN(const Record* const record, reader.at(cursor - 1));
+        if (endsStep(record->event, unit)) {
+            return cursor;
+        }
+    }
+    return 0;
+}
+
+} // namespace rankscope

@@ -1,0 +1,20 @@
+// How far one press of Step goes, on a live run and on a recording alike.
+#pragma once
+
+#include "core/trace/event_reader.h"
+
+namespace rankscope {
+
+enum class StepUnit : std::uint8_t { Event, Packet, IovLoad, LabStep };
+
+/// The barrier's own events never end a step.
+bool endsStep(const Event& event, StepUnit unit);
+
+/// The next cursor whose event ends a step. Nothing if there is none up to `last`.
+Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_t cursor, std::int64_t last,
+                                                StepUnit unit);
+
+/// The like before `cursor`, or 0.
+Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, StepUnit unit);
+
+} // namespace rankscope

@@ -1,0 +1,63 @@
+#include "core/wire/header_fields.h"
+
+#include <cstddef>
+
+namespace rankscope {
+namespace {
+
+#define RS_PLACE(member) offsetof(PacketHeader, member), sizeof(PacketHeader::member)
+
+using enum FieldFormat;
+
+constexpr auto kFields = std::to_array<HeaderField>({
+    {"packet", RS_PLACE(type), PacketName, "What kind of packet this is"},
+    {"flags", RS_PLACE(flags), Flags, "The send's mode, and marks that the engine uses"},
+    {"tokens", RS_PLACE(tokens), Unsigned, "Receive tokens given back, on channels that use them"},
+    {"sequence", RS_PLACE(sequence), Unsigned, "The packet's number on its connection, from 0"},
+    {"context", RS_PLACE(context), Signed, "Stands for the communicator; -1 is the barrier's"},
+    {"source", RS_PLACE(source), Signed, "The rank that sent this packet"},
+    {"dest", RS_PLACE(dest), Signed, "The rank that this packet goes to"},
+    {"tag", RS_PLACE(tag), Signed, "The message's tag"},
+    {"bytes", RS_PLACE(bytes), Signed, "The size of the whole message"},
+    {"offset", RS_PLACE(offset), Signed, "Where this packet's payload lies in the message"},
+    {"length", RS_PLACE(length), Signed, "The bytes that follow this header"},
+    {"send_index", RS_PLACE(sendIndex), Signed, "How many sends the sender had begun before this one"},
+    {"sender_request", RS_PLACE(senderRequest), Unsigned, "The id of the send request"},
+    {"receiver_request", RS_PLACE(receiverRequest), Unsigned, "The id of the receive request, once matched"},
+    {"credits", RS_PLACE(credits), Signed, "Bytes of the eager share that are given back"},
+});
+
+#undef RS_PLACE
+
+std::string flagNames(std::int64_t flags) {
+    std::string names;
+    for (std::size_t bit = 0; bit < kNames<PacketFlag>.size(); ++bit) {
+        if (((flags >> bit) & 1) != 0) {
+            names.append(names.empty() ? "" : ", ").append(kNames<PacketFlag>[bit]);
+        }
+    }
+    return names.empty() ? "none" : names;
+}
+
+} // namespace
+
+std::span<const HeaderField> headerFields() {
+    return kFields;
+}
+
+std::int64_t fieldValue(const HeaderField& field, const HeaderBytes& header) {
+    const std::uint64_t bits = loadLittleEndian(std::span(header).subspan(field.offset, field.size));
+    const std::size_t unused = field.format == Signed ? 64 - 8 * field.size : 0;
+    return static_cast<std::int64_t>(bits << unused) >> unused;
+}
+
+std::string fieldText(const HeaderField& field, const HeaderBytes& header) {
+    const std::int64_t value = fieldValue(field, header);
+    switch (field.format) {
+    case PacketName: return std::string(nameOf(static_cast<PacketType>(value)));
+    case Flags: return flagNames(value);
+    default: return std::to_string(value);
+    }
+}
+
+} // namespace rankscope

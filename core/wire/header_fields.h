@@ -1,0 +1,26 @@
+// The one description of the header's fields, for everything that shows or names them.
+#pragma once
+
+#include "core/wire/packet.h"
+
+namespace rankscope {
+
+enum class FieldFormat : std::uint8_t { PacketName, Flags, Unsigned, Signed };
+
+struct HeaderField {
+    std::string_view name;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+    FieldFormat format = FieldFormat::Unsigned;
+    std::string_view meaning;
+};
+
+/// In wire order, covering every byte of the header.
+std::span<const HeaderField> headerFields();
+
+std::int64_t fieldValue(const HeaderField& field, const HeaderBytes& header);
+
+/// The value as people read it: "EAGER", "synchronous, ready", "7".
+std::string fieldText(const HeaderField& field, const HeaderBytes& header);
+
+} // namespace rankscope

@@ -1,0 +1,68 @@
+#include "core/wire/packet.h"
+
+#include "core/wire/bodies.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+/// Calls `visit(field, its bytes)` for each field of a header, in wire order.
+template <class Header, class Byte, class Visit>
+void forEachField(Header& header, std::span<Byte> bytes, Visit visit) {
+    std::size_t offset = 0;
+    std::apply(
+        [&](auto&... field) {
+            ((visit(field, bytes.subspan(offset, sizeof field)), offset += sizeof field), ...);
+        },
+        header.fields());
+}
+
+static_assert(sizeof(PacketHeader) == kHeaderSize, "the fields fill the header with no padding");
+
+} // namespace
+
+HeaderBytes encodeHeader(const PacketHeader& header) {
+    HeaderBytes bytes{};
+    forEachField(header, std::span<std::byte>(bytes), [](auto field, std::span<std::byte> out) {
+        storeLittleEndian(out, static_cast<std::uint64_t>(field));
+    });
+    return bytes;
+}
+
+Result<PacketHeader> decodeHeader(const HeaderBytes& bytes) {
+    PacketHeader header;
+    forEachField(header, ByteView(bytes), []<class Field>(Field& field, ByteView in) {
+        field = static_cast<Field>(loadLittleEndian(in));
+    });
+    if (header.type == PacketType::Invalid || !isKnown(header.type)) {
+        return failure(fmt::format("a packet has the invalid type {}", static_cast<int>(header.type)));
+    }
+    const bool fits = header.bytes >= 0 && header.offset >= 0 && header.length >= 0 && header.credits >= 0 &&
+                      header.sendIndex >= 0 &&
+                      (carriesPayload(header.type) ? header.length <= header.bytes - header.offset
+                                                   : header.length == bodySize(header.type));
+    if (!fits) {
+        return failure(fmt::format("a {} packet has impossible sizes: {} B at offset {} of a message of {} B",
+                                   nameOf(header.type), header.length, header.offset, header.bytes));
+    }
+    return header;
+}
+
+MessageId messageOf(const PacketHeader& header) {
+    switch (header.type) {
+    case PacketType::Eager:
+    case PacketType::RndvRequestToSend:
+    case PacketType::RndvData:
+    case PacketType::RdmaDataAck:
+    case PacketType::CancelRequest: return {header.source, header.senderRequest};
+    case PacketType::RndvClearToSend:
+    case PacketType::RdmaRequestDataAck:
+    case PacketType::RdmaAck:
+    case PacketType::SyncAck:
+    case PacketType::CancelReply: return {header.dest, header.senderRequest};
+    default: return {};
+    }
+}
+
+} // namespace rankscope

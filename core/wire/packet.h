@@ -1,0 +1,120 @@
+// What travels between ranks: a fixed-size header, and after it `length` bytes of payload or body.
+#pragma once
+
+#include "core/base/bytes.h"
+#include "core/base/codec.h"
+#include "core/base/enum_names.h"
+
+namespace rankscope {
+
+using Rank = std::int32_t;
+using Tag = std::int32_t;
+using ContextId = std::int32_t;
+
+/// Counts up from 1 on each rank and is never reused. Zero names no request.
+using RequestId = std::uint64_t;
+
+inline constexpr Rank kAnySource = -1;
+inline constexpr Rank kNullRank = -2;
+inline constexpr Tag kAnyTag = -1;
+
+/// Users' contexts are not negative.
+inline constexpr ContextId kBarrierContext = -1;
+
+enum class PacketType : std::uint8_t {
+    Invalid,
+    Context,
+    Ack,
+    Eager,
+    RndvRequestToSend,
+    RndvClearToSend,
+    RndvData,
+    RdmaDataAck,
+    RdmaRequestDataAck,
+    RdmaAck,
+    SyncAck,
+    CancelRequest,
+    CancelReply,
+    Credit,
+};
+RS_ENUM_NAMES(PacketType, "INVALID", "CONTEXT", "ACK", "EAGER", "RNDV_REQUEST_TO_SEND", "RNDV_CLEAR_TO_SEND",
+              "RNDV_DATA", "RDMA_DATA_ACK", "RDMA_REQUEST_DATA_ACK", "RDMA_ACK", "SYNC_ACK", "CANCEL_REQUEST",
+              "CANCEL_REPLY", "CREDIT")
+
+/// The value is the number of the flag's bit.
+enum class PacketFlag : std::uint8_t {
+    Synchronous,
+    Ready,
+    Internal, ///< the engine's own traffic, which views hide unless asked
+    OddEpoch, ///< the sender had entered an odd number of barriers
+};
+RS_ENUM_NAMES(PacketFlag, "synchronous", "ready", "internal", "odd_epoch")
+
+/// The envelope (context, tag), size and sender's request are the message's in every packet about it,
+/// whichever way that packet goes. `source` and `dest` are always the packet's own.
+struct PacketHeader {
+    PacketType type = PacketType::Invalid;
+    std::uint8_t flags = 0;
+    std::uint16_t tokens = 0;
+    std::uint32_t sequence = 0;
+    ContextId context = 0;
+    Rank source = 0;
+    Rank dest = 0;
+    Tag tag = 0;
+    std::int64_t bytes = 0;
+    std::int64_t offset = 0;
+    std::int64_t length = 0;
+    std::int64_t sendIndex = 0;
+    RequestId senderRequest = 0;
+    RequestId receiverRequest = 0;
+    std::int64_t credits = 0;
+
+    // This is the order on the wire.
+    RS_FIELDS(type, flags, tokens, sequence, context, source, dest, tag, bytes, offset, length, sendIndex,
+              senderRequest, receiverRequest, credits)
+
+    [[nodiscard]] bool has(PacketFlag flag) const {
+        return ((flags >> static_cast<unsigned>(flag)) & 1U) != 0;
+    }
+    void set(PacketFlag flag, bool on = true) {
+        const unsigned bit = 1U << static_cast<unsigned>(flag);
+        flags = static_cast<std::uint8_t>(on ? flags | bit : flags & ~bit);
+    }
+
+    friend bool operator==(const PacketHeader&, const PacketHeader&) = default;
+};
+
+inline constexpr std::int64_t kHeaderSize = 80;
+using HeaderBytes = std::array<std::byte, kHeaderSize>;
+
+/// The most that follows the header of a packet without payload.
+inline constexpr std::int64_t kMaxBodySize = 32;
+using BodyBytes = std::array<std::byte, kMaxBodySize>;
+
+HeaderBytes encodeHeader(const PacketHeader& header);
+
+/// Refuses an unknown type, and sizes that are negative or do not suit the type.
+Result<PacketHeader> decodeHeader(const HeaderBytes& bytes);
+
+/// Whether user data follows the header, rather than a body.
+constexpr bool carriesPayload(PacketType type) {
+    return type == PacketType::Eager || type == PacketType::RndvData;
+}
+
+constexpr bool isHandshake(PacketType type) {
+    return type == PacketType::Context || type == PacketType::Ack;
+}
+
+/// Names a message throughout a run.
+struct MessageId {
+    Rank source = 0;
+    RequestId request = 0; ///< the sender's; zero if this names no message
+
+    RS_FIELDS(source, request)
+    friend auto operator<=>(const MessageId&, const MessageId&) = default;
+};
+
+/// The message that a packet is about, if any.
+MessageId messageOf(const PacketHeader& header);
+
+} // namespace rankscope

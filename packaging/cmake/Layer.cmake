@@ -1,0 +1,38 @@
+# A layer is a folder and a target of the same name: core/wire is rs_core_wire.
+#
+#   rankscope_layer(<folder> [PROGRAM <name>] [SOURCES <file>...] [USES <layer folder>...]
+#                   [PUBLIC <library>...] [PRIVATE <library>...])
+#
+# USES is the one statement of what a layer may include: .ci/check_layers.py reads it back from
+# layers.txt in the build folder.
+function(rankscope_layer folder)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "PROGRAM" "SOURCES;USES;PUBLIC;PRIVATE")
+    string(MAKE_C_IDENTIFIER "rs_${folder}" target)
+    list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/${folder}/" REGEX "^[^:/][^:]*$") # not generated ones
+    list(TRANSFORM arg_USES REPLACE "/" "_" OUTPUT_VARIABLE used)
+    list(TRANSFORM used PREPEND "rs_")
+
+    set(scope PUBLIC)
+    if(arg_PROGRAM)
+        add_executable(${target} ${arg_SOURCES})
+        set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_PROGRAM})
+    elseif(arg_SOURCES)
+        add_library(${target} STATIC ${arg_SOURCES})
+    else()
+        add_library(${target} INTERFACE)
+        set(scope INTERFACE)
+    endif()
+    target_include_directories(${target} ${scope} "${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${target} ${scope} ${used} ${arg_PUBLIC})
+    if(arg_PRIVATE)
+        target_link_libraries(${target} PRIVATE ${arg_PRIVATE})
+    endif()
+
+    list(JOIN arg_USES " " uses)
+    set_property(GLOBAL APPEND_STRING PROPERTY RANKSCOPE_LAYERS "${folder}: ${uses}\n")
+endfunction()
+
+function(rankscope_write_layers)
+    get_property(layers GLOBAL PROPERTY RANKSCOPE_LAYERS)
+    file(WRITE "${PROJECT_BINARY_DIR}/layers.txt" "${layers}")
+endfunction()

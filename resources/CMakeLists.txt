@@ -1,0 +1,14 @@
+# The command line has lessons too, and no Qt, so they become C++ and not a Qt resource.
+set(lessons eager-rendezvous unexpected-queue dense-reloads sparse-srbuf carried-element send-first grid-halo)
+
+set(entries "")
+foreach(lesson IN LISTS lessons)
+    file(READ "lessons/${lesson}.toml" text)
+    string(APPEND entries "        {\"${lesson}\", R\"lesson(${text})lesson\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "lessons/${lesson}.toml")
+endforeach()
+configure_file(lessons.cpp.in lessons.cpp @ONLY)
+
+rankscope_layer(resources
+    SOURCES "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp"
+    USES core/base)
