@@ -32,3 +32,9 @@ rankscope_layer(app/front
 rankscope_layer(app/cli PROGRAM rankscope-cli
     SOURCES inspect_commands.cpp main.cpp run_command.cpp terminal_posix.cpp
     USES app/front app/launch)
+
+if(RANKSCOPE_DESKTOP)
+    rankscope_layer(app/desktop PROGRAM rankscope
+        SOURCES main.cpp
+        USES app/front app/launch ui)
+endif()

@@ -19,7 +19,4 @@ Result<int> exportEvents(const std::filesystem::path& file, const std::string& f
                          const std::filesystem::path& target);
 Result<int> listLessons();
 
-/// Prints it on standard error, and gives the exit status for it.
-int complain(const Error& error);
-
 } // namespace rankscope::cli

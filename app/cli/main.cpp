@@ -6,12 +6,6 @@
 #include <iostream>
 
 namespace rankscope::cli {
-
-int complain(const Error& error) {
-    std::cerr << describe(error) << '\n';
-    return exitStatusOf(error);
-}
-
 namespace {
 
 Result<int> dispatch(int count, const char* const* arguments) {
@@ -76,7 +70,7 @@ int main(int count, char** arguments) {
     using namespace rankscope;
     const Result<int> status = cli::dispatch(count, arguments);
     if (!std::cout.flush()) {
-        return cli::complain(fileError("write", "the standard output").value());
+        return complain(fileError("write", "the standard output").value());
     }
-    return status ? *status : cli::complain(status.error());
+    return status ? *status : complain(status.error());
 }

@@ -43,12 +43,7 @@ const Result<Report>& await(Run& run) {
 }
 
 Result<int> runLab(const std::string& name, const RunRequest& request, Output output) {
-    RS_TRY(refuseOverwrite(name, request.options.recordTo));
-    RS_TRY(refuseOverwrite(name, request.pcap));
-    if (request.pcap) {
-        RS_TRY(refuseOverwrite(*request.pcap, request.options.recordTo));
-        RS_TRY(checkWritable(*request.pcap));
-    }
+    RS_TRY(checkOutputs(name, request));
     RS_ASSIGN(const std::string text, loadLabText(name));
     RS_ASSIGN(Lab read, inLab(name, text, readLab({text, request.overrides})));
     const auto lab = std::make_shared<const Lab>(std::move(read));

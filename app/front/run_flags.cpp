@@ -1,5 +1,6 @@
 #include "app/front/run_flags.h"
 
+#include "app/front/documents.h"
 #include "core/analysis/findings.h"
 #include "core/base/version.h"
 
@@ -7,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <iostream>
 
 namespace rankscope {
 namespace {
@@ -56,6 +58,14 @@ Result<std::uint64_t> seedIn(const std::string& text) {
         return badInput("--seed cannot be " + inQuotes(text), "Give a whole number from 0 up.");
     }
     return seed;
+}
+
+int exitStatusOf(ErrorKind kind) {
+    switch (kind) {
+    case ErrorKind::BadInput: return 2;
+    case ErrorKind::Unavailable: return 3;
+    default: return 1;
+    }
 }
 
 } // namespace
@@ -118,17 +128,24 @@ std::optional<int> parseCommandLine(CLI::App& program, int count, const char* co
     try {
         program.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-        return program.exit(error) == 0 ? 0 : exitStatusOf({ErrorKind::BadInput});
+        return program.exit(error) == 0 ? 0 : exitStatusOf(ErrorKind::BadInput);
     }
     return std::nullopt;
 }
 
-int exitStatusOf(const Error& error) {
-    switch (error.kind) {
-    case ErrorKind::BadInput: return 2;
-    case ErrorKind::Unavailable: return 3;
-    default: return 1;
+Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request) {
+    RS_TRY(refuseOverwrite(input, request.options.recordTo));
+    RS_TRY(refuseOverwrite(input, request.pcap));
+    if (request.pcap) {
+        RS_TRY(refuseOverwrite(*request.pcap, request.options.recordTo));
+        RS_TRY(checkWritable(*request.pcap));
     }
+    return {};
+}
+
+int complain(const Error& error) {
+    std::cerr << describe(error) << '\n';
+    return exitStatusOf(error.kind);
 }
 
 } // namespace rankscope

@@ -45,7 +45,10 @@ Result<Assignments> assignmentsIn(std::string_view flag, const std::vector<std::
 /// printed the help, the version or what was wrong.
 std::optional<int> parseCommandLine(CLI::App& program, int count, const char* const* arguments);
 
-/// The exit status for a command that ends with this error.
-int exitStatusOf(const Error& error);
+/// Finds out before a run whether its files can be written, and that none of them is the file `input`.
+Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request);
+
+/// Prints the error on standard error, and gives the exit status for it.
+int complain(const Error& error);
 
 } // namespace rankscope

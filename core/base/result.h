@@ -70,9 +70,11 @@ Result<T> locatedAt(std::optional<std::size_t> offset, Result<T> result) {
 
 #define RS_JOIN(a, b) RS_JOIN_EXPANDED(a, b)
 #define RS_JOIN_EXPANDED(a, b) a##b
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
 #define RS_ASSIGN_VIA(holder, target, expression)                                                            \
     auto holder = (expression);                                                                              \
     if (!holder) {                                                                                           \
         return ::rankscope::ErrorValue(std::move(holder.error()));                                           \
     }                                                                                                        \
     target = std::move(*holder)
+// NOLINTEND(bugprone-macro-parentheses)

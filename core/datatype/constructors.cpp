@@ -145,7 +145,10 @@ Result<Datatype> structure(Integers lengths, Integers offsets, std::span<const D
         RS_TRY(requireWithin("a block length", lengths[index], 0));
         parts.push_back({offsets[index], lengths[index], members[index].extent(), members[index]});
     }
-    return Datatype::compose(std::move(parts), Datatype::Padding::ToAlignment);
+    const bool mixed = std::ranges::any_of(
+        members, [&](const Datatype& type) { return type.identity() != members[0].identity(); });
+    return Datatype::compose(std::move(parts),
+                             mixed ? Datatype::Padding::ToAlignment : Datatype::Padding::None);
 }
 
 Result<Datatype> subarray(Integers sizes, Integers subsizes, Integers starts, Order order,

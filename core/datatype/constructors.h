@@ -1,5 +1,5 @@
 // MPI's type constructors, with MPI's arguments in MPI's order. Bounds follow MPICH where libraries differ:
-// only a struct is padded to its alignment, and it is so even if a member was resized.
+// only a struct of more than one type is padded to its alignment, and it is so even if a member was resized.
 #pragma once
 
 #include "core/base/enum_names.h"

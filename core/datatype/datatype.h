@@ -55,8 +55,11 @@ public:
     /// Those that hold data, in stream order. A basic type has none.
     [[nodiscard]] std::span<const TypeMember> members() const;
 
-    /// The same for copies of one value: a key for work that is shared among a tree's branches.
-    [[nodiscard]] const void* identity() const { return node_.get(); }
+    /// What MPI's handle is: the same for copies of one value, and for every use of one basic type.
+    [[nodiscard]] const void* identity() const {
+        return node_->members.empty() && size() > 0 ? static_cast<const void*>(node_->onlyBasic)
+                                                    : node_.get();
+    }
 
     /// The element at `offset` in a stream of any number of this type, whose size must not be zero.
     [[nodiscard]] Element elementAt(std::int64_t offset) const;
@@ -77,9 +80,9 @@ private:
 
 /// `count` of `type`, the first at `offset` and each `stride` bytes after the one before.
 struct TypeMember {
-    std::int64_t offset;
-    std::int64_t count;
-    std::int64_t stride;
+    std::int64_t offset = 0;
+    std::int64_t count = 0;
+    std::int64_t stride = 0;
     Datatype type;
 };
 

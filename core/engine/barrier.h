@@ -25,7 +25,7 @@ private:
     bool phaseDone();
     void report();
     void spread();
-    Transfer transfer(Rank peer, Tag tag, std::span<std::int64_t> counts) const;
+    [[nodiscard]] Transfer transfer(Rank peer, Tag tag, std::span<std::int64_t> counts) const;
 
     /// The part of totals_ for `rank` and the ranks below it in the tree.
     std::span<std::int64_t> subtree(Rank rank);

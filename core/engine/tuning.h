@@ -11,6 +11,9 @@ inline constexpr std::int64_t kKiB = 1024;
 inline constexpr std::int64_t kMiB = 1024 * kKiB;
 inline constexpr std::int64_t kGiB = 1024 * kMiB;
 
+enum class ChannelKind : std::uint8_t { Socket, Ib, Gm, Am };
+RS_ENUM_NAMES(ChannelKind, "socket", "ib", "gm", "am")
+
 enum class Preset : std::uint8_t { Classic, Fast };
 RS_ENUM_NAMES(Preset, "classic", "fast")
 
@@ -27,5 +30,9 @@ struct Tuning {
     std::int64_t recvTokens = 254;
     std::string ibDevice = "auto";
 };
+
+inline Tuning defaultTuning(ChannelKind channel) {
+    return channel == ChannelKind::Gm ? Tuning{.packetSize = 64 * kKiB} : Tuning{};
+}
 
 } // namespace rankscope

@@ -20,9 +20,6 @@ inline constexpr std::int64_t kPasses = 10'000'000;
 inline constexpr std::int64_t kBufferBytes = 64 * kGiB;
 } // namespace limits
 
-enum class ChannelKind : std::uint8_t { Socket, Ib, Gm, Am };
-RS_ENUM_NAMES(ChannelKind, "socket", "ib", "gm", "am")
-
 enum class Verdict : std::uint8_t { Passed, Failed, Deadlock, Timeout, Aborted, Stopped };
 RS_ENUM_NAMES(Verdict, "passed", "failed", "deadlock", "timeout", "aborted", "stopped")
 

@@ -68,7 +68,7 @@ public:
         }
         RS_ASSIGN(std::vector<TomlValue> entries, table.entries());
         if (isInline(table)) {
-            const std::size_t at = entries.empty() ? table.offset() + 1 : entries.back().endOffset();
+            const std::size_t at = entries.empty() ? table.offset() + 1 : endOf(entries);
             return Splice{at, at, (entries.empty() ? " " : ", ") + assignment(key, value)};
         }
         if (&table.node() == &root_.node()) {
@@ -110,14 +110,7 @@ public:
         if (isInline(step)) {
             return removal(step.offset(), step.endOffset());
         }
-        RS_ASSIGN(const std::vector<TomlValue> entries, step.entries());
-        std::size_t end = step.offset();
-        for (const TomlValue& entry : entries) {
-            RS_ASSIGN(const std::vector<TomlValue> inner,
-                      entry.node().is_table() ? entry.entries() : std::vector<TomlValue>{});
-            end = std::max({end, entry.endOffset(), inner.empty() ? 0 : inner.back().endOffset()});
-        }
-        return Splice{lineStart(step.offset()), lineEnd(end), {}};
+        return Splice{lineStart(step.offset()), lineEnd(endOf({step})), {}};
     }
 
     [[nodiscard]] Splice removeKey(const TomlValue& table, const TomlValue& entry) const {
@@ -131,6 +124,15 @@ public:
     }
 
 private:
+    /// A table made by a dotted key or a header ends, for the parser, where its name does.
+    static std::size_t endOf(const std::vector<TomlValue>& values) {
+        std::size_t end = 0;
+        for (const TomlValue& value : values) {
+            end = std::max({end, value.endOffset(), value.node().is_table() ? endOf(*value.entries()) : 0});
+        }
+        return end;
+    }
+
     static bool isInline(const TomlValue& value) {
         return value.node().is_table() && value.node().as_table()->is_inline();
     }

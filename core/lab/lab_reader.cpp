@@ -7,7 +7,6 @@ namespace rankscope {
 namespace {
 
 constexpr std::int64_t kLabFormat = 1;
-constexpr std::int64_t kGmPacketSize = 64 * kKiB;
 
 constexpr auto kTopKeys = std::to_array<std::string_view>(
     {"format", "name", "description", "ranks", "channel", "steps", "params", "types", "tuning", "iterations",
@@ -21,6 +20,17 @@ Result<T> fromFlag(std::string_view flag, Result<T> result) {
         result.error().message = fmt::format("{}: {}", printable(flag), result.error().message);
     }
     return result;
+}
+
+/// Whether `text` has `$name`, as a whole word.
+bool mentions(std::string_view text, const std::string& name) {
+    const std::string use = "$" + name;
+    for (std::size_t at = text.find(use); at != std::string_view::npos; at = text.find(use, at + 1)) {
+        if (at + use.size() == text.size() || !isWord(text.substr(at + 1, use.size()))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Result<ChannelKind> parseChannel(std::string_view name) {
@@ -97,7 +107,7 @@ private:
             if (name == "ranks") {
                 return badInput("--param cannot set ranks", "Use --ranks.");
             }
-            if (!numbers_.contains(name) && lab_->source.text.find("$" + name) == std::string::npos) {
+            if (!numbers_.contains(name) && !mentions(lab_->source.text, name)) {
                 return fromFlag<void>("--param", unknownName("parameter", name, numbers_.names()));
             }
             numbers_.define(name, {value});
@@ -187,9 +197,7 @@ private:
     }
 
     Result<> readTuning() {
-        if (lab_->channel == ChannelKind::Gm) {
-            lab_->tuning.packetSize = kGmPacketSize;
-        }
+        lab_->tuning = defaultTuning(lab_->channel);
         RS_ASSIGN(const std::vector<TomlValue> entries, entriesOf("tuning"));
         for (const TomlValue& entry : entries) {
             RS_ASSIGN(const SourceText value, entry.expression());

@@ -80,7 +80,7 @@ std::vector<RequestId> Operations::named(std::span<const std::size_t> names) con
         ids.insert(ids.end(), byName_[name].begin(), byName_[name].end());
     }
     std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
     return ids;
 }
 

@@ -107,12 +107,14 @@ std::size_t TomlDocument::offsetOf(toml::source_position position) const {
         lastOffset_ = lineStarts_[position.line - 1];
     }
     for (; lastPosition_.column < position.column && lastOffset_ < text_.size(); ++lastPosition_.column) {
-        while (++lastOffset_ < text_.size() && !beginsCodePoint(text_[lastOffset_])) {
-        }
+        do {
+            ++lastOffset_;
+        } while (lastOffset_ < text_.size() && !beginsCodePoint(text_[lastOffset_]));
     }
     for (; lastPosition_.column > position.column && lastOffset_ > 0; --lastPosition_.column) {
-        while (--lastOffset_ > 0 && !beginsCodePoint(text_[lastOffset_])) {
-        }
+        do {
+            --lastOffset_;
+        } while (lastOffset_ > 0 && !beginsCodePoint(text_[lastOffset_]));
     }
     return lastOffset_;
 }

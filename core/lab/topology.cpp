@@ -132,7 +132,7 @@ std::vector<Rank> RankSet::members() const {
         }
     }
     std::ranges::sort(all);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
+    all.erase(std::ranges::unique(all).begin(), all.end());
     return all;
 }
 

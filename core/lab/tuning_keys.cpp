@@ -25,12 +25,12 @@ constexpr auto kKeys = std::to_array<TuningKey>({
     {"unexpected_limit", &Tuning::unexpectedLimit, "The most unexpected eager data that one rank holds", 0,
      kTiB, true},
     {"packet_size", &Tuning::packetSize, "The largest packet, fragment or eager buffer", 256, kGiB, true,
-     false},
+     "ib gm am"},
     {"send_tokens", &Tuning::sendTokens, "Packets that a rank may have under way", 1, kMostTokens, false,
-     false},
+     "gm"},
     {"recv_tokens", &Tuning::recvTokens, "Packets that a peer may send unanswered", 1, kMostTokens, false,
-     false},
-    {"ib_device", &Tuning::ibDevice, "The verbs device to use", 0, 0, false, false},
+     "ib gm am"},
+    {"ib_device", &Tuning::ibDevice, "The verbs device to use", 0, 0, false, "ib"},
 });
 
 } // namespace

@@ -20,7 +20,11 @@ struct TuningKey {
     std::int64_t least = 0;
     std::int64_t most = 0;
     bool isSize = false;
-    bool onSocket = true; ///< whether the socket channel uses it
+    std::string_view channels; ///< the names of those that use it; empty for all
+
+    [[nodiscard]] bool usedBy(ChannelKind channel) const {
+        return channels.empty() || channels.find(nameOf(channel)) != std::string_view::npos;
+    }
 
     [[nodiscard]] TuningValue value(const Tuning& tuning) const;
 

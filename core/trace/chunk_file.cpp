@@ -54,6 +54,9 @@ Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::optional<fs::pat
         return badInput(
             fmt::format("cannot record into {}: it is not a regular file", printable(name.string())));
     }
+    if (!fs::is_symlink(name, error)) {
+        fs::remove(name, error); // whoever has the old recording open can then go on reading it
+    }
     auto file = std::make_unique<ChunkFile>(name, std::ios::in | std::ios::out | std::ios::trunc);
     if (!file->file_) {
         return fileError("write", name);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/capture/pcap.h"
+#include "app/front/documents.h"
+#include "app/launch/live_run.h"
+#include "ui/model/services.h"
+
+namespace rankscope {
+
+inline constexpr ui::Services kDesktopServices{startRun, exportPcap, holdsEvents, openEvents, loadLabText};
+
+} // namespace rankscope

@@ -1,0 +1,85 @@
+#include "ui/common/theme.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QFontDatabase>
+#include <QPalette>
+#include <QRegularExpression>
+#include <QSettings>
+
+namespace rankscope::ui {
+namespace {
+
+using Inks = std::array<QColor, kNames<Ink>.size()>;
+
+Inks readInks() {
+    const QSettings file(":/rankscope/theme.ini", QSettings::IniFormat);
+    Inks inks;
+    for (std::size_t index = 0; index < inks.size(); ++index) {
+        inks[index] = QColor(file.value("colours/" + QString::fromUtf8(kNames<Ink>[index])).toString());
+    }
+    return inks;
+}
+
+QString styleSheet() {
+    const QString source = resource("style.qss");
+    QString sheet = source;
+    for (const QRegularExpressionMatch& match :
+         QRegularExpression(R"(@(\w+)(?::(\d+))?@)").globalMatch(source)) {
+        if (const std::optional<Ink> ink = enumNamed<Ink>(match.captured(1).toStdString())) {
+            sheet.replace(match.captured(),
+                          colour(*ink, match.hasCaptured(2) ? match.captured(2).toInt() : 100).name());
+        }
+    }
+    return sheet;
+}
+
+} // namespace
+
+QColor colour(Ink ink, int percent) {
+    static const Inks kInks = readInks();
+    const QColor over = kInks[static_cast<std::size_t>(ink)];
+    const QColor under = kInks[static_cast<std::size_t>(Ink::Panel)];
+    const auto mix = [percent](int a, int b) { return (a * percent + b * (100 - percent)) / 100; };
+    return {mix(over.red(), under.red()), mix(over.green(), under.green()), mix(over.blue(), under.blue())};
+}
+
+Ink inkOf(PacketType type) {
+    if (isHandshake(type)) {
+        return Ink::Muted;
+    }
+    return carriesPayload(type) ? Ink::Send : Ink::Control;
+}
+
+QFont codeFont() {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPointSizeF(QApplication::font().pointSizeF() - 0.5);
+    return font;
+}
+
+QFont textFont(qreal points, QFont::Weight weight) {
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() + points);
+    font.setWeight(weight);
+    return font;
+}
+
+QByteArray resource(const QString& name) {
+    QFile file(":/rankscope/" + name);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+void applyTheme() {
+    QApplication::setStyle("Fusion");
+    QPalette palette(colour(Ink::Panel), colour(Ink::Panel));
+    for (const QPalette::ColorRole role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+        palette.setColor(role, colour(Ink::Text));
+        palette.setColor(QPalette::Disabled, role, colour(Ink::Muted, 55));
+    }
+    palette.setColor(QPalette::Highlight, colour(Ink::Send));
+    palette.setColor(QPalette::HighlightedText, colour(Ink::Panel));
+    QApplication::setPalette(palette);
+    qApp->setStyleSheet(styleSheet());
+}
+
+} // namespace rankscope::ui

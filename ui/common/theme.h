@@ -1,0 +1,43 @@
+// The window's colours and fonts. resources/theme.ini says what each colour means.
+#pragma once
+
+#include "core/wire/packet.h"
+
+#include <QColor>
+#include <QFont>
+
+namespace rankscope::ui {
+
+enum class Ink : std::uint8_t {
+    Window,
+    Panel,
+    Line,
+    Text,
+    Muted,
+    Send,
+    Receive,
+    Done,
+    Control,
+    Cursor,
+    Error
+};
+RS_ENUM_NAMES(Ink, "window", "panel", "line", "text", "muted", "send", "receive", "done", "control", "cursor",
+              "error")
+
+/// `percent` of the ink over the panel's colour.
+QColor colour(Ink ink, int percent = 100);
+
+Ink inkOf(PacketType type);
+
+QFont codeFont();
+
+/// The application's font, `points` larger or smaller.
+QFont textFont(qreal points = 0, QFont::Weight weight = QFont::Normal);
+
+/// The text of a file in resources/ that is built into the window.
+QByteArray resource(const QString& name);
+
+/// Sets the application's style. Call it once, before any widget is made.
+void applyTheme();
+
+} // namespace rankscope::ui

@@ -1,0 +1,98 @@
+#include "ui/common/widgets.h"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QTreeWidget>
+
+namespace rankscope::ui {
+
+QLabel* makeLabel(const QString& role, const QString& text) {
+    auto* label = new QLabel;
+    label->setObjectName(role);
+    label->setTextFormat(Qt::PlainText);
+    label->setWordWrap(true);
+    label->setText(text);
+    // One long word must not widen its panel.
+    label->setMinimumWidth(1);
+    return label;
+}
+
+QString plainToolTip(const QString& text) {
+    return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped() + "</qt>";
+}
+
+QTreeWidget* makeList(const QString& name, const QStringList& titles, int stretching) {
+    auto* list = new QTreeWidget;
+    list->setObjectName(name);
+    list->setHeaderLabels(titles);
+    list->setRootIsDecorated(false);
+    list->setUniformRowHeights(true);
+    list->header()->setStretchLastSection(false);
+    list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    list->header()->setSectionResizeMode(stretching, QHeaderView::Stretch);
+    return list;
+}
+
+void refill(QTreeWidget& list, const std::function<void()>& fill) {
+    const QSignalBlocker blocker(list);
+    const int scrolled = list.verticalScrollBar()->value();
+    list.clear();
+    fill();
+    list.doItemsLayout();
+    list.verticalScrollBar()->setValue(scrolled);
+}
+
+QWidget* scrolling(QWidget* content) {
+    auto* area = new QScrollArea;
+    if (content->objectName().isEmpty()) {
+        content->setObjectName("page");
+    }
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    return area;
+}
+
+void drawFitting(QPainter& painter, const QRectF& box, const QStringList& choices, Qt::Alignment alignment) {
+    for (const QString& text : choices) {
+        if (painter.fontMetrics().horizontalAdvance(text) + 4 <= box.width()) {
+            painter.drawText(box, static_cast<int>(alignment), text);
+            return;
+        }
+    }
+}
+
+qreal chipWidth(const QPainter& painter, const QString& text) {
+    return painter.fontMetrics().horizontalAdvance(text) + 16;
+}
+
+qreal drawChip(QPainter& painter, QPointF at, const QString& text, Ink ink, bool filled) {
+    const qreal height = painter.fontMetrics().height() + 6;
+    const QRectF box(at.x(), at.y() - height / 2, chipWidth(painter, text), height);
+    painter.setPen(colour(ink));
+    painter.setBrush(colour(ink, filled ? 100 : 8));
+    painter.drawRoundedRect(box, height / 2, height / 2);
+    painter.setPen(filled ? colour(Ink::Panel) : colour(ink).darker(115));
+    painter.drawText(box, Qt::AlignCenter, text);
+    return box.width();
+}
+
+void drawArrow(QPainter& painter, const QLineF& line, const QColor& tone, qreal width) {
+    const auto barb = [&](qreal turn) {
+        return line.p2() + QLineF::fromPolar(4 + 2 * width, line.angle() + turn).p2();
+    };
+    painter.setPen(QPen(tone, width));
+    painter.drawLine(line.p1(), (barb(155) + barb(205)) / 2);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(tone);
+    painter.drawPolygon(QPolygonF{line.p2(), barb(155), barb(205)});
+}
+
+void drawPlaceholder(QPainter& painter, const QRectF& box, const QString& text) {
+    painter.setPen(colour(Ink::Muted));
+    painter.drawText(box.adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, text);
+}
+
+} // namespace rankscope::ui

@@ -1,0 +1,49 @@
+// Small parts that the views share.
+#pragma once
+
+#include "ui/common/theme.h"
+
+#include <QLabel>
+
+class QPainter;
+class QTreeWidget;
+
+namespace rankscope::ui {
+
+inline QString qt(std::string_view text) {
+    return QString::fromUtf8(text.data(), std::ssize(text));
+}
+
+inline QString bytesText(std::int64_t bytes) {
+    return qt(roundedBytes(bytes));
+}
+
+/// It wraps, and shows users' text as text. `role` is its name in resources/style.qss.
+QLabel* makeLabel(const QString& role, const QString& text = {});
+
+/// Qt takes a tool tip for HTML whenever it looks like it.
+QString plainToolTip(const QString& text);
+
+/// A flat list with these column titles. The column `stretching` takes the spare width.
+QTreeWidget* makeList(const QString& name, const QStringList& titles, int stretching);
+
+/// Runs `fill` on the emptied list, and keeps the place that it was scrolled to.
+void refill(QTreeWidget& list, const std::function<void()>& fill);
+
+/// Puts `content` on a page that scrolls up and down.
+QWidget* scrolling(QWidget* content);
+
+/// Draws the first of `choices` that fits in `box`, and nothing if none does.
+void drawFitting(QPainter& painter, const QRectF& box, const QStringList& choices,
+                 Qt::Alignment alignment = Qt::AlignCenter);
+
+/// A rounded label with its left edge's middle at `at`. Returns its width.
+qreal drawChip(QPainter& painter, QPointF at, const QString& text, Ink ink, bool filled = false);
+qreal chipWidth(const QPainter& painter, const QString& text);
+
+void drawArrow(QPainter& painter, const QLineF& line, const QColor& tone, qreal width);
+
+/// What an empty view says will appear in it.
+void drawPlaceholder(QPainter& painter, const QRectF& box, const QString& text);
+
+} // namespace rankscope::ui

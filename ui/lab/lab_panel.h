@@ -1,0 +1,36 @@
+// The lab at a glance: its description, its steps with where the run stands in them, and its tuning.
+#pragma once
+
+#include "ui/model/lab_document.h"
+#include "ui/model/playback.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace rankscope::ui {
+
+class StepList;
+
+class LabPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    LabPanel(const LabDocument& document, const Playback& playback);
+
+private:
+    void showLab();
+    void showProgress();
+
+    const LabDocument* document_;
+    const Playback* playback_;
+    QLabel* problem_;
+    QLabel* title_;
+    QLabel* description_;
+    QLabel* stepsHeading_;
+    StepList* steps_;
+    QLabel* tuningHeading_;
+    QLabel* tuning_;
+};
+
+} // namespace rankscope::ui

@@ -1,0 +1,51 @@
+// The lab that is open. Its text is the document: forms change it in place, so comments and layout survive.
+#pragma once
+
+#include "core/lab/lab.h"
+
+#include <QObject>
+
+namespace rankscope::ui {
+
+class LabDocument : public QObject {
+    Q_OBJECT
+
+public:
+    /// `path` is empty for a lab that has no file yet.
+    void reset(LabSource source, const QString& path);
+
+    [[nodiscard]] const LabSource& source() const { return source_; }
+    [[nodiscard]] const QString& path() const { return path_; }
+    [[nodiscard]] bool modified() const { return source_.text != savedText_; }
+
+    /// Null while the text is wrong, and problem() then says why.
+    [[nodiscard]] std::shared_ptr<const Lab> lab() const { return problem_.isEmpty() ? lastGood_ : nullptr; }
+    [[nodiscard]] const QString& problem() const { return problem_; }
+
+    /// What forms show while a half-typed value makes the text wrong. Null if it has never been right.
+    [[nodiscard]] const std::shared_ptr<const Lab>& lastGood() const { return lastGood_; }
+
+    /// Takes the result of a lab_editor.h function. A refused edit becomes the problem, and changes nothing.
+    void edit(const Result<std::string>& text);
+
+    /// These also drop the flag that overrode the key, or the change would have no effect.
+    void setRanks(Rank ranks);
+    void setChannel(ChannelKind channel);
+    void setTuning(std::string_view key, const std::optional<std::string>& value);
+
+    Result<> saveAs(const QString& path);
+
+signals:
+    void changed();
+
+private:
+    void read();
+
+    LabSource source_;
+    QString path_;
+    std::string savedText_;
+    std::shared_ptr<const Lab> lastGood_;
+    QString problem_;
+};
+
+} // namespace rankscope::ui

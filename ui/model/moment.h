@@ -1,0 +1,58 @@
+// All that the views show of a run at one cursor. It is made on another thread, and never changes.
+#pragma once
+
+#include "core/trace/event_reader.h"
+
+namespace rankscope::ui {
+
+/// What the user has picked out, beyond the event at the cursor.
+struct Selection {
+    Rank rank = 0;
+    RequestId request = 0; ///< zero if no request is selected
+    MessageId message;
+
+    friend bool operator==(const Selection&, const Selection&) = default;
+};
+
+struct NumberedRecord {
+    std::int64_t index = 0;
+    Record record;
+};
+
+struct Moment {
+    RunState state;
+    std::optional<Event> event; ///< nothing at the very start
+    Selection selection;        ///< the user's, or else what the latest events are about
+
+    /// The packet that goes with the event or the selection, as it was sent.
+    std::optional<NumberedRecord> packet;
+
+    /// The events around the cursor, from the index `pageFirst` on.
+    std::vector<Event> page;
+    std::int64_t pageFirst = 0;
+
+    std::shared_ptr<const std::vector<TypeProgram>> types;
+};
+
+struct MomentQuery {
+    std::int64_t cursor = 0;
+    std::optional<Selection> selection;
+    bool showInternal = false;
+};
+
+/// For one thread at a time.
+class MomentMaker {
+public:
+    explicit MomentMaker(std::shared_ptr<const Recording> recording) : reader_(std::move(recording)) {}
+
+    Result<Moment> at(const MomentQuery& query);
+    EventReader& reader() { return reader_; }
+
+private:
+    Result<std::optional<NumberedRecord>> packetFor(const Moment& moment, const MomentQuery& query);
+
+    EventReader reader_;
+    std::shared_ptr<const std::vector<TypeProgram>> types_;
+};
+
+} // namespace rankscope::ui

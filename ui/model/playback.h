@@ -1,0 +1,95 @@
+// The run or recording that the window shows, with the one cursor and the one selection of all its views.
+// The cursor follows a run that is going. Stepping moves the cursor, and lets the ranks go on only when it
+// has reached the end of what they have recorded.
+#pragma once
+
+#include "app/run/run.h"
+#include "ui/model/moment.h"
+
+#include <QTimer>
+
+namespace rankscope::ui {
+
+enum class RunPhase : std::uint8_t { None, Running, Paused, Stopping, Over };
+
+class Playback : public QObject {
+    Q_OBJECT
+
+public:
+    Playback();
+
+    /// Each of these ends what was shown before. A null recording empties the views.
+    void showRun(std::unique_ptr<Run> run, bool paused);
+    void showRecording(std::shared_ptr<const Recording> recording);
+
+    [[nodiscard]] RunPhase phase() const { return phase_; }
+    [[nodiscard]] const std::shared_ptr<const Recording>& recording() const { return recording_; }
+    [[nodiscard]] std::int64_t eventCount() const { return eventCount_; }
+    [[nodiscard]] std::int64_t cursor() const { return query_.cursor; }
+    [[nodiscard]] bool showsInternal() const { return query_.showInternal; }
+
+    /// It trails the cursor by a moment's work. Never null.
+    [[nodiscard]] const std::shared_ptr<const Moment>& moment() const { return moment_; }
+
+    /// No step is under way, and moment() is that of the cursor.
+    [[nodiscard]] bool settled() const { return steps_.empty() && !working_; }
+
+    void resume();
+    void pause();
+    void stop();
+    void step(StepUnit unit) { queueStep({unit, true}); }
+    void stepBack(StepUnit unit) { queueStep({unit, false}); }
+
+    /// Both leave a run going, but stop following it.
+    void seek(std::int64_t cursor);
+    void select(const Selection& selection);
+
+    void setShowsInternal(bool show);
+
+signals:
+    void recordingChanged(); ///< another one, or another choice of the events to show
+    void grew();
+    void momentChanged();
+    void phaseChanged();
+    void runEnded(bool ok);
+    void failed(const rankscope::Error& error);
+
+private:
+    struct QueuedStep {
+        StepUnit unit = StepUnit::Event;
+        bool forward = true;
+    };
+
+    void replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, RunPhase phase);
+    void dismissRun();
+    void setPhase(RunPhase phase);
+    void watchRun();
+    void queueStep(QueuedStep step);
+    void moveCursor(std::int64_t cursor);
+
+    /// Starts the next piece of background work, if none is under way.
+    void work();
+    void takeStep();
+    void makeMoment();
+
+    /// Runs `job(the maker)` in the background, and gives `done` its value unless that is out of date.
+    template <class Job, class Done>
+    void withMaker(Job job, Done done);
+
+    std::shared_ptr<Run> run_; ///< null once it is over
+    std::shared_ptr<const Recording> recording_;
+    std::shared_ptr<MomentMaker> maker_;
+    RunPhase phase_ = RunPhase::None;
+    std::int64_t eventCount_ = 0;
+    QTimer watch_;
+
+    MomentQuery query_;
+    std::shared_ptr<const Moment> moment_;
+    bool following_ = false;
+    bool stale_ = false; ///< moment_ is not that of query_
+    bool working_ = false;
+    std::deque<QueuedStep> steps_;
+    bool awaitingRanks_ = false; ///< the first step needs events that have not happened yet
+};
+
+} // namespace rankscope::ui

@@ -1,0 +1,18 @@
+// What the window needs of the layers that it may not include. The program's main supplies it.
+#pragma once
+
+#include "app/run/run.h"
+
+namespace rankscope::ui {
+
+/// All of these may be called from any thread.
+struct Services {
+    Result<std::unique_ptr<Run>> (*startRun)(std::shared_ptr<const Lab>, const RunOptions&) = nullptr;
+    Result<std::int64_t> (*exportPcap)(const std::shared_ptr<const Recording>&,
+                                       const std::filesystem::path&) = nullptr;
+    bool (*holdsEvents)(const std::filesystem::path&) = nullptr;
+    Result<std::shared_ptr<const Recording>> (*openEvents)(const std::filesystem::path&) = nullptr;
+    Result<std::string> (*loadLabText)(const std::string&) = nullptr;
+};
+
+} // namespace rankscope::ui

@@ -1,0 +1,150 @@
+#include "ui/packets/header_panel.h"
+
+#include "core/wire/header_fields.h"
+#include "ui/common/widgets.h"
+
+#include <QHBoxLayout>
+#include <QPlainTextEdit>
+#include <QTreeWidget>
+
+namespace rankscope::ui {
+namespace {
+
+constexpr int kBytesPerLine = 8;
+
+/// Two digits, and a space or line end.
+constexpr int kCharactersPerByte = 3;
+
+constexpr int kFirstByteRole = Qt::UserRole;
+constexpr int kEndByteRole = Qt::UserRole + 1;
+
+QTreeWidgetItem* makeItem(const QStringList& texts, std::size_t first, std::size_t size) {
+    auto* item = new QTreeWidgetItem(texts);
+    item->setForeground(0, colour(Ink::Muted));
+    item->setData(0, kFirstByteRole, static_cast<int>(first));
+    item->setData(0, kEndByteRole, static_cast<int>(first + size));
+    return item;
+}
+
+QString hexOf(const Bytes& bytes) {
+    QString text =
+        QByteArray::fromRawData(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).toHex(' ');
+    for (qsizetype end = kBytesPerLine * kCharactersPerByte; end <= text.size();
+         end += kBytesPerLine * kCharactersPerByte) {
+        text[end - 1] = '\n';
+    }
+    return text;
+}
+
+} // namespace
+
+HeaderPanel::HeaderPanel(const Playback& playback)
+    : playback_(&playback),
+      empty_(makeLabel("note", tr("Choose a packet to see its fields and bytes."))),
+      fields_(makeList("headerFields", {tr("Field"), tr("Value")}, 1)),
+      hex_(new QPlainTextEdit) {
+    empty_->setAlignment(Qt::AlignCenter);
+    fields_->setHeaderHidden(true);
+    fields_->setRootIsDecorated(true);
+    fields_->setIndentation(10);
+    hex_->setObjectName("hex");
+    hex_->setAccessibleName(tr("The packet's bytes"));
+    hex_->setReadOnly(true);
+    hex_->setFont(codeFont());
+    hex_->setLineWrapMode(QPlainTextEdit::NoWrap);
+    hex_->setFixedWidth(
+        QFontMetrics(codeFont()).horizontalAdvance(QString(kBytesPerLine * kCharactersPerByte, '0')) + 22);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(2, 2, 2, 4);
+    layout->setSpacing(2);
+    layout->addWidget(empty_, 1);
+    layout->addWidget(fields_, 1);
+    layout->addWidget(hex_);
+    connect(&playback, &Playback::momentChanged, this, &HeaderPanel::showPacket);
+    connect(fields_, &QTreeWidget::currentItemChanged, this, &HeaderPanel::markBytes);
+    connect(hex_, &QPlainTextEdit::cursorPositionChanged, this, &HeaderPanel::chooseFieldAtCaret);
+    showPacket();
+}
+
+void HeaderPanel::showPacket() {
+    const std::optional<NumberedRecord>& packet = playback_->moment()->packet;
+    empty_->setVisible(!packet);
+    fields_->setVisible(packet.has_value());
+    hex_->setVisible(packet.has_value());
+    if (!packet) {
+        return;
+    }
+    const PacketHeader& header = packet->record.event.as<event::PacketSent>()->header;
+    const HeaderBytes encoded = encodeHeader(header);
+    Bytes bytes = packet->record.kept;
+    bytes.insert(bytes.begin(), encoded.begin(), encoded.end());
+    if (std::exchange(shown_, bytes) == bytes) {
+        return;
+    }
+    const int chosen = std::max(fields_->indexOfTopLevelItem(fields_->currentItem()), 0);
+    refill(*fields_, [&] {
+        listFields(header, std::ssize(packet->record.kept));
+        fields_->setCurrentItem(fields_->topLevelItem(chosen));
+    });
+    const QSignalBlocker blocker(hex_);
+    hex_->setPlainText(hexOf(bytes));
+    markBytes();
+}
+
+void HeaderPanel::listFields(const PacketHeader& header, std::int64_t kept) {
+    const HeaderBytes encoded = encodeHeader(header);
+    for (const HeaderField& field : headerFields()) {
+        QTreeWidgetItem* item =
+            makeItem({qt(field.name), qt(fieldText(field, encoded))}, field.offset, field.size);
+        item->setToolTip(0, qt(field.meaning));
+        item->setToolTip(1, item->text(1));
+        for (std::size_t bit = 0; field.format == FieldFormat::Flags && bit < kNames<PacketFlag>.size();
+             ++bit) {
+            item->addChild(
+                makeItem({qt(kNames<PacketFlag>[bit]), header.has(static_cast<PacketFlag>(bit)) ? "1" : "0"},
+                         field.offset, field.size));
+        }
+        fields_->addTopLevelItem(item);
+    }
+    if (header.length > 0) {
+        const QString size =
+            kept == header.length ? bytesText(kept) : tr("first %1 kept").arg(bytesText(kept));
+        QTreeWidgetItem* item =
+            makeItem({carriesPayload(header.type) ? tr("payload") : tr("body"), size}, kHeaderSize, kept);
+        if (header.type == PacketType::Context) {
+            item->setText(1, tr("version; secret hidden"));
+        }
+        fields_->addTopLevelItem(item);
+    }
+}
+
+void HeaderPanel::markBytes() {
+    const QTreeWidgetItem* item = fields_->currentItem();
+    if (item == nullptr) {
+        hex_->setExtraSelections({});
+        return;
+    }
+    const int last = hex_->document()->characterCount() - 1;
+    QTextEdit::ExtraSelection mark{QTextCursor(hex_->document())};
+    mark.cursor.setPosition(std::min(item->data(0, kFirstByteRole).toInt() * kCharactersPerByte, last));
+    if (!hex_->hasFocus()) {
+        const QSignalBlocker blocker(hex_);
+        hex_->setTextCursor(mark.cursor);
+    }
+    mark.cursor.setPosition(item->data(0, kEndByteRole).toInt() * kCharactersPerByte - 1,
+                            QTextCursor::KeepAnchor);
+    mark.format.setBackground(colour(Ink::Send, 20));
+    hex_->setExtraSelections({mark});
+}
+
+void HeaderPanel::chooseFieldAtCaret() {
+    const int byte = hex_->textCursor().position() / kCharactersPerByte;
+    for (int row = 0; row < fields_->topLevelItemCount(); ++row) {
+        if (QTreeWidgetItem* item = fields_->topLevelItem(row); byte < item->data(0, kEndByteRole).toInt()) {
+            fields_->setCurrentItem(item);
+            return;
+        }
+    }
+}
+
+} // namespace rankscope::ui

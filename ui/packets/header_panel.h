@@ -1,0 +1,33 @@
+// The selected packet's header, as a tree of fields beside its bytes. Choosing a field marks its bytes.
+#pragma once
+
+#include "ui/model/playback.h"
+
+#include <QWidget>
+
+class QLabel;
+class QPlainTextEdit;
+class QTreeWidget;
+
+namespace rankscope::ui {
+
+class HeaderPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit HeaderPanel(const Playback& playback);
+
+private:
+    void showPacket();
+    void listFields(const PacketHeader& header, std::int64_t kept);
+    void markBytes();
+    void chooseFieldAtCaret();
+
+    const Playback* playback_;
+    QLabel* empty_;
+    QTreeWidget* fields_;
+    QPlainTextEdit* hex_;
+    Bytes shown_;
+};
+
+} // namespace rankscope::ui
