@@ -1,0 +1,32 @@
+# Tests find their data beside the programs, so no path of the checkout is compiled in.
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${PROJECT_BINARY_DIR}/test-data" SYMBOLIC COPY_ON_ERROR)
+
+add_library(rs_test_support STATIC
+    support/cluster.cpp support/memory_link.cpp support/programs.cpp support/random_input.cpp)
+target_link_libraries(rs_test_support PUBLIC rs_core_report rs_channels_socket Qt6::Test)
+
+# rankscope_test(<folder>/<name> [<library>...]) builds <folder>/<name>_test.cpp as the test <name>.
+function(rankscope_test path)
+    cmake_path(GET path FILENAME name)
+    add_executable(${name}_test ${path}_test.cpp)
+    set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name}_test PRIVATE rs_test_support ${ARGN})
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+endfunction()
+
+rankscope_test(core/allocation)
+rankscope_test(core/datatype)
+rankscope_test(core/engine)
+rankscope_test(core/lab)
+rankscope_test(core/matching)
+rankscope_test(core/socket_channel)
+rankscope_test(core/trace)
+
+rankscope_test(live/command_line PkgConfig::Pcap)
+rankscope_test(live/processes rs_app_launch)
+rankscope_test(live/vectors)
+
+if(RANKSCOPE_DESKTOP)
+    rankscope_test(window/window rs_ui rs_app_front rs_app_launch PkgConfig::Pcap)
+endif()

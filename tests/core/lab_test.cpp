@@ -1,0 +1,247 @@
+// Reading, editing and interpreting labs.
+#include "core/lab/lab_buffers.h"
+#include "core/lab/lab_editor.h"
+#include "core/report/report_text.h"
+#include "tests/support/checks.h"
+#include "tests/support/cluster.h"
+
+using namespace rankscope;
+
+namespace {
+
+QString withStep(const char* step) {
+    return QString("ranks = 2\nsteps = [\n  { %1 },\n]\n").arg(step);
+}
+
+QString withTop(const char* line) {
+    return QString("ranks = 2\nsteps = []\n%1\n").arg(line);
+}
+
+} // namespace
+
+class LabTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void wrongLabNamesTheSpotAndAMend_data() {
+        QTest::addColumn<QString>("marked"); // ^ stands before the spot
+        QTest::addColumn<QString>("says");
+        QTest::newRow("top key") << withTop("^iteration = 3") << "Did you mean 'iterations'?";
+        QTest::newRow("step key") << withStep("rank = 0, op = 'send', to = 1, ^tga = 1")
+                                  << "Did you mean 'tag'?";
+        QTest::newRow("expect key") << withStep("rank = 0, op = 'send', to = 1, expect = { ^byte = 1 }")
+                                    << "'bytes'";
+        QTest::newRow("tuning key") << withTop("[tuning]\n^srbufsize = 100") << "'srbuf_size'";
+        QTest::newRow("tuning range") << withTop("[tuning]\nsrbuf_size = ^63") << "at least 64";
+        QTest::newRow("op") << withStep("rank = 0, op = ^'sned', to = 1") << "Did you mean 'send'?";
+        QTest::newRow("no such rank") << withStep("rank = 0, op = 'send', to = ^2") << "from 0 to 1";
+        QTest::newRow("missing peer")
+            << QString("ranks = 2\nsteps = [^{ rank = 0, op = 'recv' }]") << "needs 'from'";
+        QTest::newRow("misplaced key") << withStep("rank = 0, op = 'recv', ^to = 1") << "has 'from'";
+        QTest::newRow("wildcard send") << withStep("rank = 0, op = 'send', to = ^'any'") << "wildcards";
+        QTest::newRow("inside a type")
+            << withStep("rank = 0, op = 'send', to = 1, type = 'vector(1, 1, 1, ^flaot)'") << "'float'";
+        QTest::newRow("unused type") << withTop("[types]\nspare = 'contiguous(2, ^nothing)'")
+                                     << "unknown type";
+        QTest::newRow("circular type") << withTop("[types]\na = 'contiguous(2, ^a)'") << "in terms of itself";
+        QTest::newRow("unquoted word") << withTop("channel = ^ib") << "go in quotes";
+        QTest::newRow("unquoted size") << withTop("[tuning]\nsrbuf_size = ^16 KiB") << "\"16 KiB\"";
+        QTest::newRow("newer format") << withTop("format = ^2") << "newer Rankscope";
+        QTest::newRow("steps under a table")
+            << QString("ranks = 2\n[tuning]\n^steps = []") << "Move it above";
+        QTest::newRow("partial barrier")
+            << QString("ranks = 2\nsteps = [^{ rank = 0, op = 'barrier' }]") << "all ranks";
+        QTest::newRow("unknown name")
+            << QString("ranks = 2\nsteps = [^{ rank = 0, op = 'wait', for = 'x' }]") << "'x'";
+        QTest::newRow("nested group")
+            << QString("ranks = 2\nsteps = [{ steps = [^{ steps = [] }] }]") << "do not nest";
+        QTest::newRow("huge buffer") << withStep("rank = 0, op = 'send', to = 1, count = '^65 GiB'")
+                                     << "limit of 64 GiB";
+        QTest::newRow("grid") << withTop("grid = ^[3, 0]") << "do not fill";
+        QTest::newRow("after other scripts")
+            << withTop("name = 'Проверка'\nexpect = { verdict = ^'pased' }") << "'passed'";
+    }
+
+    static void wrongLabNamesTheSpotAndAMend() {
+        QFETCH(const QString, marked);
+        QFETCH(const QString, says);
+        const Result<Lab> lab = readLab({QString(marked).remove('^').toStdString()});
+        RS_CONTAINS(errorOf(lab), says);
+        QCOMPARE(lab.error().offset.value(), marked.toStdString().find('^'));
+        QVERIFY(!lab.error().hint.empty());
+    }
+
+    static void takesInputAsPeopleWriteIt() {
+        const Lab lab = must(
+            readLab({"\xEF\xBB\xBFranks = '2 * $half'\r\nchannel = 'Socket'\r\n[params]\r\nhalf = 2\r\n"
+                     "[tuning]\r\neager_limit = '1.5kib'\r\nsrbuf_size = '64 KB'\r\neager = 'off'\r\n"
+                     "[[steps]]\r\nrank = '1..last'\r\nop = 'MPI_Isend'\r\nto = 0\r\ntype = 'MPI_INT'\r\n"
+                     "count = '($ranks + 1) % 3 * 10 / 4'\r\n"}));
+        QVERIFY(lab.ranks() == 4 && !lab.tuning.eager && lab.tuning.eagerLimit == 1536 &&
+                lab.tuning.srbufSize == 65536);
+        QVERIFY(lab.step(1).op == Op::Isend && lab.step(1).count == 5 &&
+                lab.types[0].program.type().size() == 4);
+        QVERIFY((lab.step(1).ranks.members() == std::vector<Rank>{1, 2, 3}));
+    }
+
+    static void gridIsChosenAsByMpiAndHasEdges() {
+        const Lab lab =
+            must(readLab({"ranks = 24\ngrid = [0, 0, 0]\nperiodic = [false, true, false]\nsteps = [\n"
+                          "{ rank = 'all', op = 'sendrecv', to = 'x+1', from = 'y-1' }]"}));
+        QVERIFY(std::ranges::equal(lab.topology.grid, std::array{4, 3, 2}, {}, &Axis::size));
+        QCOMPARE(lab.step(1).to.resolve(lab.topology, 1, kNullRank), 7);
+        QCOMPARE(lab.step(1).to.resolve(lab.topology, 20, kNullRank), kNullRank);
+        QCOMPARE(lab.step(1).from.resolve(lab.topology, 1, kNullRank), 5);
+    }
+
+    static void everyOpRunsAsDescribed() {
+        const Report report = runOnCluster(R"(ranks = 3
+            warmup = 1
+            iterations = 2
+            steps = [
+              { rank = 0, op = "irecv", from = 1, tag = 9, name = "never", expect = { cancelled = true } },
+              { rank = 0, op = "irecv", from = 2, tag = 8, name = "ready", expect = { unexpected = false } },
+              { rank = "all", op = "barrier" },
+              { rank = 2, op = "rsend", to = 0, tag = 8 },
+              { rank = 0, op = "waitany", for = ["never", "ready"] },
+              { rank = 0, op = "cancel", for = "never" },
+              { rank = 0, op = "wait" },
+              { rank = "odd", op = "compute", time = "3 ms" },
+              { rank = [1, 2], op = "ssend", to = 0, tag = 1, context = 4, type = "int", count = 3 },
+              { repeat = 2, steps = [
+                { rank = 0, op = "probe", from = "any", tag = "any", context = 4, expect = { bytes = 12 } },
+                { rank = 0, op = "recv", from = "source", tag = 1, context = 4, type = "int", count = 3 },
+                { rank = 0, op = "send", to = "source", tag = 2 },
+              ] },
+              { rank = "1..last", op = "recv", from = 0, tag = 2 },
+              { rank = "even", op = "sleep", time = "2 ms" },
+              { rank = "all", op = "sendrecv", to = "rank+1", from = "rank-1", tag = 3, expect = { source = "rank-1" } },
+            ])")
+                                  .report;
+        QVERIFY2(report.ok && report.findings.empty(),
+                 report.failures.empty() ? "" : describe(report.failures[0]).c_str());
+        QCOMPARE(report.timing.iterations, 2);
+        QString rankZero;
+        for (const auto& [result, trace] : report.operations) {
+            rankZero +=
+                result.rank == 0 ? QString("%1:%2 ").arg(result.step).arg(nameOf(result.op).data()) : "";
+        }
+        QCOMPARE(rankZero,
+                 "1:irecv 2:irecv 10:probe 11:recv 12:send 10:probe 11:recv 12:send 15:recv 15:send ");
+    }
+
+    static void missedExpectationsAreAllReported() {
+        const Report report = runOnCluster(R"(ranks = 2
+            steps = [
+              { rank = 0, op = "send", to = 1, count = 8, expect = { protocol = "rendezvous", load_count = 2 } },
+              { rank = 1, op = "recv", from = 0, count = 4, expect = { bytes = 8, packets = ["RNDV_DATA"] } },
+            ])")
+                                  .report;
+        QCOMPARE(report.verdict, Verdict::Failed);
+        QStringList failures;
+        for (const Failure& failure : report.failures) {
+            failures << QString::fromStdString(failure.field + " " + failure.expected + " " + failure.found);
+        }
+        QCOMPARE(failures, QStringList({"protocol rendezvous eager", "bytes 8 4", "error none truncate",
+                                        "load_count 2 1", "packets [RNDV_DATA] [EAGER]"}));
+    }
+
+    static void payloadCheckSeesOneWrongByteInDataOrGap() {
+        const Lab lab = must(readLab({R"(ranks = 2
+            steps = [{ rank = 0, op = 'send', to = 1, type = 'int', count = 2 },
+                     { rank = 1, op = 'recv', from = 0, type = 'vector(2, 1, 2, int)' }])"}));
+        LabBuffers sender(lab, 0);
+        LabBuffers receiver(lab, 1);
+        const LabBuffer sent = must(sender.forSend(lab.step(1), 0));
+        const LabBuffer received = must(receiver.forReceive(lab.step(2)));
+        copyStream(sent.segment, received.segment, 8);
+        const Request request{.status = {.bytes = 8}, .message = {0, 1}, .messageBytes = 8};
+        QVERIFY(!must(receiver.verify(lab.step(2), received, request)));
+        for (std::byte& byte : received.memory.bytes()) {
+            byte ^= std::byte{1};
+            QVERIFY(must(receiver.verify(lab.step(2), received, request)));
+            byte ^= std::byte{1};
+        }
+    }
+
+    static void findingsHaveANearTwinWithout_data() {
+        QTest::addColumn<QString>("wrong");
+        QTest::addColumn<QString>("right");
+        const QString send = "{ rank = 0, op = 'send', to = 1, count = 8 },";
+        const QString receive = "{ rank = 1, op = 'irecv', from = 0, count = 8 },";
+        const QString wait = "{ rank = 1, op = 'wait' },";
+        const QString barrier = "{ rank = 'all', op = 'barrier' },";
+        const QString ready = QString(send).replace("send", "rsend");
+        QTest::newRow("truncate") << send + QString(receive).replace('8', '7') + wait
+                                  << send + receive + wait;
+        QTest::newRow("unreceived_message") << send + send + receive + wait << send + receive + wait;
+        QTest::newRow("request_leak") << send + receive << send + receive + wait;
+        QTest::newRow("ready_send_unmatched")
+            << ready + barrier + receive + wait << receive + barrier + ready + wait;
+        QTest::newRow("deadlock") << receive + wait + barrier + send << receive + barrier + send + wait;
+    }
+
+    static void findingsHaveANearTwinWithout() {
+        QFETCH(const QString, wrong);
+        QFETCH(const QString, right);
+        const auto findings = [](const QString& steps, const QString& more = {}) {
+            return runOnCluster(QString("ranks = 2\nsteps = [%1]\n%2").arg(steps, more).toStdString())
+                .report.findings;
+        };
+        const std::vector<Finding> found = findings(wrong);
+        QCOMPARE(found.size(), 1U);
+        QCOMPARE(std::string(nameOf(found[0].kind)), QTest::currentDataTag());
+        QVERIFY(findings(right).empty());
+        QVERIFY(findings(wrong, QString("allow = ['%1']").arg(QTest::currentDataTag())).empty());
+    }
+
+    static void editsKeepCommentsAndLayout() {
+        std::string text =
+            "# mine\nranks = 2 # two\nsteps = [\n  { rank = 0, op = 'send', to = 1 }, # first\n"
+            "  { rank = 1, op = 'recv', from = 0 } # last\n]\n";
+        text = must(setTopLevelKey(text, "ranks", "3"));
+        text = must(setTopLevelKey(text, "channel", "socket"));
+        text = must(setStepKey(text, 1, "to", "2"));
+        text = must(setStepKey(text, 2, "type", "say \"hi\""));
+        text = must(appendStep(text, Assignments{{"rank", "all"}, {"op", "barrier"}}));
+        text = must(setTuningKey(text, "srbuf_size", "1 KiB"));
+        text = must(setTuningKey(text, "eager", "false"));
+        text = must(setTuningKey(text, "srbuf_size", std::nullopt));
+        QCOMPARE(text, "# mine\nchannel = \"socket\"\nranks = 3 # two\nsteps = [\n  { rank = 0, op = 'send', "
+                       "to = 2 }, # first\n"
+                       "  { rank = 1, op = 'recv', from = 0, type = \"say \\\"hi\\\"\" }, # last\n"
+                       "  { rank = \"all\", op = \"barrier\" },\n]\n\n[tuning]\neager = false\n");
+        RS_CONTAINS(must(removeStep(text, 3)).c_str(), "# last\n]");
+    }
+
+    static void editsWorkInEveryStyleOfToml_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::newRow("tables, with a byte-order mark and CRLF")
+            << QByteArray("\xEF\xBB\xBFranks = 2\r\n[[steps]]\r\nrank = 0\r\nop = 'send'\r\nto = "
+                          "1\r\n[steps.expect]\r\nbytes = 1\r\n"
+                          "[tuning]\r\niov_limit = 3");
+        QTest::newRow("one line") << QByteArray("name = 'é'\nranks = 2\ntuning = { iov_limit = 3 }\nsteps = "
+                                                "[{rank=0,op='send',to=1,expect={bytes=1}}]");
+        QTest::newRow("dotted keys and a group")
+            << QByteArray("ranks = 2\ntuning.iov_limit = 3\nsteps = [{ repeat = 2, steps = [{ rank = 0, op = "
+                          "'send', to = 1, expect.bytes = 1 }] }]\n");
+    }
+
+    static void editsWorkInEveryStyleOfToml() {
+        QFETCH(const QByteArray, text);
+        std::string edited = must(setStepKey(text.toStdString(), 1, "tag", "5"));
+        edited = must(setTopLevelKey(edited, "iterations", "4"));
+        edited = must(setTuningKey(edited, "srbuf_size", "100"));
+        edited = must(setTuningKey(edited, "iov_limit", std::nullopt));
+        edited = must(appendStep(edited, Assignments{{"rank", "1"}, {"op", "wait"}}));
+        const Lab lab = must(readLab({edited}));
+        QVERIFY2(lab.step(1).tag == 5 && lab.step(1).expect.bytes == 1 && lab.iterations == 4,
+                 edited.c_str());
+        QVERIFY2(lab.tuning.srbufSize == 100 && lab.tuning.iovLimit == 16 && lab.step(2).op == Op::Wait,
+                 edited.c_str());
+        QCOMPARE(must(readLab({must(removeStep(edited, 1))})).step(1).op, Op::Wait);
+    }
+};
+
+QTEST_GUILESS_MAIN(LabTest)
+#include "lab_test.moc"

@@ -1,0 +1,145 @@
+#include "tests/support/cluster.h"
+
+#include "channels/socket/socket_channel.h"
+#include "core/datatype/type_parser.h"
+#include "core/lab/interpreter.h"
+#include "core/report/lab_info.h"
+#include "core/report/report_text.h"
+#include "core/trace/recording_writer.h"
+#include "tests/support/checks.h"
+
+#include <random>
+
+namespace rankscope {
+
+Datatype parseType(const std::string& expression) {
+    Numbers numbers;
+    return must(TypeParser(numbers).parse(SourceText{expression}));
+}
+
+TestBuffer::TestBuffer(const std::string& type, std::int64_t count, std::optional<std::uint32_t> patternKey)
+    : program_(parseType(type)) {
+    const Span span = spanOf(program_.type(), count).value();
+    memory_.assign(span.size, kUntouched);
+    segment_ = Segment(originOf(memory_.data(), span.first), count, program_);
+    if (patternKey) {
+        fillPattern(memory_, span.first, *patternKey);
+    }
+}
+
+Bytes TestBuffer::packed() const {
+    Bytes stream(segment_.size());
+    segment().pack(stream);
+    return stream;
+}
+
+Cluster::Cluster(EngineConfig config, bool traced) {
+    config.sink = traced ? this : nullptr;
+    for (config.rank = 0; config.rank < config.ranks; ++config.rank) {
+        links_.push_back(network_.linkFor(config.rank));
+        engines_.push_back(must(Engine::create(config, [&](ChannelHost& host) {
+            return std::make_unique<SocketChannel>(host, *links_.back(), kTestSecret);
+        })));
+    }
+}
+
+Operation Cluster::send(Rank from, Rank to, Tag tag, const std::string& type, std::int64_t count,
+                        SendMode mode) {
+    const TestBuffer& buffer =
+        buffers_.emplace_back(type, count, static_cast<std::uint32_t>(buffers_.size()));
+    return {&engine(from).send({.peer = to, .tag = tag, .buffer = buffer.segment(), .mode = mode}), &buffer};
+}
+
+Operation Cluster::receive(Rank at, Rank from, Tag tag, const std::string& type, std::int64_t count) {
+    const TestBuffer& buffer = buffers_.emplace_back(type, count, std::nullopt);
+    return {&engine(at).receive({.peer = from, .tag = tag, .buffer = buffer.segment()}), &buffer};
+}
+
+void Cluster::settle(std::vector<Rank> ranks) {
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (Rank rank = 0; rank < std::ssize(engines_); ++rank) {
+            if (engines_[rank] && (ranks.empty() || std::ranges::count(ranks, rank) > 0)) {
+                moved = must(engine(rank).progress()) || moved;
+            }
+        }
+    }
+}
+
+void Cluster::connect(Rank from, Rank to) {
+    receive(to, from, 0, "byte", 0);
+    send(from, to, 0, "byte", 0);
+    settle();
+    records_.clear();
+}
+
+void Cluster::record(Event& event, ByteView kept) {
+    event.time = std::ssize(records_);
+    records_.push_back({event, {kept.begin(), kept.end()}});
+}
+
+std::vector<Load> Cluster::loads(Rank rank) const {
+    std::vector<Load> found;
+    for (const event::IovLoaded& loaded : events<event::IovLoaded>(rank)) {
+        found.push_back(loaded.load);
+    }
+    return found;
+}
+
+std::string Cluster::packets() const {
+    std::string names;
+    for (const Record& record : records_) {
+        if (const auto* sent = record.event.as<event::PacketSent>()) {
+            names.append(names.empty() ? "" : " ").append(nameOf(sent->header.type));
+        }
+    }
+    return names;
+}
+
+ClusterRun runOnCluster(const std::string& labText, std::int64_t portion, std::uint32_t seed,
+                        const std::optional<std::filesystem::path>& recordTo) {
+    constexpr std::int64_t kListed = 100'000;
+    const Lab lab = must(readLab({labText}));
+    std::deque<Interpreter> interpreters;
+    Cluster cluster({.ranks = lab.ranks(), .tuning = lab.tuning});
+    std::mt19937_64 random(seed);
+    cluster.network().readPortion = cluster.network().writePortion = [&] {
+        return std::uniform_int_distribution<std::int64_t>(1, portion)(random);
+    };
+    cluster.network().capacity = std::min<std::int64_t>(portion, 16384) * 4;
+    std::vector<Rank> order;
+    for (Rank rank = 0; rank < lab.ranks(); ++rank) {
+        interpreters.emplace_back(lab, cluster.engine(rank), kListed);
+        order.push_back(rank);
+    }
+
+    RunResult result;
+    for (std::int64_t now = 0, moved = 1; moved > 0; now += 1'000'000) {
+        moved = 0;
+        result.ending = Verdict::Passed;
+        std::ranges::shuffle(order, random);
+        for (const Rank rank : order) {
+            const std::size_t events = cluster.records().size();
+            const RankPhase phase = must(interpreters[rank].advance(now));
+            const bool progressed = phase != RankPhase::Computing && must(cluster.engine(rank).progress());
+            const bool waits = phase == RankPhase::Blocked || phase == RankPhase::Finished;
+            moved += progressed || !waits || cluster.records().size() > events ? 1 : 0;
+            result.ending = phase == RankPhase::Blocked ? Verdict::Deadlock : result.ending;
+        }
+    }
+    for (Interpreter& interpreter : interpreters) {
+        result.outcomes.push_back(must(interpreter.conclude()));
+    }
+
+    const std::shared_ptr<Recording> recording = must(Recording::create(recordTo, runInfoOf(lab)));
+    RecordingWriter writer(recording);
+    for (const Record& record : cluster.records()) {
+        must(writer.add(record));
+    }
+    must(writer.flush());
+    Report report = must(buildReport(lab, std::move(result), recording, {.listedOperations = kListed}));
+    must(recording->appendEnd(runEndOf(report)));
+    return {std::move(report), recording};
+}
+
+} // namespace rankscope

@@ -1,0 +1,176 @@
+#include "tests/support/random_input.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+class Builder {
+public:
+    /// `length` of `type` in a row, from `offset` on.
+    void add(const NaiveType& type, std::int64_t offset, std::int64_t length) {
+        for (std::int64_t index = 0; index < length; ++index, offset += type.extent()) {
+            for (const NaiveType::Element& element : type.elements) {
+                built_.elements.push_back({offset + element.offset, element.size});
+            }
+            built_.lb = any_ ? std::min(built_.lb, offset + type.lb) : offset + type.lb;
+            built_.ub = any_ ? std::max(built_.ub, offset + type.ub) : offset + type.ub;
+            built_.alignment = std::max(built_.alignment, type.alignment);
+            any_ = true;
+        }
+    }
+
+    NaiveType finish(std::string text) {
+        built_.text = std::move(text);
+        return built_;
+    }
+
+private:
+    NaiveType built_;
+    bool any_ = false;
+};
+
+NaiveType randomBasic(Dice& dice) {
+    const auto [name, size, alignment] = dice.oneOf<std::tuple<const char*, std::int64_t, std::int64_t>>(
+        {{"char", 1, 1}, {"int16", 2, 2}, {"int", 4, 4}, {"double", 8, 8}, {"double_complex", 16, 8}});
+    return {name, {{0, size}}, 0, size, alignment};
+}
+
+NaiveType randomVector(Dice& dice, const NaiveType& inner) {
+    const bool inBytes = dice.between(0, 1) == 1;
+    const std::int64_t count = dice.between(1, 5);
+    const std::int64_t length = dice.between(1, 3);
+    const std::int64_t stride = inBytes ? dice.between(-40, 90) : dice.between(-4, 5);
+    Builder builder;
+    for (std::int64_t index = 0; index < count; ++index) {
+        builder.add(inner, index * stride * (inBytes ? 1 : inner.extent()), length);
+    }
+    return builder.finish(
+        fmt::format("{}vector({}, {}, {}, {})", inBytes ? "h" : "", count, length, stride, inner.text));
+}
+
+NaiveType randomList(Dice& dice, int depth) {
+    const std::string kind = dice.oneOf({"indexed", "hindexed", "struct"});
+    NaiveType inner = randomType(dice, depth - 1);
+    std::vector<std::int64_t> lengths;
+    std::vector<std::int64_t> places;
+    std::vector<std::string> types;
+    Builder builder;
+    for (std::int64_t left = dice.between(1, 4); left > 0; --left) {
+        inner = kind == "struct" ? randomType(dice, depth - 1) : inner;
+        lengths.push_back(dice.between(left == 1 ? 1 : 0, 3));
+        places.push_back(kind == "indexed" ? dice.between(-4, 8) : 4 * dice.between(-10, 30));
+        types.push_back(inner.text);
+        builder.add(inner, places.back() * (kind == "indexed" ? inner.extent() : 1), lengths.back());
+    }
+    NaiveType type = builder.finish(
+        fmt::format("{}([{}], [{}], {})", kind, fmt::join(lengths, ", "), fmt::join(places, ", "),
+                    kind == "struct" ? fmt::format("[{}]", fmt::join(types, ", ")) : inner.text));
+    const bool oneType = types.size() == 1 || (std::ranges::count(types, inner.text) == std::ssize(types) &&
+                                               !inner.text.ends_with(')'));
+    while (kind == "struct" && !oneType && type.extent() % type.alignment != 0) {
+        ++type.ub;
+    }
+    return type;
+}
+
+NaiveType randomSubarray(Dice& dice, const NaiveType& inner) {
+    const std::int64_t rows = dice.between(1, 4);
+    const std::int64_t columns = dice.between(1, 4);
+    const std::int64_t top = dice.between(0, rows - 1);
+    const std::int64_t left = dice.between(0, columns - 1);
+    const std::int64_t width = dice.between(1, columns - left);
+    Builder builder;
+    for (std::int64_t row = top; row < rows; ++row) {
+        builder.add(inner, (row * columns + left) * inner.extent(), width);
+    }
+    const char* pattern = dice.oneOf({"subarray([{0}, {1}], [{2}, {3}], [{4}, {5}], c, {6})",
+                                      "subarray([{1}, {0}], [{3}, {2}], [{5}, {4}], fortran, {6})"});
+    NaiveType type = builder.finish(
+        fmt::format(fmt::runtime(pattern), rows, columns, rows - top, width, top, left, inner.text));
+    type.lb = 0;
+    type.ub = rows * columns * inner.extent();
+    return type;
+}
+
+/// The error that a message of `bytes` gives in a buffer of `count` of `type`.
+const char* errorFor(std::int64_t bytes, const NaiveType& type, std::int64_t count) {
+    for (std::int64_t index = 0; index < count * std::ssize(type.elements) && bytes > 0; ++index) {
+        bytes -= type.elements[index % type.elements.size()].size;
+    }
+    if (bytes == 0) {
+        return "none";
+    }
+    return bytes > 0 ? "truncate" : "partial_element";
+}
+
+} // namespace
+
+std::vector<std::int64_t> NaiveType::byteOffsets(std::int64_t count) const {
+    std::vector<std::int64_t> offsets;
+    for (std::int64_t index = 0; index < count; ++index) {
+        for (const Element& element : elements) {
+            for (std::int64_t byte = 0; byte < element.size; ++byte) {
+                offsets.push_back(index * extent() + element.offset + byte);
+            }
+        }
+    }
+    return offsets;
+}
+
+NaiveType randomType(Dice& dice, int depth) {
+    const std::int64_t kind = depth == 0 ? 0 : dice.between(0, 7);
+    if (kind == 0 || kind >= 6) {
+        return kind == 0 ? randomBasic(dice) : randomList(dice, depth);
+    }
+    NaiveType inner = randomType(dice, depth - 1);
+    if (kind == 1) {
+        const std::int64_t count = dice.between(1, 4);
+        Builder builder;
+        builder.add(inner, 0, count);
+        return builder.finish(fmt::format("contiguous({}, {})", count, inner.text));
+    }
+    if (kind == 2) {
+        inner.lb = dice.between(-16, 16);
+        inner.ub = inner.lb + dice.between(1, 64);
+        inner.text = fmt::format("resized({}, {}, {})", inner.text, inner.lb, inner.extent());
+        return inner;
+    }
+    return kind == 3 ? randomSubarray(dice, inner) : randomVector(dice, inner);
+}
+
+std::string randomLab(Dice& dice) {
+    const std::int64_t ranks = dice.between(2, 4);
+    std::string text = fmt::format("ranks = {}\nallow = [\"truncate\"]\nsteps = [\n", ranks);
+    // Every rank keeps to one order of the messages, so none waits for a later one.
+    for (std::int64_t tag = dice.between(3, 12); tag > 0; --tag) {
+        const std::int64_t from = dice.between(0, ranks - 1);
+        const std::int64_t to = dice.between(0, ranks - 1);
+        const NaiveType sent = randomType(dice, 2);
+        const NaiveType received = dice.between(0, 1) == 0 ? sent : randomType(dice, 2);
+        const std::int64_t count = dice.between(0, 12);
+        const std::int64_t bytes = std::ssize(sent.byteOffsets(count));
+        const std::int64_t room =
+            std::max<std::int64_t>(bytes / std::ssize(received.byteOffsets(1)) + dice.between(-1, 2), 0);
+        text += fmt::format("{{ rank = {}, op = '{}', to = {}, tag = {}, type = '{}', count = {} }},\n", from,
+                            from == to ? dice.oneOf({"isend", "issend"})
+                                       : dice.oneOf({"send", "ssend", "isend", "isend", "issend"}),
+                            to, tag, sent.text, count);
+        text += fmt::format("{{ rank = {}, op = '{}', from = {}, tag = '{}', type = '{}', count = {}, "
+                            "expect = {{ tag = {}, error = '{}' }} }},\n",
+                            to, dice.oneOf({"recv", "irecv"}), from,
+                            dice.between(0, 3) == 0 ? "any" : std::to_string(tag), received.text, room, tag,
+                            errorFor(bytes, received, room));
+        text += dice.between(0, 9) == 0 ? "{ rank = 'all', op = 'barrier' },\n" : "";
+    }
+    text += "{ rank = 'all', op = 'wait' },\n]\n[tuning]\n";
+    text += fmt::format("eager_limit = {}\n", dice.oneOf({0, 100, 100000}));
+    text += fmt::format("iov_limit = {}\n", dice.oneOf({1, 2, 5, 16}));
+    text += fmt::format("iov_density_min = {}\n", dice.oneOf({0, 8, 20, 16384}));
+    text += fmt::format("srbuf_size = {}\n", dice.oneOf({64, 67, 100, 4096}));
+    return text + fmt::format("unexpected_limit = {}\n", dice.oneOf({0, 2000, 1000000}));
+}
+
+} // namespace rankscope

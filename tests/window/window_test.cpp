@@ -1,0 +1,330 @@
+// Clicks through the window, with real ranks behind it.
+#include "app/desktop/services.h"
+#include "tests/support/captures.h"
+#include "tests/support/checks.h"
+#include "tests/support/cluster.h"
+#include "tests/support/programs.h"
+#include "ui/common/theme.h"
+#include "ui/iov/buffer_pieces.h"
+#include "ui/window/main_window.h"
+
+#include <QAbstractItemModelTester>
+#include <QtWidgets>
+
+using namespace rankscope;
+using ui::RunPhase;
+
+namespace {
+
+/// A window, and a user's hands on it.
+class User {
+public:
+    User() : window(kDesktopServices, {}) {
+        QObject::connect(&window, &ui::MainWindow::failed,
+                         [this](const Error& error) { errors << describe(error).c_str(); });
+        for (const char* name : {"packets", "events"}) {
+            new QAbstractItemModelTester(find<QTableView>(name)->model(),
+                                         QAbstractItemModelTester::FailureReportingMode::QtTest, &window);
+        }
+        window.show();
+    }
+
+    template <class Widget>
+    Widget* find(const char* name) {
+        auto* widget = window.findChild<Widget*>(name);
+        return widget != nullptr ? widget
+                                 : throw std::runtime_error(std::string("the window has no ") + name);
+    }
+
+    void click(const char* name) {
+        QTest::mouseClick(find<QAbstractButton>(name), Qt::LeftButton, {}, {8, 8});
+    }
+
+    void type(const char* name, const QString& text) {
+        auto* field = find<QWidget>(name);
+        QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
+        QTest::keyClicks(field, text);
+    }
+
+    void showTab(const char* tabs, int index) {
+        QTabBar* bar = find<QTabWidget>(tabs)->tabBar();
+        QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(index).center());
+    }
+
+    void clickCell(const char* name, int row, int column = 0) {
+        auto* view = find<QAbstractItemView>(name);
+        const QModelIndex index = view->model()->index(row, column);
+        view->scrollTo(index);
+        QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualRect(index).center());
+        settle();
+    }
+
+    /// A line for each row, with its cells from `first` to `last`.
+    QStringList rows(const char* name, int first, int last) {
+        const QAbstractItemModel* model = find<QAbstractItemView>(name)->model();
+        QStringList lines;
+        for (int row = 0; row < model->rowCount(); ++row) {
+            QStringList cells;
+            for (int column = first; column <= last; ++column) {
+                cells << model->index(row, column).data().toString();
+            }
+            lines << cells.join('|');
+        }
+        return lines;
+    }
+
+    QString text(const char* label) {
+        return QTextDocumentFragment::fromHtml(find<QLabel>(label)->text()).toPlainText().simplified();
+    }
+
+    static void await(const std::function<bool()>& condition) {
+        if (!QTest::qWaitFor(condition, 30'000)) {
+            throw std::runtime_error("the window did not get there");
+        }
+    }
+
+    void settle() {
+        for (int round = 0; round < 2; ++round) {
+            await([&] {
+                return playback().settled() && QThreadPool::globalInstance()->activeThreadCount() == 0;
+            });
+            QCoreApplication::processEvents();
+        }
+    }
+
+    void step(const char* button = "stepButton") {
+        click(button);
+        settle();
+    }
+
+    void runToEnd() {
+        click("runButton");
+        await([&] { return playback().phase() == RunPhase::Over; });
+        settle();
+    }
+
+    /// Does `act`, and gives `path` to the file dialog that it opens.
+    void withFile(const QString& path, const std::function<void()>& act) {
+        QTimer answer;
+        answer.callOnTimeout([&] {
+            if (auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
+                auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+                name->setText(path);
+                QTest::keyClick(name, Qt::Key_Return);
+            }
+        });
+        answer.start(10);
+        act();
+        settle();
+    }
+
+    void open(const QString& name) {
+        window.files().open(name);
+        settle();
+    }
+
+    ui::Playback& playback() { return window.playback(); }
+
+    QStringList errors;
+    ui::MainWindow window;
+};
+
+} // namespace
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void initTestCase() {
+        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+        ui::applyTheme();
+    }
+
+    static void setUpStepRunAndExport() {
+        const Scratch scratch;
+        User user;
+        user.type("ranks", "3");
+        user.type("to", "2");
+        user.type("tag", "42");
+        user.type("type", "vector(100, 1, 2, double)");
+        user.type("count", "2");
+        user.type("srbuf_size", "1 KiB");
+        user.click("eager");
+        QCOMPARE(user.window.document().problem(), "");
+
+        user.step();
+        QCOMPARE(user.playback().cursor(), 1);
+        QVERIFY(user.playback().eventCount() <= 3);
+        QCOMPARE(user.text("status"), "Paused. Live on socket over TCP, measured time.");
+
+        user.find<QComboBox>("stepUnit")->setCurrentText("by IOV load");
+        user.step();
+        QCOMPARE(
+            user.text("sentence"),
+            "Rank 0, load 1. 16 entries, 8 B each, under 16 KiB: packing into the SRBuf, 1 KiB this time.");
+        QCOMPARE(user.rows("requests", 0, 2), QStringList({"Rank 0, send to 2, tag 42|step 1|sending",
+                                                           "Rank 2, receive from 0, tag 42|step 2|matched"}));
+        QTest::qWait(300);
+        QCOMPARE(user.playback().phase(), RunPhase::Paused);
+
+        user.runToEnd();
+        RS_CONTAINS(user.text("status"), "Ended: passed.");
+        QCOMPARE(user.rows("packets", 2, 5).mid(2),
+                 QStringList({"RNDV_REQUEST_TO_SEND|0 → 2|42|1600", "RNDV_CLEAR_TO_SEND|2 → 0|42|1600",
+                              "RNDV_DATA|0 → 2|42|1600"}));
+
+        const QString path = scratch.filePath("clicked.pcap");
+        user.withFile(path,
+                      [&] { user.find<QToolButton>("exportButton")->menu()->actions().first()->trigger(); });
+        const QList<CapturedPacket> packets = readCapture(path);
+        QCOMPARE(packets.size(), 5);
+        const CapturedPacket& data = packets.last();
+        QCOMPARE(static_cast<PacketType>(data.type()), PacketType::RndvData);
+        QVERIFY(data.source() == 0 && data.dest() == 2 && data.tag() == 42 && data.messageBytes() == 1600);
+        RS_CONTAINS(user.text("status"), "Exported 5 packets");
+        QCOMPARE(user.errors, QStringList());
+    }
+
+    static void viewsShareOneSelection() {
+        User user;
+        user.open(dataPath("format-1.rsc"));
+        user.clickCell("packets", 3);
+        QCOMPARE(user.text("sentence"), "Rank 1. Sends RNDV_CLEAR_TO_SEND (tag 7, 256 B) to rank 0.");
+        QCOMPARE(user.rows("headerFields", 0, 1).first(), "packet|RNDV_CLEAR_TO_SEND");
+        QCOMPARE(user.find<QTreeWidget>("requests")->currentItem()->text(2), "matched");
+        QCOMPARE(user.find<QTableView>("events")->currentIndex().row() + 1, user.playback().cursor());
+
+        user.clickCell("headerFields", 7);
+        QCOMPARE(user.find<QPlainTextEdit>("hex")->extraSelections().at(0).cursor.selectedText(),
+                 "07 00 00 00");
+
+        const QImage before = user.find<QWidget>("iovPicture")->grab().toImage();
+        user.find<QComboBox>("stepUnit")->setCurrentText("by IOV load");
+        QTest::keyClick(user.find<QSlider>("cursor"), Qt::Key_End);
+        user.step("backButton");
+        RS_CONTAINS(user.text("sentence"), "Rank 1, load 3. The last load ended inside an element");
+        RS_CONTAINS(user.text("reasons"), "Send, load 2. 4 entries, 32 B each, all that is left");
+        QCOMPARE(user.find<QTableView>("packets")->currentIndex().row(), 4);
+        QVERIFY(user.find<QWidget>("iovPicture")->grab().toImage() != before);
+    }
+
+    static void queuesShowWhatWaits() {
+        User user;
+        user.open("lesson:unexpected-queue");
+        user.showTab("requestTabs", 1);
+        user.find<QComboBox>("stepUnit")->setCurrentText("by lab step");
+        while (!user.text("sentence").contains("Begins step 5")) {
+            user.step();
+        }
+        QCOMPARE(user.rows("queues", 2, 2), QStringList({"empty", "from 0, tag 1, 256 B",
+                                                         "from 0, tag 2, 256 B", "from 0, tag 3, 256 B"}));
+        user.clickCell("queues", 2, 2);
+        QCOMPARE(user.rows("headerFields", 0, 1).at(7), "tag|2");
+        RS_CONTAINS(user.text("reasons"), "temporary buffer");
+
+        QCOMPARE(user.rows("packets", 6, 6).count("internal"), 0);
+        user.find<QAction>("showInternal")->trigger();
+        user.settle();
+        QCOMPARE(user.rows("packets", 6, 6).count("internal"), 2);
+
+        user.click("stopButton");
+        User::await([&] { return user.text("status").startsWith("Ended: stopped."); });
+    }
+
+    static void pauseHoldsARunAndRunResumesIt() {
+        User user;
+        user.find<QPlainTextEdit>("labText")->setPlainText(
+            "ranks = 2\nsteps = [{ rank = 1, op = 'irecv', from = 0, tag = 9 }, { repeat = 100000, steps = "
+            "[\n"
+            "{ rank = 'all', op = 'sendrecv', to = 'rank+1', from = 'rank-1' }, { rank = 0, op = 'sleep', "
+            "time = '5 ms' }] }]");
+        user.click("runButton");
+        User::await([&] { return user.playback().cursor() > 100; });
+        user.click("pauseButton");
+        QTest::qWait(700);
+        const std::int64_t held = user.playback().eventCount();
+        QTest::qWait(400);
+        QCOMPARE(user.playback().eventCount(), held);
+        QVERIFY(user.rows("queues", 1, 1).contains("from 0, tag 9, 1 B"));
+        user.click("runButton");
+        User::await([&] { return user.playback().cursor() > held; });
+    }
+
+    static void deadlockIsExplained() {
+        User user;
+        user.open("lesson:send-first");
+        user.runToEnd();
+        QVERIFY(user.find<QTextEdit>("findings")->isVisible());
+        RS_CONTAINS(user.find<QTextEdit>("findings")->toPlainText(),
+                    "Rank 0 waits in the send of step 1 for rank 1");
+        QCOMPARE(user.rows("requests", 2, 2), QStringList(2, "awaiting_clear_to_send"));
+    }
+
+    static void wrongValueIsNamedAndCanBeMended() {
+        User user;
+        user.type("type", "doubel");
+        RS_CONTAINS(user.window.document().problem(),
+                    "Line 6: unknown type 'doubel'\nDid you mean 'double'?");
+        user.click("runButton");
+        QCOMPARE(user.errors.size(), 1);
+        QCOMPARE(user.playback().phase(), RunPhase::None);
+        user.type("type", "double");
+        user.click("addTransfer");
+        user.type("count", "3");
+        user.runToEnd();
+        QCOMPARE(user.rows("packets", 5, 5).mid(2), QStringList({"8", "24"}));
+    }
+
+    static void saveKeepsCommentsAndCloseAsksFirst() {
+        const Scratch scratch;
+        const QByteArray text = "name = '<b>mine</b>' # a remark\r\nranks = 2\r\nsteps = [\r\n{ rank = 0, op "
+                                "= 'send', to = 1, tag = 1 },\r\n"
+                                "{ rank = 1, op = 'recv', from = 0, tag = 1 },\r\n]\r\n";
+        const QString path = scratch.write("my lab.toml", text);
+        User user;
+        user.withFile(path, [&] { user.click("openButton"); });
+        QCOMPARE(user.find<QLabel>("title")->text(), "<b>mine</b>");
+        QCOMPARE(user.find<QLabel>("title")->textFormat(), Qt::PlainText);
+        user.showTab("labTabs", 1);
+        user.type("tag", "8");
+        QTimer::singleShot(0, [] {
+            qobject_cast<QMessageBox*>(QApplication::activeModalWidget())
+                ->button(QMessageBox::Cancel)
+                ->click();
+        });
+        QVERIFY(!user.window.close());
+        QCOMPARE(contentsOf(path), text);
+        user.click("saveButton");
+        QCOMPARE(contentsOf(path), QByteArray(text).replace("tag = 1", "tag = 8"));
+        QVERIFY(user.window.close());
+    }
+
+    static void pictureCostsPixelsNotBlocks() {
+        const TypeProgram program(parseType("vector(1000000000, 1, 4, double)"));
+        const Segment layout({}, 1, program);
+        const std::vector<ui::Piece> merged = ui::piecesOf(layout, {0, layout.size()}, 400, 200);
+        QCOMPARE(merged.size(), 200U);
+        QCOMPARE(merged.back().memory.last, program.type().extent());
+        QVERIFY(qAbs(merged.front().density() - 0.25) < 0.001);
+        QVERIFY((ui::piecesOf(layout, {4, 20}, 400, 200).at(1).memory == ui::Range{32, 40}));
+    }
+
+    static void programTakesItsOwnPicture() {
+        const Scratch scratch;
+        const Finished finished =
+            runProgram("rankscope", {"lesson:grid-halo", "--run", "--ranks", "6", "--screenshot",
+                                     scratch.filePath("halo.png"), "--pcap", scratch.filePath("halo.pcap")});
+        QVERIFY2(finished.status == 0, finished.err);
+        QCOMPARE(QImage(scratch.filePath("halo.png")).size(), QSize(1440, 900));
+        QCOMPARE(std::ranges::count(readCapture(scratch.filePath("halo.pcap")),
+                                    static_cast<int>(PacketType::Eager), &CapturedPacket::type),
+                 14);
+        QCOMPARE(
+            runProgram("rankscope", {"nowhere.toml", "--run", "--screenshot", scratch.filePath("none.png")})
+                .status,
+            2);
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"
