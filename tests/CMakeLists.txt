@@ -27,6 +27,9 @@ rankscope_test(live/command_line PkgConfig::Pcap)
 rankscope_test(live/processes rs_app_launch)
 rankscope_test(live/vectors)
 
+add_executable(matching_bench bench/matching.cpp)
+target_link_libraries(matching_bench PRIVATE rs_test_support)
+
 if(RANKSCOPE_DESKTOP)
     rankscope_test(window/window rs_ui rs_app_front rs_app_launch PkgConfig::Pcap)
 endif()

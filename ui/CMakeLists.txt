@@ -2,6 +2,7 @@ rankscope_layer(ui
     SOURCES common/theme.cpp common/widgets.cpp
             iov/buffer_pieces.cpp iov/iov_inspector.cpp iov/iov_picture.cpp
             lab/lab_panel.cpp lab/setup_panel.cpp lab/text_panel.cpp lab/transfer_form.cpp
+            lab/tuning_form.cpp
             model/lab_document.cpp model/moment.cpp model/playback.cpp
             packets/event_model.cpp packets/event_table.cpp packets/header_panel.cpp
             requests/queues_panel.cpp requests/request_card.cpp requests/requests_panel.cpp

@@ -86,6 +86,13 @@ void Agent::waitForLauncher(std::chrono::nanoseconds timeout) {
     }
 }
 
+void Agent::allow(std::optional<std::int64_t> events) {
+    const std::int64_t time = now();
+    pausedFor_ += time - pausedAt_.value_or(time);
+    pausedAt_ = events == 0 ? std::optional(time) : std::nullopt;
+    allowed_ = events;
+}
+
 void Agent::answerAsBusy() {
     serve(control::Standing::Busy, status_.traffic, status_.stepsDone);
 }
@@ -97,8 +104,9 @@ void Agent::serve(control::Standing standing, Traffic traffic, std::int64_t step
                               [&](control::Start& start) {
                                   origin_ = start.origin;
                                   started_ = true;
+                                  pausedAt_ = pausedAt_ ? std::optional(now()) : std::nullopt;
                               },
-                              [&](control::Allow& allow) { allowed_ = allow.events; },
+                              [&](control::Allow& allowance) { allow(allowance.events); },
                               [&](control::Poll& poll) {
                                   flushEvents();
                                   status_.round = poll.round;

@@ -32,6 +32,10 @@ public:
     /// Nanoseconds since the run began.
     [[nodiscard]] std::int64_t now() const { return control::now() - origin_; }
 
+    /// The same, less the time for which the run has stood paused: a pause must not shorten a sleep.
+    [[nodiscard]] std::int64_t scriptTime() const { return pausedAt_.value_or(now()) - pausedFor_; }
+    [[nodiscard]] bool paused() const { return pausedAt_.has_value(); }
+
     /// True once the launcher wants the outcome, or is gone.
     [[nodiscard]] bool concluding() const { return concluding_; }
 
@@ -43,6 +47,7 @@ private:
     /// Waits until it has gone, or the launcher has.
     void send(const control::FromRank& message);
     void answerAsBusy();
+    void allow(std::optional<std::int64_t> events);
 
     control::Connection connection_;
     std::optional<control::Setup> setup_;
@@ -50,6 +55,8 @@ private:
     bool concluding_ = false;
     std::int64_t origin_ = 0;
     std::optional<std::int64_t> allowed_;
+    std::optional<std::int64_t> pausedAt_;
+    std::int64_t pausedFor_ = 0;
     control::Status status_;
 
     control::FromRank batch_ = control::Events{};

@@ -14,8 +14,8 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kEraseLine = "\r\x1B[K";
 
-std::atomic<bool> signalled =
-    false; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): for a handler
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler has no other way
+std::atomic<bool> signalled = false;
 
 extern "C" void noteSignal(int /*number*/) {
     signalled = true;

@@ -30,8 +30,7 @@ class Errand : public QObject {
 public:
     Errand(ui::MainWindow& window, Arguments arguments) : window_(&window), arguments_(std::move(arguments)) {
         connect(&window, &ui::MainWindow::failed, this, &Errand::fail);
-        connect(&window.playback(), &ui::Playback::runEnded, this, &Errand::afterRun,
-                Qt::SingleShotConnection);
+        connect(&window.playback(), &ui::Playback::runEnded, this, &Errand::afterRun);
         if (arguments_.file) {
             connect(&window.files(), &ui::FileActions::opened, this, &Errand::afterOpening,
                     Qt::SingleShotConnection);

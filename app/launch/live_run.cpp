@@ -34,7 +34,7 @@ public:
 
     void pause() override { remote_.ask(true); }
     void resume() override { remote_.ask(false); }
-    void step(StepUnit unit) override { remote_.ask(true, unit); }
+    void step(Stride stride) override { remote_.ask(true, stride); }
     void stop() override { remote_.stop(); }
 
     [[nodiscard]] RunProgress progress() const override {

@@ -75,8 +75,8 @@ std::optional<std::string> ChildProcess::ending() {
         ending_ = "has ended";
     } else if (ended > 0 && WIFSIGNALED(status)) {
         // NOLINTNEXTLINE(concurrency-mt-unsafe): the text of a signal that exists is constant
-        ending_ =
-            fmt::format("was killed by signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
+        const char* name = ::strsignal(WTERMSIG(status));
+        ending_ = fmt::format("was killed by signal {} ({})", WTERMSIG(status), name);
     } else if (ended > 0) {
         ending_ = fmt::format("exited with status {}", WEXITSTATUS(status));
     }

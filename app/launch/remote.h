@@ -10,15 +10,15 @@ namespace rankscope {
 /// Only the latest wish counts.
 struct Wish {
     bool paused = false;
-    std::optional<StepUnit> step; ///< on the way to being paused
-    std::int64_t serial = 0;      ///< grows with each wish
+    std::optional<Stride> step; ///< on the way to being paused
+    std::int64_t serial = 0;    ///< grows with each wish
 };
 
 class Remote {
 public:
     explicit Remote(bool paused) : wish_{paused} {}
 
-    void ask(bool paused, std::optional<StepUnit> step = {}) {
+    void ask(bool paused, std::optional<Stride> step = {}) {
         const std::scoped_lock lock(mutex_);
         wish_ = {paused, step, wish_.serial + 1};
     }

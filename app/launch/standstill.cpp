@@ -34,7 +34,7 @@ void Standstill::judgeWave() {
             blocked = blocked || status->standing == Standing::Blocked;
         }
     }
-    if (busy || (inFlight != 0 && std::find(gone_.begin(), gone_.end(), true) == gone_.end())) {
+    if (busy || (inFlight != 0 && std::ranges::none_of(gone_, std::identity()))) {
         readings.clear();
     } else if (readings == previous_) {
         verdict_ = blocked ? Verdict::Deadlock : Verdict::Passed;

@@ -29,7 +29,7 @@ Standing standingOf(RankPhase phase) {
 
 Result<> RankLoop::run() {
     while (!agent_->concluding()) {
-        RS_ASSIGN(const RankPhase phase, interpreter_->advance(agent_->now()));
+        RS_ASSIGN(const RankPhase phase, interpreter_->advance(agent_->scriptTime()));
         if (phase == RankPhase::Computing) {
             agent_->flushEvents();
             agent_->waitForLauncher(blockingTime(phase));
@@ -80,8 +80,8 @@ std::chrono::nanoseconds RankLoop::blockingTime(RankPhase phase) const {
     if (phase != RankPhase::Sleeping && phase != RankPhase::Computing) {
         return 1h;
     }
-    return std::chrono::floor<std::chrono::milliseconds>(
-        std::chrono::nanoseconds(interpreter_->wakeTime() - agent_->now()));
+    const auto left = std::chrono::nanoseconds(interpreter_->wakeTime() - agent_->scriptTime());
+    return agent_->paused() && left > 0ns ? 1h : std::chrono::floor<std::chrono::milliseconds>(left);
 }
 
 } // namespace rankscope

@@ -40,7 +40,7 @@ public:
     virtual void resume() = 0;
 
     /// Lets the ranks go on until an event that ends a step has been recorded, and pauses.
-    virtual void step(StepUnit unit) = 0;
+    virtual void step(Stride stride) = 0;
 
     /// The verdict is then `stopped`.
     virtual void stop() = 0;

@@ -17,6 +17,7 @@ struct ExpectedLoad {
 };
 
 struct Expectation {
+    bool stated = false; ///< the step has an `expect`
     std::optional<Peer> source;
     std::optional<Peer> dest;
     std::optional<Tag> tag;

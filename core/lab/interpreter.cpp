@@ -113,14 +113,17 @@ Result<RankOutcome> Interpreter::conclude() {
     if (current_ != nullptr && current_->op == Op::Waitany) {
         awaited_ = operations_.named(current_->forNames);
     }
-    RS_ASSIGN(RankOutcome outcome, operations_.conclude(awaited_));
+    RS_ASSIGN(RankOutcome outcome,
+              operations_.conclude(awaited_, current_ != nullptr ? current_->number : 0));
     outcome.passNanoseconds = std::move(passNanoseconds_);
     outcome.finished = finished_;
     if (current_ == nullptr) {
         return outcome;
     }
-    PendingOperation pending{
-        .step = current_->number, .rank = engine_->rank(), .op = current_->op, .blocksRank = true};
+    PendingOperation pending{.step = current_->number,
+                             .rank = engine_->rank(),
+                             .op = current_->op,
+                             .blocksStep = current_->number};
     if (current_->op == Op::Barrier) {
         pending.state = "in_barrier";
         pending.peer = barrier_.awaited();

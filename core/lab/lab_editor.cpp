@@ -200,13 +200,13 @@ Result<std::string> setStepKey(const std::string& text, StepNumber step, std::st
     });
 }
 
-Result<std::string> setTuningKey(const std::string& text, std::string_view key,
-                                 const std::optional<TypedValue>& value) {
+Result<std::string> setTableKey(const std::string& text, std::string_view name, std::string_view key,
+                                const std::optional<TypedValue>& value) {
     return edited(text, [&](const Editor& editor) -> Result<Splice> {
-        const std::optional<TomlValue> table = editor.root().find("tuning");
+        const std::optional<TomlValue> table = editor.root().find(name);
         if (value) {
             return table ? editor.set(*table, key, *value)
-                         : editor.appendTable("[tuning]", {assignment(key, *value)});
+                         : editor.appendTable(fmt::format("[{}]", name), {assignment(key, *value)});
         }
         const std::optional<TomlValue> entry = table ? table->find(key) : std::nullopt;
         return table && entry ? editor.removeKey(*table, *entry) : Splice{};
@@ -227,6 +227,24 @@ Result<std::string> removeStep(const std::string& text, StepNumber step) {
         RS_ASSIGN(const TomlValue table, editor.step(step));
         return editor.removeStep(table);
     });
+}
+
+Result<std::string> withOverrides(const LabSource& source) {
+    const Overrides& overrides = source.overrides;
+    std::string text = source.text;
+    for (const auto& [key, value] :
+         {std::pair("channel", overrides.channel), std::pair("ranks", overrides.ranks)}) {
+        if (value) {
+            RS_ASSIGN(text, setTopLevelKey(text, key, *value));
+        }
+    }
+    for (const auto& [table, values] :
+         {std::pair("params", &overrides.params), std::pair("tuning", &overrides.tuning)}) {
+        for (const auto& [key, value] : *values) {
+            RS_ASSIGN(text, setTableKey(text, table, key, value));
+        }
+    }
+    return text;
 }
 
 } // namespace rankscope

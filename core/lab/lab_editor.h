@@ -2,7 +2,7 @@
 // not be a right lab. Each function returns the new text.
 #pragma once
 
-#include "core/events/vocabulary.h"
+#include "core/lab/lab.h"
 
 namespace rankscope {
 
@@ -13,12 +13,15 @@ Result<std::string> setTopLevelKey(const std::string& text, std::string_view key
 Result<std::string> setStepKey(const std::string& text, StepNumber step, std::string_view key,
                                const TypedValue& value);
 
-/// Without a value, removes the key.
-Result<std::string> setTuningKey(const std::string& text, std::string_view key,
-                                 const std::optional<TypedValue>& value);
+/// `name` is that of a table such as [tuning]. Without a value, removes the key.
+Result<std::string> setTableKey(const std::string& text, std::string_view name, std::string_view key,
+                                const std::optional<TypedValue>& value);
 
 Result<std::string> appendStep(const std::string& text,
                                std::span<const std::pair<std::string, TypedValue>> keys);
 Result<std::string> removeStep(const std::string& text, StepNumber step);
+
+/// The text that, with no overrides, reads as `source` does.
+Result<std::string> withOverrides(const LabSource& source);
 
 } // namespace rankscope

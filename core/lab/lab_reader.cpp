@@ -108,7 +108,9 @@ private:
                 return badInput("--param cannot set ranks", "Use --ranks.");
             }
             if (!numbers_.contains(name) && !mentions(lab_->source.text, name)) {
-                return fromFlag<void>("--param", unknownName("parameter", name, numbers_.names()));
+                ErrorValue unknown = unknownName("parameter", name, numbers_.names());
+                unknown.value().hint += numbers_.names().empty() ? "This lab has no [params]." : "";
+                return fromFlag<void>("--param", unknown);
             }
             numbers_.define(name, {value});
         }

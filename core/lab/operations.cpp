@@ -165,7 +165,7 @@ Result<> Operations::retire(RequestId id) {
     return {};
 }
 
-Result<RankOutcome> Operations::conclude(std::span<const RequestId> awaited) {
+Result<RankOutcome> Operations::conclude(std::span<const RequestId> awaited, StepNumber step) {
     for (const auto& [id, operation] : open_) {
         const Request& request = *operation.request;
         if (request.complete()) {
@@ -176,7 +176,7 @@ Result<RankOutcome> Operations::conclude(std::span<const RequestId> awaited) {
         outcome_.pending.push_back({transfer.step, engine_->rank(), operation.op,
                                     std::string(nameOf(request.state)), transfer.peer, transfer.tag,
                                     transfer.context, transfer.buffer.size(), whatItWaitsFor(request),
-                                    std::ranges::binary_search(awaited, id)});
+                                    std::ranges::binary_search(awaited, id) ? step : 0});
     }
     std::ranges::sort(outcome_.operations, {}, &OperationResult::request);
     outcome_.peakUnexpectedBytes = engine_->peakUnexpectedBytes();

@@ -34,8 +34,8 @@ public:
     Result<> retire(RequestId id);
 
     /// Ends the run: operations that completed unwaited are checked too, and the others become pending.
-    /// `awaited` holds those that the rank is blocked on, oldest first.
-    Result<RankOutcome> conclude(std::span<const RequestId> awaited);
+    /// `awaited` holds those that the rank is blocked on in `step`, oldest first.
+    Result<RankOutcome> conclude(std::span<const RequestId> awaited, StepNumber step);
 
 private:
     struct Open {

@@ -30,9 +30,9 @@ struct PendingOperation {
     ContextId context = 0;
     std::int64_t bytes = 0;
     std::string waitsFor;
-    bool blocksRank = false; ///< the rank was waiting for it
+    StepNumber blocksStep = 0; ///< the step in which the rank was waiting for it, if it was
 
-    RS_FIELDS(step, rank, op, state, peer, tag, context, bytes, waitsFor, blocksRank)
+    RS_FIELDS(step, rank, op, state, peer, tag, context, bytes, waitsFor, blocksStep)
 };
 
 struct Failure {

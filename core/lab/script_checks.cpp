@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace rankscope {
 namespace {
 
@@ -62,6 +64,31 @@ Result<> checkNames(const Lab& lab) {
     return {};
 }
 
+/// A name belongs to the rank that gives it.
+Result<> checkNamesReachTheirRanks(const Lab& lab) {
+    std::vector<std::set<Rank>> givenOn(lab.requestNames.size());
+    for (const Step& step : lab.steps) {
+        if (step.name) {
+            const std::vector<Rank> ranks = step.ranks.members();
+            givenOn[*step.name].insert(ranks.begin(), ranks.end());
+        }
+    }
+    for (const Step& step : lab.steps) {
+        for (const std::size_t name : step.forNames) {
+            const std::vector<Rank> ranks = step.ranks.members();
+            if (!ranks.empty() && !givenOn[name].empty() &&
+                std::ranges::none_of(ranks, [&](Rank rank) { return givenOn[name].contains(rank); })) {
+                return badInput(
+                    fmt::format("{} has no request named {}", step.ranks.text(lab.ranks()),
+                                inQuotes(lab.requestNames[name])),
+                    fmt::format("Rank {} has. Check the rank of this step.", *givenOn[name].begin()),
+                    step.offset);
+            }
+        }
+    }
+    return {};
+}
+
 Result<> checkSources(const Lab& lab) {
     const auto usesSource = [](const Step& step) {
         return step.to.kind == Peer::Kind::LastSource || step.from.kind == Peer::Kind::LastSource;
@@ -90,6 +117,7 @@ Result<> checkScript(const Lab& lab) {
     RS_TRY(checkLength(lab));
     RS_TRY(checkBarriers(lab));
     RS_TRY(checkNames(lab));
+    RS_TRY(checkNamesReachTheirRanks(lab));
     return checkSources(lab);
 }
 

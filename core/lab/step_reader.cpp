@@ -43,6 +43,19 @@ Result<TomlValue> required(const TomlValue& step, std::string_view key, std::str
                       fmt::format("Add it, like {} = {}.", key, example));
 }
 
+/// What MPI's arguments and the report call some keys.
+Result<> refuseMpiNames(const TomlValue& step) {
+    using Names = std::pair<std::string_view, std::string_view>;
+    for (const auto& [name, key] : {Names("dest", "to"), Names("source", "from"), Names("src", "from"),
+                                    Names("datatype", "type"), Names("comm", "context")}) {
+        if (const std::optional<TomlValue> value = step.find(name)) {
+            return badInput(fmt::format("unknown key '{}'", name), fmt::format("Did you mean '{}'?", key),
+                            value->keyOffset());
+        }
+    }
+    return {};
+}
+
 Result<Op> readOp(const TomlValue& table) {
     RS_ASSIGN(const TomlValue value, required(table, "op", "\"send\""));
     RS_ASSIGN(const std::string written, value.string());
@@ -94,10 +107,14 @@ private:
             return table.error(fmt::format("steps has more than the limit of {}", limits::kSteps),
                                "Use 'repeat'.");
         }
+        RS_TRY(refuseMpiNames(table));
         RS_TRY(table.requireKeys(kStepKeys));
         Step step{.number = static_cast<StepNumber>(lab_->steps.size() + 1), .offset = table.offset()};
         RS_ASSIGN(step.op, readOp(table));
         RS_ASSIGN(const TomlValue ranks, required(table, "rank", "0"));
+        if (ranks.items().empty()) {
+            return ranks.error("this step names no rank", "Name one, or take the step out.");
+        }
         for (const TomlValue& item : ranks.items()) {
             RS_ASSIGN(const SourceText source, item.expression());
             RS_TRY(step.ranks.add(source, lab_->ranks(), *numbers_));

@@ -99,8 +99,12 @@ Json operationJson(const ReportedOperation& operation) {
 }
 
 Json pendingJson(const PendingOperation& pending) {
-    Json json{{"step", pending.step},   {"rank", pending.rank},          {"op", nameOf(pending.op)},
-              {"state", pending.state}, {"waits_for", pending.waitsFor}, {"blocks_rank", pending.blocksRank}};
+    Json json{{"step", pending.step},
+              {"rank", pending.rank},
+              {"op", nameOf(pending.op)},
+              {"state", pending.state},
+              {"waits_for", pending.waitsFor},
+              {"blocks_step", pending.blocksStep != 0 ? Json(pending.blocksStep) : Json()}};
     if (beginsRequests(pending.op)) {
         json[sends(pending.op) ? "dest" : "source"] = rankJson(pending.peer);
         json["tag"] = tagJson(pending.tag);

@@ -89,6 +89,15 @@ Result<> addWhatEventsTell(Report& report, const Lab& lab,
     return {};
 }
 
+/// An expectation that was never put to the test has not held.
+void failUnfinished(Report& report, const Lab& lab) {
+    for (const PendingOperation& pending : report.pending) {
+        if (lab.step(pending.step).expect.stated && report.failures.size() < kFailuresKept * lab.ranks()) {
+            report.failures.push_back({pending.step, pending.rank, "state", "complete", pending.state});
+        }
+    }
+}
+
 void judge(Report& report, const Lab& lab, const ReportOptions& options) {
     if (report.verdict == Verdict::Passed && !report.failures.empty()) {
         report.verdict = Verdict::Failed;
@@ -151,7 +160,15 @@ Result<Report> buildReport(const Lab& lab, RunResult result,
         moveInto(report.failures, outcome.failures);
     }
     if (result.ending == Verdict::Deadlock) {
-        report.findings.push_back(explainDeadlock(lab.ranks(), report.pending));
+        RunState last;
+        if (recording) {
+            EventReader reader(recording);
+            RS_ASSIGN(const RunState* const state, reader.stateAt(recording->eventCount()));
+            last = *state;
+        }
+        report.findings.push_back(explainDeadlock(lab, report.pending, last));
+    } else if (result.ending == Verdict::Passed) {
+        failUnfinished(report, lab);
     }
     for (const LostRank& lost : result.lost) {
         report.findings.push_back(

@@ -49,7 +49,7 @@ std::string operationLine(const ReportedOperation& operation) {
 }
 
 std::string pendingLine(const PendingOperation& pending) {
-    return fmt::format("step {}, rank {}: {} is {}, and waits for {}", pending.step, pending.rank,
+    return fmt::format("step {}, rank {}: {} ({}) waits for {}", pending.step, pending.rank,
                        nameOf(pending.op), pending.state, pending.waitsFor);
 }
 

@@ -2,11 +2,11 @@
 
 namespace rankscope {
 
-bool endsStep(const Event& event, StepUnit unit) {
-    if (event.subject.internal) {
+bool endsStep(const Event& event, Stride stride) {
+    if (event.subject.internal && !stride.internal) {
         return false;
     }
-    switch (unit) {
+    switch (stride.unit) {
     case StepUnit::Packet: return event.as<event::PacketSent>() != nullptr;
     case StepUnit::IovLoad: return event.as<event::IovLoaded>() != nullptr;
     case StepUnit::LabStep: return event.as<event::StepBegun>() != nullptr;
@@ -15,20 +15,20 @@ bool endsStep(const Event& event, StepUnit unit) {
 }
 
 Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_t cursor, std::int64_t last,
-                                                StepUnit unit) {
+                                                Stride stride) {
     for (; cursor < last; ++cursor) {
         RS_ASSIGN(const Record* const record, reader.at(cursor));
-        if (endsStep(record->event, unit)) {
+        if (endsStep(record->event, stride)) {
             return cursor + 1;
         }
     }
     return std::nullopt;
 }
 
-Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, StepUnit unit) {
+Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, Stride stride) {
     while (--cursor > 0) {
         RS_ASSIGN(const Record* const record, reader.at(cursor - 1));
-        if (endsStep(record->event, unit)) {
+        if (endsStep(record->event, stride)) {
             return cursor;
         }
     }

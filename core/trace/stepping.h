@@ -7,14 +7,18 @@ namespace rankscope {
 
 enum class StepUnit : std::uint8_t { Event, Packet, IovLoad, LabStep };
 
-/// The barrier's own events never end a step.
-bool endsStep(const Event& event, StepUnit unit);
+struct Stride {
+    StepUnit unit = StepUnit::Event;
+    bool internal = false; ///< the barrier's own events count too
+};
+
+bool endsStep(const Event& event, Stride stride);
 
 /// The next cursor whose event ends a step. Nothing if there is none up to `last`.
 Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_t cursor, std::int64_t last,
-                                                StepUnit unit);
+                                                Stride stride);
 
 /// The like before `cursor`, or 0.
-Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, StepUnit unit);
+Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, Stride stride);
 
 } // namespace rankscope

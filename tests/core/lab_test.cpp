@@ -53,6 +53,12 @@ private slots:
             << QString("ranks = 2\nsteps = [^{ rank = 0, op = 'barrier' }]") << "all ranks";
         QTest::newRow("unknown name")
             << QString("ranks = 2\nsteps = [^{ rank = 0, op = 'wait', for = 'x' }]") << "'x'";
+        QTest::newRow("MPI's name for a key") << withStep("rank = 0, op = 'send', ^dest = 1") << "mean 'to'?";
+        QTest::newRow("no rank") << withStep("rank = ^[], op = 'wait'") << "names no rank";
+        QTest::newRow("another rank's name")
+            << QString("ranks = 2\nsteps = [{ rank = 0, op = 'isend', to = 1, name = 'a' }, ^{ rank = 1, op "
+                       "= 'wait', for = 'a' }]")
+            << "Rank 0 has.";
         QTest::newRow("nested group")
             << QString("ranks = 2\nsteps = [{ steps = [^{ steps = [] }] }]") << "do not nest";
         QTest::newRow("huge buffer") << withStep("rank = 0, op = 'send', to = 1, count = '^65 GiB'")
@@ -146,6 +152,27 @@ private slots:
                                         "load_count 2 1", "packets [RNDV_DATA] [EAGER]"}));
     }
 
+    static void expectationOnWhatNeverFinishesFails() {
+        const Report report =
+            runOnCluster("ranks = 2\nsteps = [{ rank = 0, op = 'irecv', from = 1, expect = { bytes = 1 } }]")
+                .report;
+        QCOMPARE(report.verdict, Verdict::Failed);
+        QCOMPARE(describe(report.failures.at(0)), "Step 1, rank 0: state: expected complete, found posted.");
+    }
+
+    static void deadlockNamesTheWaitAndTheNearMiss() {
+        const Report report = runOnCluster(R"(ranks = 3
+            steps = [{ rank = 0, op = "send", to = 1, tag = 1 }, { rank = 1, op = "irecv", from = 0, tag = 2 },
+                     { rank = 1, op = "irecv", from = 2 }, { rank = 1, op = "waitany" }])")
+                                  .report;
+        QCOMPARE(report.findings.at(0).message,
+                 "Rank 1 waits in the waitany of step 4 for a message from rank 0 with tag 2 (the irecv of "
+                 "step 2) or a "
+                 "message from rank 2 with tag 0 (the irecv of step 3). Its unexpected queue holds one from "
+                 "rank 0 with "
+                 "tag 1. Rank 0 has finished. Check that the peers, tags and contexts agree.");
+    }
+
     static void payloadCheckSeesOneWrongByteInDataOrGap() {
         const Lab lab = must(readLab({R"(ranks = 2
             steps = [{ rank = 0, op = 'send', to = 1, type = 'int', count = 2 },
@@ -204,9 +231,9 @@ private slots:
         text = must(setStepKey(text, 1, "to", "2"));
         text = must(setStepKey(text, 2, "type", "say \"hi\""));
         text = must(appendStep(text, Assignments{{"rank", "all"}, {"op", "barrier"}}));
-        text = must(setTuningKey(text, "srbuf_size", "1 KiB"));
-        text = must(setTuningKey(text, "eager", "false"));
-        text = must(setTuningKey(text, "srbuf_size", std::nullopt));
+        text = must(setTableKey(text, "tuning", "srbuf_size", "1 KiB"));
+        text = must(setTableKey(text, "tuning", "eager", "false"));
+        text = must(setTableKey(text, "tuning", "srbuf_size", std::nullopt));
         QCOMPARE(text, "# mine\nchannel = \"socket\"\nranks = 3 # two\nsteps = [\n  { rank = 0, op = 'send', "
                        "to = 2 }, # first\n"
                        "  { rank = 1, op = 'recv', from = 0, type = \"say \\\"hi\\\"\" }, # last\n"
@@ -231,8 +258,8 @@ private slots:
         QFETCH(const QByteArray, text);
         std::string edited = must(setStepKey(text.toStdString(), 1, "tag", "5"));
         edited = must(setTopLevelKey(edited, "iterations", "4"));
-        edited = must(setTuningKey(edited, "srbuf_size", "100"));
-        edited = must(setTuningKey(edited, "iov_limit", std::nullopt));
+        edited = must(setTableKey(edited, "tuning", "srbuf_size", "100"));
+        edited = must(setTableKey(edited, "tuning", "iov_limit", std::nullopt));
         edited = must(appendStep(edited, Assignments{{"rank", "1"}, {"op", "wait"}}));
         const Lab lab = must(readLab({edited}));
         QVERIFY2(lab.step(1).tag == 5 && lab.step(1).expect.bytes == 1 && lab.iterations == 4,

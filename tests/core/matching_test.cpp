@@ -140,7 +140,6 @@ private slots:
         }
     }
 
-    // Both queues are emptied from their far ends, which with lists would take 10^10 comparisons.
     static void deepQueuesMatchTheRightEntries() {
         constexpr Tag kDepth = 100'000;
         Cluster cluster({.ranks = 1}, false);

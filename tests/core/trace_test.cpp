@@ -102,7 +102,7 @@ private slots:
         EventReader reader(recording);
         QStringList loads;
         for (std::optional<std::int64_t> cursor = 0;
-             (cursor = must(stepForward(reader, *cursor, recording->eventCount(), StepUnit::IovLoad)));) {
+             (cursor = must(stepForward(reader, *cursor, recording->eventCount(), {StepUnit::IovLoad})));) {
             const Event event = must(reader.at(*cursor - 1))->event;
             loads << (event.rank == 1 ? QString::fromStdString(explain(event)) : QString());
         }

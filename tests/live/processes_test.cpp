@@ -127,7 +127,7 @@ private slots:
         QVERIFY(processorTicks(ranks) - ticks <= 3);
         QCOMPARE(run->recording()->eventCount(), held);
 
-        run->step(StepUnit::Event);
+        run->step({StepUnit::Event});
         QTRY_VERIFY(!run->progress().stepping);
         const std::int64_t stepped = eventsOnceStill(*run);
         QVERIFY2(stepped > held && stepped <= held + 3, qPrintable(QString::number(stepped - held)));
@@ -147,16 +147,30 @@ private slots:
         QCOMPARE(run->recording()->eventCount(), 0);
         int steps = 0;
         for (; run->report(0ms) == nullptr; ++steps) {
-            run->step(StepUnit::Packet);
+            run->step({StepUnit::Packet});
             QTRY_VERIFY(!run->progress().stepping || run->report(0ms) != nullptr);
         }
         QCOMPARE(must(*run->report(0ms)).verdict, Verdict::Passed);
         QCOMPARE(steps, 5); // CONTEXT, ACK, EAGER, SYNC_ACK, and on to the end
     }
 
+    static void pauseDoesNotShortenASleep() {
+        const std::unique_ptr<Run> run = start(R"(ranks = 2
+            steps = [{ rank = 0, op = "send", to = 1 }, { rank = 1, op = "sleep", time = "500 ms" },
+                     { rank = 1, op = "recv", from = 0, expect = { unexpected = true } }])",
+                                               {.paused = true});
+        for (int step = 0; step < 3; ++step) {
+            run->step({StepUnit::Event});
+            QTRY_VERIFY_WITH_TIMEOUT(!run->progress().stepping, 20'000);
+            QTest::qWait(300);
+        }
+        run->resume();
+        QCOMPARE(must(*run->report(60s)).verdict, Verdict::Passed);
+    }
+
     static void stopEndsAPausedRunWithWhatIsPending() {
         const std::unique_ptr<Run> run = start(kWaiting, {.paused = true});
-        run->step(StepUnit::LabStep);
+        run->step({StepUnit::LabStep});
         QTRY_VERIFY_WITH_TIMEOUT(!run->progress().stepping, 20'000);
         run->stop();
         const Report report = must(*run->report(10s));

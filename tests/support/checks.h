@@ -48,6 +48,6 @@ QTest::toString(const std::string& text) { // NOLINT(readability-inconsistent-de
 
 #define RS_CONTAINS(text, part)                                                                              \
     do {                                                                                                     \
-        const QString rsText(text);                                                                          \
+        const QString& rsText(text);                                                                         \
         QVERIFY2(rsText.contains(part), qPrintable(rsText));                                                 \
     } while (false)

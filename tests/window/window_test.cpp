@@ -268,6 +268,9 @@ private slots:
         user.click("runButton");
         QCOMPARE(user.errors.size(), 1);
         QCOMPARE(user.playback().phase(), RunPhase::None);
+        user.type("iov_limit", "4");
+        QVERIFY(user.find<QLineEdit>("type")->isEnabled());
+        QCOMPARE(user.find<QLineEdit>("type")->text(), "doubel");
         user.type("type", "double");
         user.click("addTransfer");
         user.type("count", "3");
@@ -297,6 +300,17 @@ private slots:
         user.click("saveButton");
         QCOMPARE(contentsOf(path), QByteArray(text).replace("tag = 1", "tag = 8"));
         QVERIFY(user.window.close());
+    }
+
+    static void saveWritesTheLabThatIsShown() {
+        const Scratch scratch;
+        User user;
+        user.window.files().open("lesson:carried-element", {.ranks = "3", .tuning = {{"srbuf_size", "96"}}});
+        user.settle();
+        user.type("changed iov_limit", "2");
+        user.withFile(scratch.filePath("saved.toml"), [&] { user.click("saveButton"); });
+        const Lab saved = must(readLab({contentsOf(scratch.filePath("saved.toml")).toStdString()}));
+        QVERIFY(saved.ranks() == 3 && saved.tuning.srbufSize == 96 && saved.tuning.iovLimit == 2);
     }
 
     static void pictureCostsPixelsNotBlocks() {

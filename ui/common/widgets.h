@@ -14,8 +14,9 @@ inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), std::ssize(text));
 }
 
+/// Exact, like the sentences beside it.
 inline QString bytesText(std::int64_t bytes) {
-    return qt(roundedBytes(bytes));
+    return qt(formatBytes(bytes));
 }
 
 /// It wraps, and shows users' text as text. `role` is its name in resources/style.qss.

@@ -1,7 +1,7 @@
 #include "ui/lab/lab_panel.h"
 
-#include "core/lab/tuning_keys.h"
 #include "ui/common/widgets.h"
+#include "ui/lab/tuning_form.h"
 
 #include <QPaintEvent>
 #include <QPainter>
@@ -139,7 +139,7 @@ private:
     std::shared_ptr<const Moment> moment_;
 };
 
-LabPanel::LabPanel(const LabDocument& document, const Playback& playback)
+LabPanel::LabPanel(LabDocument& document, const Playback& playback)
     : document_(&document),
       playback_(&playback),
       problem_(makeLabel("problem")),
@@ -147,13 +147,13 @@ LabPanel::LabPanel(const LabDocument& document, const Playback& playback)
       description_(makeLabel("description")),
       stepsHeading_(makeLabel("heading")),
       steps_(new StepList),
-      tuningHeading_(makeLabel("heading", tr("CHANGED FROM THE DEFAULTS"))),
-      tuning_(makeLabel("changes")) {
+      params_(makeLabel("note")) {
     description_->setTextFormat(Qt::RichText);
-    tuning_->setFont(codeFont());
+    params_->setFont(codeFont());
     auto* layout = new QVBoxLayout(this);
-    for (QWidget* part : std::initializer_list<QWidget*>{problem_, title_, description_, stepsHeading_,
-                                                         steps_, tuningHeading_, tuning_}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{title_, description_, stepsHeading_, steps_,
+                                                         new TuningForm(document, TuningForm::Keys::Changed),
+                                                         params_, problem_}) {
         layout->addWidget(part);
     }
     layout->addStretch();
@@ -172,18 +172,15 @@ void LabPanel::showLab() {
                                ? tr("THE FIRST %1 OF %2 STEPS").arg(kStepsShown).arg(lab->steps.size())
                                : tr("STEPS"));
 
-    QStringList changes;
-    for (const TuningKey& key : tuningKeys()) {
-        if (lab && key.value(lab->tuning) != key.value(defaultTuning(lab->channel))) {
-            changes << qt(key.name) + " = " + qt(key.text(lab->tuning));
-        }
+    stepsHeading_->setVisible(lab != nullptr);
+    title_->setVisible(lab && !lab->name.empty());
+    description_->setVisible(lab && !lab->description.empty());
+
+    QStringList params;
+    for (const auto& [name, value] : document_->source().overrides.params) {
+        params << "--param " + qt(name) + "=" + qt(value);
     }
-    const Overrides& flags = document_->source().overrides;
-    for (const auto& [name, value] : flags.params) {
-        changes << "--param " + qt(name) + "=" + qt(value);
-    }
-    tuning_->setText(changes.join('\n'));
-    tuningHeading_->setVisible(!changes.isEmpty());
+    params_->setText(document_->source().text.empty() ? tr("There is no lab here.") : params.join('\n'));
     showProgress();
 }
 

@@ -16,7 +16,7 @@ class LabPanel : public QWidget {
     Q_OBJECT
 
 public:
-    LabPanel(const LabDocument& document, const Playback& playback);
+    LabPanel(LabDocument& document, const Playback& playback);
 
 private:
     void showLab();
@@ -29,8 +29,7 @@ private:
     QLabel* description_;
     QLabel* stepsHeading_;
     StepList* steps_;
-    QLabel* tuningHeading_;
-    QLabel* tuning_;
+    QLabel* params_;
 };
 
 } // namespace rankscope::ui

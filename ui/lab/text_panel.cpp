@@ -34,7 +34,7 @@ void TextPanel::takeText() {
     // The editor knows one kind of line end. The file keeps its own.
     const bool windowsLines = shown_.find("\r\n") != std::string::npos;
     shown_ = editor_->toPlainText().replace("\n", windowsLines ? "\r\n" : "\n").toStdString();
-    document_->edit(shown_);
+    document_->editAnything(shown_);
 }
 
 } // namespace rankscope::ui

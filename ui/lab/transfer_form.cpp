@@ -122,11 +122,15 @@ void TransferForm::write(std::string_view sendKey, std::string_view receiveKey, 
         }
     }
     const QScopedValueRollback writing(writing_, true);
-    document_->edit(text);
+    document_->editKeys(text);
 }
 
 void TransferForm::listTransfers() {
     const std::shared_ptr<const Lab>& lab = document_->lastGood();
+    setEnabled(document_->stepsKnown());
+    if (lab && !document_->lab()) {
+        return; // the fields keep what was typed, which is what needs mending
+    }
     if (!writing_) {
         transfers_.clear();
         std::multimap<Route, StepNumber> receives;
@@ -143,8 +147,6 @@ void TransferForm::listTransfers() {
             }
         }
         note_->setVisible(steps.size() > 2 * transfers_.size());
-        // Step numbers mean something only in a text that has been read.
-        setEnabled(document_->lab() != nullptr);
     }
     {
         const QSignalBlocker blocker(choice_);
@@ -201,14 +203,14 @@ void TransferForm::addTransfer() {
     const Assignments receive{{"rank", peer}, {"op", "recv"},     {"from", "0"},
                               {"tag", tag},   {"type", "double"}, {"count", "100"}};
     const Result<std::string> withSend = appendStep(document_->source().text, send);
-    document_->edit(withSend ? appendStep(*withSend, receive) : withSend);
+    document_->editAnything(withSend ? appendStep(*withSend, receive) : withSend);
     choice_->setCurrentIndex(choice_->count() - 1);
 }
 
 void TransferForm::removeTransfer() {
     const auto [send, receive] = transfers_[choice_->currentIndex()];
     const Result<std::string> withoutLater = removeStep(document_->source().text, std::max(send, receive));
-    document_->edit(withoutLater ? removeStep(*withoutLater, std::min(send, receive)) : withoutLater);
+    document_->editAnything(withoutLater ? removeStep(*withoutLater, std::min(send, receive)) : withoutLater);
 }
 
 } // namespace rankscope::ui

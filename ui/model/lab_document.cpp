@@ -10,6 +10,7 @@ void LabDocument::reset(LabSource source, const QString& path) {
     path_ = path;
     savedText_ = source_.text;
     lastGood_.reset();
+    stepsKnown_ = false;
     read();
 }
 
@@ -17,6 +18,10 @@ void LabDocument::read() {
     Result<Lab> lab = readLab(source_);
     if (lab) {
         lastGood_ = std::make_shared<const Lab>(std::move(*lab));
+        stepsKnown_ = true;
+        problem_.clear();
+    } else if (source_.text.empty()) {
+        lastGood_.reset();
         problem_.clear();
     } else {
         const Error& error = lab.error();
@@ -28,7 +33,12 @@ void LabDocument::read() {
     emit changed();
 }
 
-void LabDocument::edit(const Result<std::string>& text) {
+void LabDocument::editAnything(const Result<std::string>& text) {
+    stepsKnown_ = stepsKnown_ && !text;
+    editKeys(text);
+}
+
+void LabDocument::editKeys(const Result<std::string>& text) {
     if (text) {
         source_.text = *text;
         read();
@@ -40,25 +50,27 @@ void LabDocument::edit(const Result<std::string>& text) {
 
 void LabDocument::setRanks(Rank ranks) {
     source_.overrides.ranks.reset();
-    edit(setTopLevelKey(source_.text, "ranks", std::to_string(ranks)));
+    editKeys(setTopLevelKey(source_.text, "ranks", std::to_string(ranks)));
 }
 
 void LabDocument::setChannel(ChannelKind channel) {
     source_.overrides.channel.reset();
-    edit(setTopLevelKey(source_.text, "channel", std::string(nameOf(channel))));
+    editKeys(setTopLevelKey(source_.text, "channel", std::string(nameOf(channel))));
 }
 
 void LabDocument::setTuning(std::string_view key, const std::optional<std::string>& value) {
     std::erase_if(source_.overrides.tuning,
                   [key](const auto& assignment) { return assignment.first == key; });
-    edit(setTuningKey(source_.text, key, value));
+    editKeys(setTableKey(source_.text, "tuning", key, value));
 }
 
 Result<> LabDocument::saveAs(const QString& path) {
-    RS_TRY(writeFile(path.toStdU16String(), source_.text));
+    RS_ASSIGN(const std::string text, withOverrides(source_));
+    RS_TRY(writeFile(path.toStdU16String(), text));
     path_ = path;
-    savedText_ = source_.text;
-    emit changed();
+    savedText_ = text;
+    source_ = {text};
+    read();
     return {};
 }
 

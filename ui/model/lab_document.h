@@ -18,21 +18,28 @@ public:
     [[nodiscard]] const QString& path() const { return path_; }
     [[nodiscard]] bool modified() const { return source_.text != savedText_; }
 
-    /// Null while the text is wrong, and problem() then says why.
+    /// Null while there is no text; or while it is wrong, and problem() then says why.
     [[nodiscard]] std::shared_ptr<const Lab> lab() const { return problem_.isEmpty() ? lastGood_ : nullptr; }
     [[nodiscard]] const QString& problem() const { return problem_; }
 
     /// What forms show while a half-typed value makes the text wrong. Null if it has never been right.
     [[nodiscard]] const std::shared_ptr<const Lab>& lastGood() const { return lastGood_; }
 
-    /// Takes the result of a lab_editor.h function. A refused edit becomes the problem, and changes nothing.
-    void edit(const Result<std::string>& text);
+    /// Whether the steps of lastGood() still have their numbers, so that a form can go on changing their
+    /// keys.
+    [[nodiscard]] bool stepsKnown() const { return stepsKnown_; }
+
+    /// Each takes the result of a lab_editor.h function. A refused edit becomes the problem, and changes
+    /// nothing.
+    void editKeys(const Result<std::string>& text);
+    void editAnything(const Result<std::string>& text);
 
     /// These also drop the flag that overrode the key, or the change would have no effect.
     void setRanks(Rank ranks);
     void setChannel(ChannelKind channel);
     void setTuning(std::string_view key, const std::optional<std::string>& value);
 
+    /// Writes the flags that are in force into the text, so that the file is the lab that was shown.
     Result<> saveAs(const QString& path);
 
 signals:
@@ -45,6 +52,7 @@ private:
     QString path_;
     std::string savedText_;
     std::shared_ptr<const Lab> lastGood_;
+    bool stepsKnown_ = false;
     QString problem_;
 };
 

@@ -5,8 +5,8 @@ namespace {
 
 constexpr std::int64_t kPageEvents = 240;
 
-/// How far back the packet of a message is looked for.
-constexpr std::int64_t kPacketSearch = 20'000;
+/// How far back the packet of a message, or an event that is not hidden, is looked for.
+constexpr std::int64_t kSearchBack = 20'000;
 
 Selection selectionAt(const RunState& state, const std::optional<Event>& event) {
     if (const RequestView* request = event ? state.request(event->rank, event->subject.request) : nullptr) {
@@ -39,8 +39,12 @@ Result<Moment> MomentMaker::at(const MomentQuery& query) {
         std::max<std::int64_t>(std::min((query.cursor / kThird - 1) * kThird, events - kPageEvents), 0);
     RS_TRY(reader_.forEach(moment.pageFirst, std::min(events, moment.pageFirst + kPageEvents),
                            [&](std::int64_t, const Record& record) { moment.page.push_back(record.event); }));
-    if (query.cursor > 0) {
-        moment.event = moment.page[query.cursor - 1 - moment.pageFirst];
+    for (std::int64_t index = query.cursor - 1;
+         index >= std::max<std::int64_t>(query.cursor - kSearchBack, 0) && !moment.event; --index) {
+        RS_ASSIGN(const Record* const record, reader_.at(index));
+        if (query.showInternal || !record->event.subject.internal) {
+            moment.event = record->event;
+        }
     }
     moment.selection = query.selection.value_or(selectionAt(moment.state, moment.event));
     RS_ASSIGN(moment.packet, packetFor(moment, query));
@@ -59,7 +63,7 @@ Result<std::optional<NumberedRecord>> MomentMaker::packetFor(const Moment& momen
                    : moment.selection.message.request != 0 && messageOf(header) == moment.selection.message;
     };
     for (std::int64_t index = query.cursor - 1;
-         index >= std::max<std::int64_t>(query.cursor - kPacketSearch, 0); --index) {
+         index >= std::max<std::int64_t>(query.cursor - kSearchBack, 0); --index) {
         RS_ASSIGN(const Record* const record, reader_.at(index));
         const auto* sent = record->event.as<event::PacketSent>();
         if (sent != nullptr && belongs(sent->header)) {

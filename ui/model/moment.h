@@ -21,7 +21,7 @@ struct NumberedRecord {
 
 struct Moment {
     RunState state;
-    std::optional<Event> event; ///< nothing at the very start
+    std::optional<Event> event; ///< the last up to the cursor that is not hidden
     Selection selection;        ///< the user's, or else what the latest events are about
 
     /// The packet that goes with the event or the selection, as it was sent.

@@ -203,9 +203,9 @@ void Playback::takeStep() {
     withMaker(
         [=](MomentMaker& maker) -> Result<std::optional<std::int64_t>> {
             if (step.forward) {
-                return stepForward(maker.reader(), from, last, step.unit);
+                return stepForward(maker.reader(), from, last, step.stride);
             }
-            RS_ASSIGN(const std::int64_t cursor, rankscope::stepBack(maker.reader(), from, step.unit));
+            RS_ASSIGN(const std::int64_t cursor, rankscope::stepBack(maker.reader(), from, step.stride));
             return cursor;
         },
         [=, this](std::optional<std::int64_t> cursor) {
@@ -216,7 +216,7 @@ void Playback::takeStep() {
                 steps_.pop_front();
                 moveCursor(cursor.value_or(last));
             } else {
-                run_->step(step.unit);
+                run_->step(step.stride);
                 awaitingRanks_ = true;
             }
         });

@@ -37,8 +37,8 @@ public:
     void resume();
     void pause();
     void stop();
-    void step(StepUnit unit) { queueStep({unit, true}); }
-    void stepBack(StepUnit unit) { queueStep({unit, false}); }
+    void step(StepUnit unit) { queueStep({{unit, showsInternal()}, true}); }
+    void stepBack(StepUnit unit) { queueStep({{unit, showsInternal()}, false}); }
 
     /// Both leave a run going, but stop following it.
     void seek(std::int64_t cursor);
@@ -56,7 +56,7 @@ signals:
 
 private:
     struct QueuedStep {
-        StepUnit unit = StepUnit::Event;
+        Stride stride;
         bool forward = true;
     };
 

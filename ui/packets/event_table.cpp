@@ -63,6 +63,11 @@ void EventTable::seekTo(const QModelIndex& index) {
     }
 }
 
+void EventTable::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    scrollTo(currentIndex());
+}
+
 void EventTable::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
     if (model_->rowCount({}) == 0) {

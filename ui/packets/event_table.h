@@ -14,6 +14,7 @@ public:
     EventTable(Playback& playback, Listing listing);
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:

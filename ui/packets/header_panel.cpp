@@ -18,11 +18,11 @@ constexpr int kCharactersPerByte = 3;
 constexpr int kFirstByteRole = Qt::UserRole;
 constexpr int kEndByteRole = Qt::UserRole + 1;
 
-QTreeWidgetItem* makeItem(const QStringList& texts, std::size_t first, std::size_t size) {
+QTreeWidgetItem* makeItem(const QStringList& texts, std::size_t offset, std::size_t length) {
     auto* item = new QTreeWidgetItem(texts);
     item->setForeground(0, colour(Ink::Muted));
-    item->setData(0, kFirstByteRole, static_cast<int>(first));
-    item->setData(0, kEndByteRole, static_cast<int>(first + size));
+    item->setData(0, kFirstByteRole, static_cast<int>(offset));
+    item->setData(0, kEndByteRole, static_cast<int>(offset + length));
     return item;
 }
 
@@ -110,7 +110,7 @@ void HeaderPanel::listFields(const PacketHeader& header, std::int64_t kept) {
         const QString size =
             kept == header.length ? bytesText(kept) : tr("first %1 kept").arg(bytesText(kept));
         QTreeWidgetItem* item =
-            makeItem({carriesPayload(header.type) ? tr("payload") : tr("body"), size}, kHeaderSize, kept);
+            makeItem({carriesPayload(header.type) ? tr("payload") : tr("body"), size}, encoded.size(), kept);
         if (header.type == PacketType::Context) {
             item->setText(1, tr("version; secret hidden"));
         }

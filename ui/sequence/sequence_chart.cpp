@@ -184,7 +184,7 @@ void SequenceChart::paintPackets(QPainter& painter) const {
 
         // A label takes the first place along its arrow that is free.
         const QString text = labelOf(header);
-        for (const qreal along : {0.5, 0.22, 0.78}) {
+        for (const qreal along : {0.5, 0.22, 0.78, 0.08, 0.92}) {
             QRectF label(QPointF(), QSizeF(painter.fontMetrics().size(0, text)));
             label.moveTo(line.pointAt(along) + QPointF(7, -label.height() / 2));
             if (label.right() < width() &&

@@ -1,0 +1,35 @@
+// A field for each tuning key that the lab's channel uses. An empty field means the default, which it shows
+// faintly.
+#pragma once
+
+#include "core/lab/tuning_keys.h"
+#include "ui/model/lab_document.h"
+
+#include <QWidget>
+
+class QFormLayout;
+class QLabel;
+
+namespace rankscope::ui {
+
+class TuningForm : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class Keys : std::uint8_t { All, Changed };
+
+    TuningForm(LabDocument& document, Keys keys);
+
+private:
+    QWidget* makeField(const TuningKey& key);
+    void showTuning();
+
+    LabDocument* document_;
+    Keys keys_;
+    QLabel* heading_;
+    QFormLayout* form_;
+    std::vector<std::pair<const TuningKey*, QWidget*>> fields_;
+    const QWidget* typedInto_ = nullptr; ///< while its change is being made
+};
+
+} // namespace rankscope::ui
