@@ -195,7 +195,7 @@ Result<> Supervisor::record() {
         wish_.step.reset();
         crew_->broadcast(control::Allow{0});
         remote_->stepEnded(wish_.serial);
-    } else if (wish_.step && any) {
+    } else if (wish_.step && any && merger_.empty()) {
         crew_->broadcast(control::Allow{1});
     }
     return {};

@@ -145,13 +145,18 @@ private slots:
             {.paused = true, .timeout = 300ms});
         QVERIFY(run->report(900ms) == nullptr);
         QCOMPARE(run->recording()->eventCount(), 0);
-        int steps = 0;
-        for (; run->report(0ms) == nullptr; ++steps) {
+        // A rank may get two events past the end of a step, and so to the next packet, but no further.
+        for (std::int64_t packets = 0; run->report(0ms) == nullptr;) {
             run->step({StepUnit::Packet});
             QTRY_VERIFY(!run->progress().stepping || run->report(0ms) != nullptr);
+            const std::int64_t before = std::exchange(packets, 0);
+            must(EventReader(run->recording())
+                     .forEach(0, run->recording()->eventCount(), [&](std::int64_t, const Record& record) {
+                         packets += endsStep(record.event, {StepUnit::Packet}) ? 1 : 0;
+                     }));
+            QVERIFY((packets > before || packets == 4) && packets <= before + 2);
         }
         QCOMPARE(must(*run->report(0ms)).verdict, Verdict::Passed);
-        QCOMPARE(steps, 5); // CONTEXT, ACK, EAGER, SYNC_ACK, and on to the end
     }
 
     static void pauseDoesNotShortenASleep() {
