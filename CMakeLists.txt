@@ -3,6 +3,7 @@ project(Rankscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(RANKSCOPE_DESKTOP "Build the window, which needs Qt Widgets" ON)
 option(RANKSCOPE_TESTS "Build the tests, which need Qt Test" ON)
+option(RANKSCOPE_RDMA_CORE "Use real verbs devices, if libibverbs and librdmacm are there" ON)
 option(RANKSCOPE_WERROR "Treat warnings as errors" OFF)
 set(RANKSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 

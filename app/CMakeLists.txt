@@ -1,14 +1,15 @@
 rankscope_layer(app/control
     SOURCES connection.cpp invitation.cpp
-    USES core/lab channels/links/tcp)
+    USES core/lab channels/links/tcp channels/links/verbs)
 
 rankscope_layer(app/agent
-    SOURCES agent.cpp placement_posix.cpp
-    USES app/control)
+    SOURCES agent.cpp placement_posix.cpp rank_links.cpp
+    USES app/control channels/am channels/gm channels/ib channels/socket channels/links/shm
+         channels/links/soft_verbs)
 
 rankscope_layer(app/rank PROGRAM rankscope-rank
     SOURCES main.cpp rank_loop.cpp
-    USES app/agent channels/socket)
+    USES app/agent)
 
 rankscope_layer(app/run
     USES core/report)
@@ -30,7 +31,7 @@ rankscope_layer(app/front
     PUBLIC CLI11::CLI11)
 
 rankscope_layer(app/cli PROGRAM rankscope-cli
-    SOURCES inspect_commands.cpp main.cpp run_command.cpp terminal_posix.cpp
+    SOURCES doctor_command.cpp inspect_commands.cpp main.cpp run_command.cpp terminal_posix.cpp
     USES app/front app/launch)
 
 if(RANKSCOPE_DESKTOP)

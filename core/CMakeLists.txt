@@ -23,7 +23,7 @@ rankscope_layer(core/events
 
 rankscope_layer(core/engine
     SOURCES barrier.cpp engine.cpp flow.cpp inflow.cpp match_queues.cpp outbox.cpp outflow.cpp receiver.cpp
-            requests.cpp sender.cpp
+            request.cpp requests.cpp sender.cpp
     USES core/datatype core/events)
 
 rankscope_layer(core/lab
@@ -34,12 +34,12 @@ rankscope_layer(core/lab
     PRIVATE tomlplusplus::tomlplusplus)
 
 rankscope_layer(core/trace
-    SOURCES chunk_file.cpp event_reader.cpp recording.cpp recording_writer.cpp run_info.cpp run_state.cpp
-            stepping.cpp
+    SOURCES channel_state.cpp chunk_file.cpp event_reader.cpp recording.cpp recording_writer.cpp run_info.cpp
+            run_state.cpp stepping.cpp
     USES core/datatype core/events)
 
 rankscope_layer(core/analysis
-    SOURCES explain.cpp explain_load.cpp findings.cpp
+    SOURCES explain.cpp explain_channel.cpp explain_load.cpp findings.cpp
     USES core/trace)
 
 rankscope_layer(core/report

@@ -3,7 +3,8 @@ file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${PROJECT_BINARY_DIR}/test-
 
 add_library(rs_test_support STATIC
     support/cluster.cpp support/memory_link.cpp support/programs.cpp support/random_input.cpp)
-target_link_libraries(rs_test_support PUBLIC rs_core_report rs_channels_socket Qt6::Test)
+target_link_libraries(rs_test_support PUBLIC rs_core_report Qt6::Test
+    rs_channels_am rs_channels_gm rs_channels_ib rs_channels_socket rs_channels_links_soft_verbs)
 
 # rankscope_test(<folder>/<name> [<library>...]) builds <folder>/<name>_test.cpp as the test <name>.
 function(rankscope_test path)
@@ -18,12 +19,18 @@ endfunction()
 rankscope_test(core/allocation)
 rankscope_test(core/datatype)
 rankscope_test(core/engine)
+rankscope_test(core/ib_channel)
 rankscope_test(core/lab)
 rankscope_test(core/matching)
+rankscope_test(core/packet_channels)
 rankscope_test(core/socket_channel)
 rankscope_test(core/trace)
 
+rankscope_test(links/ring rs_channels_links_shm)
+rankscope_test(links/verbs rs_channels_links_verbs)
+
 rankscope_test(live/command_line PkgConfig::Pcap)
+rankscope_test(live/conformance)
 rankscope_test(live/processes rs_app_launch)
 rankscope_test(live/vectors)
 

@@ -1,5 +1,6 @@
 rankscope_layer(ui
-    SOURCES common/theme.cpp common/widgets.cpp
+    SOURCES channel/channel_panel.cpp channel/gauges.cpp
+            common/theme.cpp common/widgets.cpp
             iov/buffer_pieces.cpp iov/iov_inspector.cpp iov/iov_picture.cpp
             lab/lab_panel.cpp lab/setup_panel.cpp lab/text_panel.cpp lab/transfer_form.cpp
             lab/tuning_form.cpp

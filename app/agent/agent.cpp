@@ -33,12 +33,13 @@ Result<control::Setup> Agent::greet(const control::Hello& hello) {
     return std::move(*setup_);
 }
 
-Result<> Agent::awaitStart() {
-    send(control::Ready{});
-    for (answerAsBusy(); !started_ && !concluding_; answerAsBusy()) {
+Result<Endpoints> Agent::awaitStart(Endpoint own) {
+    send(control::Ready{own});
+    for (answerAsBusy(); !endpoints_ && !concluding_; answerAsBusy()) {
         waitForLauncher(kIndefinitely);
     }
-    return started_ ? Result<>() : failure("the launcher ended the run before it began");
+    return endpoints_ ? Result<Endpoints>(*endpoints_)
+                      : failure("the launcher ended the run before it began");
 }
 
 void Agent::record(Event& event, ByteView kept) {
@@ -103,7 +104,7 @@ void Agent::serve(control::Standing standing, Traffic traffic, std::int64_t step
         std::visit(Overloaded{[&](control::Setup& setup) { setup_ = std::move(setup); },
                               [&](control::Start& start) {
                                   origin_ = start.origin;
-                                  started_ = true;
+                                  endpoints_ = std::move(start.endpoints);
                                   pausedAt_ = pausedAt_ ? std::optional(now()) : std::nullopt;
                               },
                               [&](control::Allow& allowance) { allow(allowance.events); },

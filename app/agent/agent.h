@@ -17,7 +17,7 @@ public:
 
     /// These two wait for the launcher's answer.
     Result<control::Setup> greet(const control::Hello& hello);
-    Result<> awaitStart();
+    Result<Endpoints> awaitStart(Endpoint own);
 
     void record(Event& event, ByteView kept) override;
 
@@ -51,7 +51,7 @@ private:
 
     control::Connection connection_;
     std::optional<control::Setup> setup_;
-    bool started_ = false;
+    std::optional<Endpoints> endpoints_; ///< they come with the start
     bool concluding_ = false;
     std::int64_t origin_ = 0;
     std::optional<std::int64_t> allowed_;

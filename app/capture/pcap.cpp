@@ -57,9 +57,10 @@ std::optional<Record> packetIn(ByteView bytes) {
     }
     const ByteView rest = bytes.subspan(prefix.size() + encoded.size());
     const ByteView kept = rest.first(std::min<std::size_t>(rest.size(), kKeptPayload));
-    return Record{
-        {0, header->source, {.internal = header->has(PacketFlag::Internal)}, event::PacketSent{*header}},
-        {kept.begin(), kept.end()}};
+    const event::Detail detail = isRdmaOperation(header->type) ? event::Detail(event::RdmaPosted{*header})
+                                                               : event::PacketSent{*header};
+    return Record{{0, header->source, {.internal = header->has(PacketFlag::Internal)}, detail},
+                  {kept.begin(), kept.end()}};
 }
 
 /// Calls `visit(record)`, which returns a Result, with times since 1970.
@@ -106,8 +107,8 @@ Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recordin
     std::int64_t packets = 0;
     RS_TRY(
         EventReader(recording).forEach(0, recording->eventCount(), [&](std::int64_t, const Record& record) {
-            if (const auto* sent = record.event.as<event::PacketSent>()) {
-                dumpPacket(dumper.get(), sent->header, record.kept,
+            if (const PacketHeader* header = listedPacket(record.event)) {
+                dumpPacket(dumper.get(), *header, record.kept,
                            recording->info().startedAt + record.event.time);
                 ++packets;
             }
@@ -129,11 +130,23 @@ bool isCapture(const std::filesystem::path& path) {
     return std::ranges::find(kSignatures, start) != kSignatures.end();
 }
 
+Result<> checkCaptureRights() {
+    std::array<char, PCAP_ERRBUF_SIZE> reason{};
+    const Pcap pcap(pcap_create("lo", reason.data()), pcap_close);
+    if (pcap && pcap_activate(pcap.get()) >= 0) {
+        return {};
+    }
+    return unavailable(
+        fmt::format("cannot capture live traffic: {}", pcap ? pcap_geterr(pcap.get()) : reason.data()),
+        "Exporting a capture needs no rights. To watch the wire itself, give the capturing program "
+        "cap_net_raw with setcap, or join the group wireshark.");
+}
+
 Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path) {
     constexpr Rank kMostRanks = 1 << 20;
     RunInfo info;
     RS_TRY(forEachPacket(path, [&](const Record& record) {
-        const PacketHeader& header = record.event.as<event::PacketSent>()->header;
+        const PacketHeader& header = *listedPacket(record.event);
         info.startedAt = info.ranks == 0 ? record.event.time : std::min(info.startedAt, record.event.time);
         info.ranks =
             std::max(info.ranks, std::clamp(std::max(header.source, header.dest), 0, kMostRanks) + 1);

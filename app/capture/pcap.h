@@ -14,7 +14,10 @@ Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recordin
 /// Looks only at the signature, which may be that of pcap or pcapng.
 bool isCapture(const std::filesystem::path& path);
 
-/// A nameless recording with a packet_sent event for each record.
+/// Whether this user may capture live traffic, as Wireshark and tcpdump need to. Exporting needs no rights.
+Result<> checkCaptureRights();
+
+/// A nameless recording with an event for each record.
 Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path);
 
 } // namespace rankscope

@@ -18,5 +18,6 @@ Result<int> showEvents(const std::filesystem::path& file, Output output);
 Result<int> exportEvents(const std::filesystem::path& file, const std::string& format,
                          const std::filesystem::path& target);
 Result<int> listLessons();
+Result<int> examineMachine(Output output);
 
 } // namespace rankscope::cli

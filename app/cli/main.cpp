@@ -41,6 +41,10 @@ Result<int> dispatch(int count, const char* const* arguments) {
     convert->add_option("--to", format, "pcap")->type_name("FORMAT")->required();
     convert->add_option("-o,--output", target, "The file to write")->type_name("OUT")->required();
 
+    CLI::App* doctor =
+        program.add_subcommand("doctor", "Say what this machine offers, and how to get what it lacks");
+    doctor->add_flag("--json", output.json, "Print JSON");
+
     const CLI::App* lessons = program.add_subcommand("lessons", "List the built-in lessons");
 
     if (const std::optional<int> status = parseCommandLine(program, count, arguments)) {
@@ -59,6 +63,9 @@ Result<int> dispatch(int count, const char* const* arguments) {
     }
     if (convert->parsed()) {
         return exportEvents(input, format, target);
+    }
+    if (doctor->parsed()) {
+        return examineMachine(output);
     }
     return lessons->parsed() ? listLessons() : badInput(program.help());
 }

@@ -2,7 +2,7 @@
 // and gets Start. At the end it gets Conclude, sends its outcome, and stays until the launcher hangs up.
 #pragma once
 
-#include "channels/links/tcp/socket.h"
+#include "channels/links/verbs/device_choice.h"
 #include "core/engine/channel.h"
 #include "core/lab/lab.h"
 #include "core/wire/bodies.h"
@@ -34,11 +34,13 @@ struct Hello {
     Secret secret{};
     Rank rank = 0;
     std::string version;
-    Endpoint endpoint; ///< where it listens for other ranks
-    RS_FIELDS(secret, rank, version, endpoint)
+    RS_FIELDS(secret, rank, version)
 };
 
-struct Ready {};
+struct Ready {
+    Endpoint endpoint; ///< where it listens for other ranks
+    RS_FIELDS(endpoint)
+};
 
 struct Events {
     Bytes records;
@@ -78,18 +80,26 @@ using FromRank = std::variant<Hello, Ready, Events, Status, Concluded, Fault>;
 
 // From the launcher.
 
+/// What the lab's channel runs over.
+struct LinkPlan {
+    bool overTcp = false;       ///< where shared memory would do
+    verbs::DeviceChoice device; ///< for ib
+    RS_FIELDS(overTcp, device)
+};
+
 struct Setup {
     LabSource lab;
-    std::vector<Endpoint> endpoints;
+    LinkPlan links;
     bool traced = true;
     bool bindToCore = false;
     std::int64_t keptOperations = 0;
-    RS_FIELDS(lab, endpoints, traced, bindToCore, keptOperations)
+    RS_FIELDS(lab, links, traced, bindToCore, keptOperations)
 };
 
 struct Start {
     std::int64_t origin = 0; ///< the now() that event times count from
-    RS_FIELDS(origin)
+    Endpoints endpoints;
+    RS_FIELDS(origin, endpoints)
 };
 
 /// The rank may make so many more events, and is then held before the next. Nothing means no limit.

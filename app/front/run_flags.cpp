@@ -13,6 +13,9 @@
 namespace rankscope {
 namespace {
 
+enum class LinkWish : std::uint8_t { Auto, Tcp };
+RS_ENUM_NAMES(LinkWish, "auto", "tcp")
+
 enum class Binding : std::uint8_t { None, Core };
 RS_ENUM_NAMES(Binding, "none", "core")
 
@@ -89,7 +92,8 @@ RunFlags::RunFlags(CLI::App& command) {
         CLI::Option* added = command.add_option(name, value, help)->type_name(what)->allow_extra_args(false);
         return added->get_items_expected_max() > 1 ? added : added->take_last();
     };
-    option("--channel", channel_, "NAME", "Run on this channel instead of the lab's");
+    option("--channel", channel_, "NAME", "socket, ib, gm (or shm) or am, instead of the lab's");
+    option("--link", link_, "auto|tcp", "tcp: use TCP where shared memory would do");
     option("--mode", mode_, "MODE", "live: the ranks are processes (default)");
     option("--seed", seed_, "N", "Stands in the report; a live run draws no random numbers");
     option("--ranks", ranks_, "N", "Run with this many ranks instead of the lab's");
@@ -114,6 +118,8 @@ Result<RunRequest> RunFlags::request() const {
     RS_ASSIGN(request.overrides.tuning, assignmentsIn("--set", tuning_));
     RS_ASSIGN(request.options.mode, parseEnum<Mode>(mode_, "--mode"));
     RS_ASSIGN(request.options.seed, seedIn(seed_));
+    RS_ASSIGN(const LinkWish link, parseEnum<LinkWish>(link_, "--link"));
+    request.options.overTcp = link == LinkWish::Tcp;
     RS_ASSIGN(const Binding binding, parseEnum<Binding>(bind_, "--bind"));
     request.options.bindToCores = binding == Binding::Core;
     RS_ASSIGN(request.options.report.failOn, kindsNamed(failOn_));

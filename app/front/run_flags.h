@@ -33,6 +33,7 @@ private:
     std::optional<std::string> record_;
     std::optional<std::string> pcap_;
     bool noTrace_ = false;
+    std::string link_ = "auto";
     std::string bind_ = "none";
     std::optional<std::string> timeout_;
     std::vector<std::string> failOn_;

@@ -46,7 +46,7 @@ Crew::~Crew() {
     }
 }
 
-Result<bool> Crew::assemble(control::Setup setup, const std::function<bool()>& cancelled) {
+Result<bool> Crew::assemble(const control::Setup& setup, const std::function<bool()>& cancelled) {
     std::random_device random;
     std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
     RS_ASSIGN(const std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller_));
@@ -57,7 +57,6 @@ Result<bool> Crew::assemble(control::Setup setup, const std::function<bool()>& c
             ChildProcess::start(programBeside(kRankProgram),
                                 fmt::format("{}={}", control::Invitation::kVariable, invitation.text())));
     }
-    setup.endpoints.resize(members_.size());
     bool setUp = false;
     for (const auto deadline = Clock::now() + kStartWithin; !std::ranges::all_of(members_, &Member::ready);) {
         if (cancelled()) {
@@ -68,7 +67,7 @@ Result<bool> Crew::assemble(control::Setup setup, const std::function<bool()>& c
                                "Use fewer ranks.");
         }
         RS_TRY(wait(20ms));
-        RS_TRY(admit(*listener, setup.endpoints));
+        RS_TRY(admit(*listener));
         if (!setUp && std::ranges::all_of(
                           members_, [](const Member& member) { return member.connection != nullptr; })) {
             broadcast(setup);
@@ -82,7 +81,7 @@ Result<bool> Crew::assemble(control::Setup setup, const std::function<bool()>& c
     return true;
 }
 
-Result<> Crew::admit(TcpListener& listener, std::vector<Endpoint>& endpoints) {
+Result<> Crew::admit(TcpListener& listener) {
     while (true) {
         RS_ASSIGN(std::unique_ptr<TcpStream> stream, listener.accept());
         if (!stream) {
@@ -105,7 +104,6 @@ Result<> Crew::admit(TcpListener& listener, std::vector<Endpoint>& endpoints) {
             }
             caller->setLimit(control::Connection::kMessageBytes);
             members_[hello->rank].connection = std::make_unique<control::Connection>(std::move(*caller));
-            endpoints[hello->rank] = hello->endpoint;
         }
         caller = message || caller->closed() ? callers_.erase(caller) : std::next(caller);
     }
@@ -120,7 +118,10 @@ Result<> Crew::hearReady(Rank rank) {
             if (const auto* fault = std::get_if<control::Fault>(&*message)) {
                 return errorOf(rank, *fault);
             }
-            member.ready = true;
+            if (const auto* ready = std::get_if<control::Ready>(&*message)) {
+                endpoints_[rank] = ready->endpoint;
+                member.ready = true;
+            }
         }
     }
     if (const std::optional<std::string> how = member.process->ending()) {

@@ -13,12 +13,15 @@ namespace rankscope {
 /// Destroying it hangs up, gives the ranks a moment to exit, and kills those that have not.
 class Crew : Pinned {
 public:
-    explicit Crew(Rank ranks) : members_(ranks) {}
+    explicit Crew(Rank ranks) : members_(ranks), endpoints_(ranks) {}
     ~Crew();
 
-    /// Starts the ranks, gives them `setup` with each other's endpoints, and waits until all are ready. It
+    /// Starts the ranks, gives them `setup`, and waits until all are ready. It
     /// gives up, and returns false, once `cancelled` says so.
-    Result<bool> assemble(control::Setup setup, const std::function<bool()>& cancelled);
+    Result<bool> assemble(const control::Setup& setup, const std::function<bool()>& cancelled);
+
+    /// Where the ranks listen for each other, once they are assembled.
+    [[nodiscard]] const Endpoints& endpoints() const { return endpoints_; }
 
     control::Connection& connection(Rank rank) { return *members_[rank].connection; }
     void broadcast(const control::FromLauncher& message);
@@ -36,12 +39,13 @@ private:
         bool ready = false;
     };
 
-    Result<> admit(TcpListener& listener, std::vector<Endpoint>& endpoints);
+    Result<> admit(TcpListener& listener);
     Result<> hearReady(Rank rank);
 
     Poller poller_;
     Secret secret_{};
     std::vector<Member> members_;
+    Endpoints endpoints_;
     std::list<control::Connection> callers_; ///< that have not said who they are
 };
 

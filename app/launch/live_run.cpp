@@ -14,10 +14,11 @@ namespace {
 
 class LiveRun final : public Run {
 public:
-    LiveRun(std::shared_ptr<const Lab> lab, RunOptions options, RunInfo info,
+    LiveRun(std::shared_ptr<const Lab> lab, RunOptions options, control::LinkPlan links, RunInfo info,
             std::shared_ptr<Recording> recording)
         : lab_(std::move(lab)),
           options_(std::move(options)),
+          links_(std::move(links)),
           info_(std::move(info)),
           recording_(std::move(recording)),
           totalSteps_(std::max(totalSteps(*lab_), 1.0)),
@@ -49,6 +50,7 @@ private:
     Result<RunResult> runRanks() {
         Crew crew(lab_->ranks());
         RS_ASSIGN(const bool assembled, crew.assemble({.lab = lab_->source,
+                                                       .links = links_,
                                                        .traced = options_.traced,
                                                        .bindToCore = options_.bindToCores,
                                                        .keptOperations = options_.report.listedOperations},
@@ -72,6 +74,7 @@ private:
 
     std::shared_ptr<const Lab> lab_;
     RunOptions options_;
+    control::LinkPlan links_;
     RunInfo info_;
     std::shared_ptr<Recording> recording_;
     double totalSteps_;
@@ -79,15 +82,23 @@ private:
     std::shared_future<Result<Report>> report_; ///< last, because its thread uses all the rest
 };
 
+/// Also notes in `info` what was chosen.
+Result<control::LinkPlan> planLinks(const Lab& lab, const RunOptions& options, RunInfo& info) {
+    control::LinkPlan plan{options.overTcp || lab.channel == ChannelKind::Socket};
+    info.link = plan.overTcp ? "tcp" : "shm";
+    if (lab.channel == ChannelKind::Ib) {
+        RS_ASSIGN(plan.device, verbs::chooseDevice(lab.tuning.ibDevice, verbs::listDevices()));
+        info.link = plan.device.software() ? "software-verbs" : "verbs";
+        info.device = plan.device.name;
+    }
+    return plan;
+}
+
 } // namespace
 
 Result<std::unique_ptr<Run>> startRun(std::shared_ptr<const Lab> lab, const RunOptions& options) {
     if (options.mode != Mode::Live) {
         return unavailable("this version has no simulator", "Use --mode live.");
-    }
-    if (lab->channel != ChannelKind::Socket) {
-        return unavailable(fmt::format("this version has no {} channel", nameOf(lab->channel)),
-                           "Use the socket channel.");
     }
     if (lab->ranks() > kMostLiveRanks) {
         return badInput(
@@ -96,7 +107,7 @@ Result<std::unique_ptr<Run>> startRun(std::shared_ptr<const Lab> lab, const RunO
     }
     RS_TRY(checkReportable(*lab, options.report, options.traced));
     RunInfo info = runInfoOf(*lab);
-    info.link = "tcp";
+    RS_ASSIGN(control::LinkPlan links, planLinks(*lab, options, info));
     info.mode = nameOf(options.mode);
     info.seed = options.seed;
     info.startedAt = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
@@ -104,7 +115,8 @@ Result<std::unique_ptr<Run>> startRun(std::shared_ptr<const Lab> lab, const RunO
     if (options.traced) {
         RS_ASSIGN(recording, Recording::create(options.recordTo, info));
     }
-    return std::make_unique<LiveRun>(std::move(lab), options, std::move(info), std::move(recording));
+    return std::make_unique<LiveRun>(std::move(lab), options, std::move(links), std::move(info),
+                                     std::move(recording));
 }
 
 } // namespace rankscope

@@ -26,15 +26,17 @@ void Standstill::judgeWave() {
     std::int64_t inFlight = 0;
     bool busy = false;
     bool blocked = false;
+    bool broken = std::ranges::any_of(gone_, std::identity());
     for (const std::optional<control::Status>& status : wave_) {
         if (status) {
             readings.emplace_back(status->standing, status->traffic, status->stepsDone);
             inFlight += status->traffic.sent - status->traffic.received;
+            broken = broken || status->traffic.lostPeers > 0;
             busy = busy || status->standing == Standing::Busy;
             blocked = blocked || status->standing == Standing::Blocked;
         }
     }
-    if (busy || (inFlight != 0 && std::ranges::none_of(gone_, std::identity()))) {
+    if (busy || (inFlight != 0 && !broken)) {
         readings.clear();
     } else if (readings == previous_) {
         verdict_ = blocked ? Verdict::Deadlock : Verdict::Passed;

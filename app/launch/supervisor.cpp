@@ -42,7 +42,7 @@ Supervisor::Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* 
 
 Result<RunResult> Supervisor::run(std::int64_t origin) {
     followWish();
-    crew_->broadcast(control::Start{origin});
+    crew_->broadcast(control::Start{origin, crew_->endpoints()});
     while (!std::ranges::all_of(members_, &Member::done)) {
         RS_TRY(crew_->wait(patience()));
         const nanoseconds passed = Clock::now() - now_;

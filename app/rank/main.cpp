@@ -1,8 +1,7 @@
 // rankscope-rank: one rank of a live run.
 #include "app/agent/placement.h"
+#include "app/agent/rank_links.h"
 #include "app/rank/rank_loop.h"
-#include "channels/links/tcp/tcp_link.h"
-#include "channels/socket/socket_channel.h"
 #include "core/base/version.h"
 
 #include <fmt/core.h>
@@ -12,22 +11,21 @@ namespace {
 
 /// Leaves the run while the engine still lives, because its connections must outlast the launcher's.
 Result<> takePart(Agent& agent, Poller& poller, const control::Invitation& invitation) {
-    RS_ASSIGN(std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller));
-    RS_ASSIGN(control::Setup setup, agent.greet({invitation.secret, invitation.rank,
-                                                 std::string(productVersion()), listener->endpoint()}));
+    RS_ASSIGN(control::Setup setup,
+              agent.greet({invitation.secret, invitation.rank, std::string(productVersion())}));
     if (setup.bindToCore) {
         RS_TRY(bindToCore(invitation.rank));
     }
     RS_ASSIGN(const Lab lab, readLab(std::move(setup.lab)));
-    TcpLink link(std::move(listener), std::move(setup.endpoints));
+    RS_ASSIGN(const std::unique_ptr<RankLinks> links,
+              RankLinks::open(poller, lab, setup.links, invitation.secret));
     RS_ASSIGN(const std::unique_ptr<Engine> engine,
               Engine::create({invitation.rank, lab.ranks(), lab.tuning, setup.traced ? &agent : nullptr},
-                             [&](ChannelHost& host) {
-                                 return std::make_unique<SocketChannel>(host, link, invitation.secret);
-                             }));
+                             [&](ChannelHost& host) { return links->makeChannel(host); }));
     Interpreter interpreter(lab, *engine, setup.keptOperations);
-    RS_TRY(agent.awaitStart());
-    const Result<> ran = RankLoop(agent, poller, *engine, interpreter).run();
+    RS_ASSIGN(Endpoints peers, agent.awaitStart(links->endpoint()));
+    links->setPeers(std::move(peers));
+    const Result<> ran = RankLoop(agent, poller, *engine, interpreter, links->pollsMemory()).run();
     agent.leave(ran ? interpreter.conclude() : ErrorValue(ran.error()));
     return {};
 }

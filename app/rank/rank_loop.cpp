@@ -17,6 +17,9 @@ constexpr std::chrono::nanoseconds kFlushAfter = 1ms;
 /// A rank that never has to wait still hears its peers and its launcher.
 constexpr std::int64_t kStepsBetweenLooks = 32;
 
+/// On a link in memory, so many looks come between two system calls.
+constexpr std::int64_t kLooksInMemory = 64;
+
 Standing standingOf(RankPhase phase) {
     switch (phase) {
     case RankPhase::Blocked: return Standing::Blocked;
@@ -37,7 +40,8 @@ Result<> RankLoop::run() {
         } else if (phase != RankPhase::Running) {
             RS_TRY(wait(phase));
         } else if (idleSince_.reset(); interpreter_->stepsDone() % kStepsBetweenLooks == 0) {
-            RS_TRY(progress());
+            RS_TRY(poller_->wait(0ns));
+            RS_TRY(engine_->progress());
             serve(Standing::Busy);
         }
     }
@@ -45,6 +49,12 @@ Result<> RankLoop::run() {
 }
 
 Result<bool> RankLoop::progress() {
+    while (pollsMemory_ && ++looks_ % kLooksInMemory != 0) {
+        RS_ASSIGN(const bool moved, engine_->progress());
+        if (moved) {
+            return true;
+        }
+    }
     RS_TRY(poller_->wait(0ns));
     return engine_->progress();
 }

@@ -8,8 +8,13 @@ namespace rankscope {
 
 class RankLoop {
 public:
-    RankLoop(Agent& agent, Poller& poller, Engine& engine, Interpreter& interpreter)
-        : agent_(&agent), poller_(&poller), engine_(&engine), interpreter_(&interpreter) {}
+    /// See RankLinks for `pollsMemory`.
+    RankLoop(Agent& agent, Poller& poller, Engine& engine, Interpreter& interpreter, bool pollsMemory)
+        : agent_(&agent),
+          poller_(&poller),
+          engine_(&engine),
+          interpreter_(&interpreter),
+          pollsMemory_(pollsMemory) {}
 
     /// Returns when the launcher concludes the run.
     Result<> run();
@@ -27,6 +32,8 @@ private:
     Poller* poller_;
     Engine* engine_;
     Interpreter* interpreter_;
+    bool pollsMemory_;
+    std::int64_t looks_ = 0;
     std::optional<std::int64_t> idleSince_;
 };
 

@@ -14,6 +14,7 @@ struct RunOptions {
     std::uint64_t seed = 0;
     bool traced = true;
     std::optional<std::filesystem::path> recordTo;
+    bool overTcp = false; ///< as between hosts, where shared memory would do
     bool bindToCores = false;
     bool paused = false;                             ///< held before its first event
     std::optional<std::chrono::nanoseconds> timeout; ///< not counting the time that it is paused

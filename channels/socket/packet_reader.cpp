@@ -1,8 +1,6 @@
 #include "channels/socket/packet_reader.h"
 
-#include "core/engine/outbox.h"
-
-#include <fmt/core.h>
+#include "channels/common/arrival_checks.h"
 
 namespace rankscope {
 namespace {
@@ -50,18 +48,10 @@ Result<> PacketReader::flatRead(std::int64_t bytes) {
 }
 
 Result<> PacketReader::checkHeader() {
-    const Result<PacketHeader> decoded = flat_.header();
-    if (!decoded) {
-        return failure(fmt::format("protocol error: from rank {}, {}", peer_, decoded.error().message));
-    }
-    header_ = *decoded;
-    if (header_.source != peer_ || header_.dest != host_->context().rank) {
-        return protocolError(
-            header_, fmt::format("to rank {} came on the connection from rank {}", header_.dest, peer_));
-    }
-    if (header_.sequence != static_cast<std::uint32_t>(received_ + 1)) {
-        return protocolError(
-            header_, fmt::format("has the sequence number {}, not {}", header_.sequence, received_ + 1));
+    RS_ASSIGN(header_, checkArrival(flat_.header(), peer_, host_->context().rank,
+                                    static_cast<std::uint32_t>(received_ + 1)));
+    if (!carriesPayload(header_.type) && header_.length != bodySize(header_.type)) {
+        return protocolError(header_, "has a body that has no place on this channel");
     }
     if (carriesPayload(header_.type) && header_.length != header_.bytes) {
         return protocolError(header_, "holds only a part of its message");
@@ -72,8 +62,8 @@ Result<> PacketReader::checkHeader() {
 Result<> PacketReader::dispatch() {
     recorder_.record({.internal = header_.has(PacketFlag::Internal)}, event::PacketReceived{header_});
     const BodyBytes body = flat_.body();
-    const std::int64_t bodySize = carriesPayload(header_.type) ? 0 : header_.length;
-    RS_ASSIGN(const Delivery delivery, host_->packetArrived(header_, std::span(body).first(bodySize)));
+    const std::int64_t size = carriesPayload(header_.type) ? 0 : header_.length;
+    RS_ASSIGN(const Delivery delivery, host_->packetArrived(header_, std::span(body).first(size)));
     flat_.expect();
     if (delivery) {
         phase_ = Phase::Payload;

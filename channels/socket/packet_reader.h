@@ -2,8 +2,8 @@
 // ahead, so a payload lands where it belongs with no copy in between.
 #pragma once
 
+#include "channels/common/flat_cursor.h"
 #include "channels/link/stream_link.h"
-#include "channels/socket/flat_cursor.h"
 #include "core/engine/channel.h"
 
 namespace rankscope {

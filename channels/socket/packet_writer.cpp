@@ -40,10 +40,9 @@ Activity PacketWriter::flush(Stream& stream) {
 void PacketWriter::start(OutgoingPacket& packet) {
     started_ = true;
     packet.header.sequence = ++sequence_;
-    flat_.hold(packet.header, packet.body);
+    flat_.hold(packet.header, packet.body());
     if (!carriesPayload(packet.header.type)) {
-        recorder_.record(packet.subject, event::PacketSent{packet.header},
-                         std::span(packet.body).first(packet.header.length));
+        recorder_.record(packet.subject, event::PacketSent{packet.header, queued() - 1}, packet.body());
         return;
     }
     outflow_.begin(*packet.send);
@@ -51,7 +50,7 @@ void PacketWriter::start(OutgoingPacket& packet) {
         std::array<std::byte, kKeptPayload> storage{};
         const std::span kept = std::span(storage).first(std::min(kKeptPayload, packet.header.length));
         Segment(packet.send->transfer.buffer).pack(kept);
-        recorder_.record(packet.subject, event::PacketSent{packet.header}, kept);
+        recorder_.record(packet.subject, event::PacketSent{packet.header, queued() - 1}, kept);
     }
 }
 

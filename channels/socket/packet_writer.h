@@ -1,8 +1,8 @@
 // The sending half of a connection: a queue of packets, the first of which may be partly written.
 #pragma once
 
+#include "channels/common/flat_cursor.h"
 #include "channels/link/stream_link.h"
-#include "channels/socket/flat_cursor.h"
 #include "core/engine/channel.h"
 #include "core/engine/outflow.h"
 

@@ -1,5 +1,7 @@
 #include "core/analysis/explain.h"
 
+#include "core/analysis/explain_channel.h"
+
 #include <fmt/core.h>
 
 namespace rankscope {
@@ -10,23 +12,7 @@ std::string envelopeText(const Envelope& envelope) {
                        tagPhrase(envelope.tag, envelope.context));
 }
 
-/// "EAGER, tag 7, 256 B".
-std::string packetText(const PacketHeader& header) {
-    if (messageOf(header).request == 0) {
-        return std::string(nameOf(header.type));
-    }
-    return fmt::format("{} ({}, {})", nameOf(header.type), tagPhrase(header.tag, header.context),
-                       formatBytes(header.bytes));
-}
-
-std::string shortIoText(const event::Io& io) {
-    std::string text = fmt::format("{} of {}", formatBytes(io.moved), formatBytes(io.asked));
-    if (io.moved == io.headerBytes) {
-        return text + ", all of it header.";
-    }
-    return fmt::format("{}: {} retired, {}.", text, counted(io.retired, "IOV entry", "IOV entries"),
-                       io.trimmed == 0 ? "none trimmed" : "the next trimmed by " + formatBytes(io.trimmed));
-}
+using sentence::say;
 
 std::string say(const event::Unknown&) {
     return "An event that only a newer Rankscope knows.";
@@ -114,40 +100,8 @@ std::string say(const event::Probed& probed) {
                        envelopeText(probed.envelope));
 }
 
-std::string say(const event::PacketQueued& queued) {
-    return fmt::format("{} to rank {} waits in the send queue {}.", nameOf(queued.packet), queued.dest,
-                       queued.ahead == 0 ? "for the connection"
-                                         : "behind " + counted(queued.ahead, "packet"));
-}
-
-std::string say(const event::PacketSent& sent) {
-    return fmt::format("Sends {} to rank {}.", packetText(sent.header), sent.header.dest);
-}
-
-std::string say(const event::PacketReceived& received) {
-    return fmt::format("Receives {} from rank {}.", packetText(received.header), received.header.source);
-}
-
 std::string say(const event::IovLoaded& loaded) {
     return explainLoad(loaded);
-}
-
-std::string say(const event::Write& io) {
-    return fmt::format("Wrote {}{} to rank {} in one call.", io.headerBytes > 0 ? "the header and " : "",
-                       formatBytes(io.moved - io.headerBytes), io.peer);
-}
-
-std::string say(const event::ShortWrite& io) {
-    return fmt::format("The connection to rank {} took only {}", io.peer, shortIoText(io));
-}
-
-std::string say(const event::Read& io) {
-    return fmt::format("Read {} from rank {} into a {} buffer, which uses up the load.",
-                       formatBytes(io.moved), io.peer, nameOf(io.buffer));
-}
-
-std::string say(const event::ShortRead& io) {
-    return fmt::format("The connection from rank {} had only {}", io.peer, shortIoText(io));
 }
 
 std::string say(const event::Unpacked& unpacked) {
@@ -171,17 +125,6 @@ std::string say(const event::CancelDecided& decided) {
 std::string say(const event::CreditsReturned& returned) {
     return fmt::format("Rank {} gives back {} of the eager share, which leaves {}.", returned.peer,
                        formatBytes(returned.credits), roundedBytes(returned.shareLeft));
-}
-
-std::string say(const event::ConnectionChanged& changed) {
-    switch (changed.change) {
-    case ConnectionChange::Connecting: return fmt::format("Connects to rank {}, on first use.", changed.peer);
-    case ConnectionChange::Open: return fmt::format("The connection with rank {} is open.", changed.peer);
-    case ConnectionChange::Duplicate:
-        return fmt::format("Rank {} called at the same time: only the lower rank's connection stays.",
-                           changed.peer);
-    default: return fmt::format("The connection with rank {} is lost.", changed.peer);
-    }
 }
 
 std::string say(const event::BarrierLeft& left) {

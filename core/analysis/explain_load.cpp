@@ -44,6 +44,14 @@ std::string explainLoad(const event::IovLoaded& loaded) {
                        : fmt::format("There is no memory for an SRBuf: reading {} and discarding it.", size);
     case LoadReason::PastRoom:
         return fmt::format("The receive buffer has no room for more: reading {} and discarding it.", size);
+    case LoadReason::InPacket:
+        return sending
+                   ? fmt::format(
+                         "This channel needs no IOV: packing {} from the send buffer straight into a packet.",
+                         size)
+                   : fmt::format("This channel needs no IOV: unpacking {} straight out of the packet, as far "
+                                 "as there is room.",
+                                 size);
     case LoadReason::Unexpected:
         return fmt::format("No receive is posted: reading all {} into a temporary buffer.", size);
     }

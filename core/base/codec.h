@@ -113,11 +113,21 @@ public:
     [[nodiscard]] bool ok() const { return ok_; }
     [[nodiscard]] bool atEnd() const { return in_.empty(); }
 
-    /// Reads the alternative `index` of a variant, which must have one of that number.
+    /// Reads a value that ends the input. Fields that its writer did not have yet keep their defaults.
+    template <class T>
+    void getLast(T& value) {
+        if constexpr (HasFields<T>) {
+            std::apply([this](auto&... field) { ((atEnd() ? void() : get(field)), ...); }, value.fields());
+        } else {
+            get(value);
+        }
+    }
+
+    /// Reads the alternative `index` of a variant, which must have one of that number and end the input.
     template <class... Kinds>
     void getAlternative(std::variant<Kinds...>& value, std::size_t index) {
         std::size_t candidate = 0;
-        if (!((candidate++ == index && (get(value.template emplace<Kinds>()), true)) || ...)) {
+        if (!((candidate++ == index && (getLast(value.template emplace<Kinds>()), true)) || ...)) {
             fail();
         }
     }
@@ -235,8 +245,8 @@ template <class T>
 std::optional<T> decoded(ByteView bytes) {
     Decoder decoder(bytes);
     T value{};
-    decoder(value);
-    return decoder.ok() ? std::optional<T>(std::move(value)) : std::nullopt;
+    decoder.getLast(value);
+    return decoder.ok() && !bytes.empty() ? std::optional<T>(std::move(value)) : std::nullopt;
 }
 
 } // namespace rankscope

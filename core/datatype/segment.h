@@ -15,6 +15,15 @@ struct Block {
     friend bool operator==(const Block&, const Block&) = default;
 };
 
+/// A buffer from its lowest to its highest typed byte, gaps included. `first` is from its origin.
+struct Span {
+    std::int64_t first = 0;
+    std::int64_t size = 0;
+};
+
+/// Nothing if `count` of `type` pass 2^60 bytes.
+std::optional<Span> spanOf(const Datatype& type, std::int64_t count);
+
 /// A buffer's origin. It is a number because it may lie outside the memory that the type touches.
 enum class Origin : std::uintptr_t {};
 
@@ -45,6 +54,12 @@ public:
         return reinterpret_cast<std::byte*>(static_cast<std::uintptr_t>(origin_) +
                                             static_cast<std::uintptr_t>(offset));
     }
+
+    /// Its memory from the lowest to the highest byte, gaps included.
+    [[nodiscard]] std::span<std::byte> hull() const;
+
+    /// Where the first `bytes` of the stream lie, if they are one block. Otherwise null.
+    [[nodiscard]] std::byte* contiguous(std::int64_t bytes) const;
 
     /// Copy the next bytes of the stream, which must have that many left.
     void pack(std::span<std::byte> out);

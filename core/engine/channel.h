@@ -14,24 +14,56 @@ namespace rankscope {
 /// The engine owns it. The channel borrows it from send() until it reports it sent, withdrawn or lost.
 struct OutgoingPacket {
     PacketHeader header; ///< the channel sets `sequence` and `tokens`
-    BodyBytes body{};
+    BodyBytes shortBody{};
+    Bytes longBody; ///< for one that does not fit in shortBody
     Subject subject;
     Request* send = nullptr; ///< set if the packet moves that request's envelope or payload
     ListNode<OutgoingPacket> queued;
+
+    [[nodiscard]] ByteView body() const {
+        return longBody.empty() ? ByteView(shortBody).first(carriesPayload(header.type) ? 0 : header.length)
+                                : longBody;
+    }
+};
+
+/// A channel's way to move a rendezvous by RDMA. The engine matches and answers for the requests; this moves
+/// the data, and ends with the host's payloadArrived() or payloadSent().
+class RemoteMemory : Pinned {
+public:
+    virtual ~RemoteMemory() = default;
+
+    /// Where the receiver can read the send's data from, if anywhere. That holds until release().
+    virtual std::optional<RemoteRange> expose(Request& send) = 0;
+
+    /// The receiver needs no more of the send. False if writes of it are still under way.
+    virtual bool release(const Request& send) = 0;
+
+    /// Fetches the message that `receive` has matched.
+    virtual void pull(Request& receive, const std::optional<RemoteRange>& source) = 0;
+
+    /// Each is false if the transfer is not at that point.
+    virtual bool windowArrived(Request& send, Window window) = 0;
+    virtual bool dataLanded(const Request& receive, LandedRange range) = 0;
+
+    /// See Transfer::lifetimeKnown.
+    virtual void forget(ByteView memory) = 0;
 };
 
 /// What the engine may ask of a channel. It chooses protocols by these, never by the channel's name.
 struct ChannelLimits {
     std::int64_t maxEagerBytes = std::numeric_limits<std::int64_t>::max();
+    RemoteMemory* rdma = nullptr;
 };
 
-/// Packets that a channel has accepted, and that it has taken in whole. Summed over all ranks the two are
-/// equal exactly when nothing is in flight.
+/// Packets that a channel has accepted, and that it has taken in whole; an RDMA operation counts as sent
+/// while it is outstanding. Summed over all ranks the two are equal exactly when nothing is in flight, unless
+/// a connection was lost.
 struct Traffic {
     std::int64_t sent = 0;
     std::int64_t received = 0;
+    std::int64_t lostPeers = 0;
 
-    RS_FIELDS(sent, received)
+    RS_FIELDS(sent, received, lostPeers)
     friend bool operator==(const Traffic&, const Traffic&) = default;
 };
 
@@ -50,6 +82,10 @@ public:
     virtual Result<Delivery> packetArrived(const PacketHeader& header, ByteView body) = 0;
     virtual void payloadArrived(const Delivery& delivery) = 0;
 
+    /// For RemoteMemory: a packet of its protocol, and the end of a send's writes.
+    virtual void sendControl(const PacketHeader& header, const Subject& subject, ByteView body) = 0;
+    virtual void payloadSent(Request& send) = 0;
+
     /// The channel has let go of all packets for `peer`, and of `unfinished`, the payload that was arriving.
     virtual void peerLost(Rank peer, const Delivery& unfinished) = 0;
 };
@@ -58,7 +94,7 @@ class Channel : Pinned {
 public:
     virtual ~Channel() = default;
 
-    [[nodiscard]] virtual ChannelLimits limits() const = 0;
+    [[nodiscard]] virtual ChannelLimits limits() = 0;
     [[nodiscard]] virtual Traffic traffic() const = 0;
 
     /// Packets to one peer leave in the order given. One may be reported sent before this returns. A peer

@@ -48,20 +48,27 @@ void Engine::packetSent(OutgoingPacket& packet) {
 
 Result<Delivery> Engine::packetArrived(const PacketHeader& header, ByteView body) {
     RS_TRY(outbox_.receiveCredits(header));
+    const bool rdmaOnly = header.type >= PacketType::RdmaDataAck && header.type <= PacketType::RdmaAck;
+    if (outbox_.limits().rdma != nullptr ? header.type == PacketType::RndvData : rdmaOnly) {
+        return protocolError(header, "has no place on this channel");
+    }
     switch (header.type) {
     case PacketType::Eager:
     case PacketType::RndvRequestToSend:
         if (header.context >= 0) {
             counts_.noteTakenIn(header);
         }
-        return receiver_.envelopeArrived(header);
+        return receiver_.envelopeArrived(header, body);
     case PacketType::RndvData: return receiver_.dataArrived(header);
-    case PacketType::RndvClearToSend: RS_TRY(sender_.clearToSendArrived(header)); break;
+    case PacketType::RndvClearToSend: RS_TRY(sender_.clearToSendArrived(header, body)); break;
+    case PacketType::RdmaRequestDataAck: RS_TRY(sender_.nextWindowArrived(header, body)); break;
+    case PacketType::RdmaAck: RS_TRY(sender_.rdmaAckArrived(header)); break;
+    case PacketType::RdmaDataAck: RS_TRY(receiver_.dataAckArrived(header, body)); break;
     case PacketType::SyncAck: RS_TRY(sender_.syncAckArrived(header)); break;
     case PacketType::CancelRequest: receiver_.cancelRequested(header); break;
     case PacketType::CancelReply: RS_TRY(sender_.cancelReplyArrived(header, isYes(body))); break;
     case PacketType::Credit: break;
-    default: return protocolError(header, "has no place on an open connection of this channel");
+    default: return protocolError(header, "has no place on an open connection");
     }
     return Delivery{};
 }

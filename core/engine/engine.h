@@ -36,6 +36,13 @@ public:
     /// The request must be complete.
     void release(Request& request) { context_.requests.release(request); }
 
+    /// See Transfer::lifetimeKnown.
+    void forget(ByteView memory) {
+        if (RemoteMemory* rdma = outbox_.limits().rdma) {
+            rdma->forget(memory);
+        }
+    }
+
     Result<bool> progress() { return channel_->progress(); }
 
     [[nodiscard]] Rank rank() const { return context_.rank; }
@@ -53,6 +60,10 @@ private:
     void packetSent(OutgoingPacket& packet) override;
     Result<Delivery> packetArrived(const PacketHeader& header, ByteView body) override;
     void payloadArrived(const Delivery& delivery) override { receiver_.payloadArrived(delivery); }
+    void sendControl(const PacketHeader& header, const Subject& subject, ByteView body) override {
+        outbox_.sendControl(header, subject, body);
+    }
+    void payloadSent(Request& send) override { sender_.settle(send); }
     void peerLost(Rank peer, const Delivery& unfinished) override;
 
     RankContext context_;

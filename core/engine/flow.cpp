@@ -72,6 +72,12 @@ void Flow::commit(LoadTarget target, LoadReason reason, const Gather& gather, st
                                                gather.bytes, context_->tuning.iovDensityMin});
 }
 
+void Flow::commitPacket(std::int64_t size) {
+    pointAt(nullptr, size);
+    commit(LoadTarget::Packet, LoadReason::InPacket, {});
+    iov_.clear();
+}
+
 std::byte* Flow::srbuf() {
     if (!srbuf_) {
         srbuf_ = context_->staging.acquire();

@@ -18,6 +18,12 @@ struct RankContext {
     Requests requests;
 };
 
+enum class Loading : std::uint8_t {
+    Iov,     ///< by the rules of docs/engine.md
+    Room,    ///< the same, but what the receiver has no room for does not move at all
+    Packets, ///< each packet is a load, packed or unpacked in place
+};
+
 /// One message's payload on its way through a series of IOV loads. A channel owns a flow for each payload
 /// that it can move at once, and reuses it.
 class Flow : Pinned {
@@ -33,6 +39,11 @@ public:
     event::Io advance(std::int64_t bytes);
 
     [[nodiscard]] const Subject& subject() const { return subject_; }
+    [[nodiscard]] const Load& load() const { return load_; }
+    [[nodiscard]] std::int64_t position() const { return load_.last - iov_.bytes(); }
+
+    /// All of the SRBuf, while the load points into it.
+    [[nodiscard]] std::span<std::byte> staging() const { return srbuf_.bytes(); }
 
 protected:
     struct Gather {
@@ -42,9 +53,7 @@ protected:
     };
 
     [[nodiscard]] RankContext& context() const { return *context_; }
-    [[nodiscard]] const Load& load() const { return load_; }
     [[nodiscard]] const MessageId& message() const { return message_; }
-    [[nodiscard]] std::int64_t position() const { return load_.last - iov_.bytes(); }
     [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
     void reset(const Subject& subject, const MessageId& message, Side side, std::int64_t bytes);
@@ -57,6 +66,30 @@ protected:
 
     /// Makes what the IOV holds the next load.
     void commit(LoadTarget target, LoadReason reason, const Gather& gather, std::int64_t carried = 0);
+
+    /// Makes the next `size` bytes a load that lies in a packet and is used up already.
+    void commitPacket(std::int64_t size);
+
+    /// Ends the payload where it stands.
+    void cutShort() {
+        iov_.clear();
+        bytes_ = load_.last;
+    }
+
+    /// Moves up to `size` bytes of the IOV, with `copy(a piece of it, how many bytes came before)`.
+    template <class Copy>
+    event::Io moveBy(std::int64_t size, Rank peer, Copy copy) {
+        std::size_t done = 0;
+        for (auto entry = iov_.entries().begin(); entry != iov_.entries().end() && std::cmp_less(done, size);
+             ++entry) {
+            const std::size_t piece = std::min(entry->size, static_cast<std::size_t>(size) - done);
+            copy(std::span(entry->data, piece), done);
+            done += piece;
+        }
+        event::Io io = advance(static_cast<std::int64_t>(done));
+        io.peer = peer;
+        return io;
+    }
 
     /// Null if there is none to be had. The flow keeps it until releaseSrbuf().
     std::byte* srbuf();

@@ -4,8 +4,9 @@
 
 namespace rankscope {
 
-void Inflow::begin(const Delivery& delivery) {
+void Inflow::begin(const Delivery& delivery, Loading loading) {
     delivery_ = delivery;
+    loading_ = delivery.unexpected != nullptr ? Loading::Iov : loading;
     if (Arrival* arrival = delivery.unexpected) {
         reset(arrival->subject(), arrival->message, Side::Receive, arrival->bytes);
         if (!finished()) {
@@ -16,10 +17,32 @@ void Inflow::begin(const Delivery& delivery) {
     }
     Request& receive = *delivery.receive;
     segment_ = receive.transfer.buffer;
-    reset(receive.subject(), receive.message, Side::Receive, receive.messageBytes);
+    reset(receive.subject(), receive.message, Side::Receive,
+          loading == Loading::Room ? room() : receive.messageBytes);
     if (!finished()) {
         context().requests.move(receive, RequestState::Receiving);
-        loadNext();
+        if (loading != Loading::Packets) {
+            loadNext();
+        }
+    }
+}
+
+void Inflow::take(ByteView packet, Rank peer) {
+    if (loading_ == Loading::Packets && !packet.empty()) {
+        segment_.unpack(packet.first(std::clamp<std::int64_t>(room() - position(), 0, std::ssize(packet))));
+        commitPacket(std::ssize(packet));
+        return;
+    }
+    while (!packet.empty()) {
+        const event::Io io =
+            moveBy(std::ssize(packet), peer, [&](std::span<std::byte> piece, std::size_t at) {
+                std::memcpy(piece.data(), &packet[at], piece.size());
+            });
+        context().recorder.record(subject(), event::CopiedIn{io});
+        packet = packet.subspan(io.moved);
+        if (iov().empty()) {
+            finishLoad();
+        }
     }
 }
 
@@ -52,7 +75,11 @@ void Inflow::loadNext() {
     } else {
         status.error = TransferError::NoMemory;
         status.bytes = first;
-        loadDiscard(LoadReason::NoSrbuf, gathered);
+        if (loading_ == Loading::Room) {
+            cutShort();
+        } else {
+            loadDiscard(LoadReason::NoSrbuf, gathered);
+        }
     }
 }
 

@@ -18,8 +18,12 @@ class Inflow : public Flow {
 public:
     using Flow::Flow;
 
-    /// Makes the first load, unless the message is empty.
-    void begin(const Delivery& delivery);
+    /// Makes the first load of an IOV, unless there is nothing to move. An unexpected message has one load,
+    /// whatever the loading.
+    void begin(const Delivery& delivery, Loading loading = Loading::Iov);
+
+    /// Takes the next bytes from a packet, through as many loads as that takes.
+    void take(ByteView packet, Rank peer);
 
     /// Runs the completion action of a load that is used up: unpacks the SRBuf if the load filled it, and
     /// makes the next load if there is one.
@@ -40,6 +44,7 @@ private:
 
     Delivery delivery_;
     Segment segment_;
+    Loading loading_ = Loading::Iov;
 };
 
 } // namespace rankscope

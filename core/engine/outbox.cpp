@@ -1,7 +1,5 @@
 #include "core/engine/outbox.h"
 
-#include "core/wire/bodies.h"
-
 #include <fmt/core.h>
 
 namespace rankscope {
@@ -14,28 +12,32 @@ ErrorValue protocolError(const PacketHeader& header, std::string_view fault) {
 Outbox::Outbox(RankContext& context)
     : context_(&context), shares_(context.tuning.unexpectedLimit, context.ranks), lost_(context.ranks) {}
 
-OutgoingPacket& Outbox::prepare(const PacketHeader& header, const Subject& subject) {
+OutgoingPacket& Outbox::prepare(const PacketHeader& header, const Subject& subject, ByteView body) {
     OutgoingPacket& packet = packets_.acquire();
     packet.header = header;
     packet.header.source = context_->rank;
     packet.header.credits = shares_.pay(header.dest);
     packet.header.set(PacketFlag::Internal, subject.internal);
     packet.subject = subject;
+    if (!carriesPayload(header.type)) {
+        packet.header.length = std::ssize(body);
+    }
+    if (body.size() <= packet.shortBody.size()) {
+        std::ranges::copy(body, packet.shortBody.begin());
+    } else {
+        packet.longBody.assign(body.begin(), body.end());
+    }
     return packet;
 }
 
-void Outbox::sendControl(const PacketHeader& header, const Subject& subject, const BodyBytes& body) {
-    if (isLost(header.dest)) {
-        return;
+void Outbox::sendControl(const PacketHeader& header, const Subject& subject, ByteView body) {
+    if (!isLost(header.dest)) {
+        channel_->send(prepare(header, subject, body));
     }
-    OutgoingPacket& packet = prepare(header, subject);
-    packet.header.length = bodySize(header.type);
-    packet.body = body;
-    channel_->send(packet);
 }
 
-void Outbox::sendFor(Request& send, const PacketHeader& header) {
-    OutgoingPacket& packet = prepare(header, send.subject());
+void Outbox::sendFor(Request& send, const PacketHeader& header, ByteView body) {
+    OutgoingPacket& packet = prepare(header, send.subject(), body);
     packet.send = &send;
     send.packet = &packet;
     context_->requests.move(send, RequestState::Queued);

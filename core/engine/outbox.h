@@ -11,16 +11,19 @@ public:
     explicit Outbox(RankContext& context);
 
     /// Must come before anything is sent.
-    void attach(Channel& channel) { channel_ = &channel; }
+    void attach(Channel& channel) {
+        channel_ = &channel;
+        limits_ = channel.limits();
+    }
 
-    [[nodiscard]] ChannelLimits limits() const { return channel_->limits(); }
+    [[nodiscard]] const ChannelLimits& limits() const { return limits_; }
     Shares& shares() { return shares_; }
 
     /// Sends a packet that no request waits on.
-    void sendControl(const PacketHeader& header, const Subject& subject, const BodyBytes& body = {});
+    void sendControl(const PacketHeader& header, const Subject& subject, ByteView body = {});
 
     /// Sends the envelope or the payload of `send`, which holds the packet until it has gone.
-    void sendFor(Request& send, const PacketHeader& header);
+    void sendFor(Request& send, const PacketHeader& header, ByteView body = {});
 
     /// Takes back the packet of `send`, if no part of it has left.
     bool withdraw(Request& send);
@@ -38,11 +41,12 @@ public:
     [[nodiscard]] bool isLost(Rank peer) const { return peer >= 0 && lost_[peer]; }
 
 private:
-    OutgoingPacket& prepare(const PacketHeader& header, const Subject& subject);
+    OutgoingPacket& prepare(const PacketHeader& header, const Subject& subject, ByteView body);
     void payIfOverdue(Rank source);
 
     RankContext* context_;
     Channel* channel_ = nullptr;
+    ChannelLimits limits_;
     Shares shares_;
     Pool<OutgoingPacket> packets_;
     std::vector<bool> lost_;

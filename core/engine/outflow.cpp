@@ -1,13 +1,36 @@
 #include "core/engine/outflow.h"
 
+#include <cstring>
+
 namespace rankscope {
 
-void Outflow::begin(Request& send) {
+void Outflow::begin(Request& send, Loading loading, std::int64_t bytes) {
     segment_ = send.transfer.buffer;
-    reset(send.subject(), send.message, Side::Send, segment_.size());
+    loading_ = loading;
+    reset(send.subject(), send.message, Side::Send, bytes);
     if (!finished()) {
         context().requests.move(send, RequestState::Sending);
-        loadNext();
+        if (loading != Loading::Packets) {
+            loadNext();
+        }
+    }
+}
+
+void Outflow::fill(std::span<std::byte> packet, Rank peer) {
+    if (loading_ == Loading::Packets && !packet.empty()) {
+        segment_.pack(packet);
+        commitPacket(std::ssize(packet));
+        return;
+    }
+    while (!packet.empty()) {
+        const event::Io io = moveBy(std::ssize(packet), peer, [&](ByteView piece, std::size_t at) {
+            std::memcpy(&packet[at], piece.data(), piece.size());
+        });
+        context().recorder.record(subject(), event::CopiedOut{io});
+        packet = packet.subspan(io.moved);
+        if (iov().empty()) {
+            finishLoad();
+        }
     }
 }
 
@@ -31,7 +54,8 @@ void Outflow::loadNext() {
         commit(LoadTarget::User, LoadReason::NoSrbuf, gathered);
         return;
     }
-    const std::int64_t size = segment_.wholeElements(first + context().tuning.srbufSize) - first;
+    const std::int64_t size =
+        std::min(segment_.wholeElements(first + context().tuning.srbufSize), bytes()) - first;
     segment_.seek(first); // the gather that was turned down has moved it
     segment_.pack({staging, static_cast<std::size_t>(size)});
     pointAt(staging, size);

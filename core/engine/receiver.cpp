@@ -111,8 +111,9 @@ Request* Receiver::takePosted(const Envelope& envelope) {
     return receive;
 }
 
-Result<Delivery> Receiver::envelopeArrived(const PacketHeader& header) {
+Result<Delivery> Receiver::envelopeArrived(const PacketHeader& header, ByteView body) {
     Arrival announced = arrivalOf(header);
+    announced.source = remoteRangeIn(body);
     if (header.tag < 0 || header.senderRequest == 0 || unexpected_.find(announced.message) != nullptr) {
         return protocolError(header, "has an impossible envelope");
     }
@@ -144,6 +145,16 @@ Result<Delivery> Receiver::dataArrived(const PacketHeader& header) {
         return protocolError(header, "is for no receive that asked for it");
     }
     return Delivery{.receive = receive};
+}
+
+Result<> Receiver::dataAckArrived(const PacketHeader& header, ByteView body) {
+    const Request* receive = context_->requests.find(header.receiverRequest, RequestKind::Receive);
+    const std::optional<LandedRange> range = landedRangeIn(body);
+    if (receive == nullptr || receive->message != messageOf(header) || !range ||
+        !outbox_->limits().rdma->dataLanded(*receive, *range)) {
+        return protocolError(header, "is for no window that is open");
+    }
+    return {};
 }
 
 void Receiver::payloadArrived(const Delivery& delivery) {
@@ -224,18 +235,17 @@ void Receiver::matchUnexpected(Request& receive, Arrival& arrival) {
     }
 }
 
-void Receiver::answerSender(const Request& receive, const Arrival& arrival) {
-    const bool rendezvous = arrival.protocol == Protocol::Rendezvous;
-    if (rendezvous || (arrival.protocol == Protocol::Eager && arrival.mode == SendMode::Synchronous)) {
-        outbox_->sendControl({.type = rendezvous ? PacketType::RndvClearToSend : PacketType::SyncAck,
-                              .context = arrival.envelope.context,
-                              .dest = arrival.message.source,
-                              .tag = arrival.envelope.tag,
-                              .bytes = arrival.bytes,
-                              .sendIndex = arrival.sendIndex,
-                              .senderRequest = arrival.message.request,
-                              .receiverRequest = receive.id},
-                             receive.subject());
+void Receiver::answerSender(Request& receive, const Arrival& arrival) {
+    if (outbox_->isLost(arrival.message.source)) {
+        return;
+    }
+    if (RemoteMemory* rdma = outbox_->limits().rdma;
+        rdma != nullptr && arrival.protocol == Protocol::Rendezvous) {
+        rdma->pull(receive, arrival.source);
+    } else if (arrival.protocol == Protocol::Rendezvous) {
+        outbox_->sendControl(answerFrom(receive, PacketType::RndvClearToSend), receive.subject());
+    } else if (arrival.protocol == Protocol::Eager && arrival.mode == SendMode::Synchronous) {
+        outbox_->sendControl(answerFrom(receive, PacketType::SyncAck), receive.subject());
     }
 }
 
@@ -303,7 +313,8 @@ void Receiver::cancelRequested(const PacketHeader& header) {
     PacketHeader reply = header;
     reply.type = PacketType::CancelReply;
     reply.dest = header.source;
-    outbox_->sendControl(reply, {}, answerBody(removeUnmatched(messageOf(header), {})));
+    const BodyBytes answer = answerBody(removeUnmatched(messageOf(header), {}));
+    outbox_->sendControl(reply, {}, std::span(answer).first(bodySize(reply.type)));
 }
 
 void Receiver::peerLost(Rank peer, const Delivery& unfinished) {

@@ -15,8 +15,9 @@ public:
     void cancel(Request& request);
 
     /// EAGER or RNDV_REQUEST_TO_SEND.
-    Result<Delivery> envelopeArrived(const PacketHeader& header);
+    Result<Delivery> envelopeArrived(const PacketHeader& header, ByteView body);
     Result<Delivery> dataArrived(const PacketHeader& header);
+    Result<> dataAckArrived(const PacketHeader& header, ByteView body);
     void payloadArrived(const Delivery& delivery);
     void cancelRequested(const PacketHeader& header);
     void peerLost(Rank peer, const Delivery& unfinished);
@@ -38,7 +39,7 @@ private:
 
     void match(Request& receive, const Arrival& arrival, bool unexpected);
     void matchUnexpected(Request& receive, Arrival& arrival);
-    void answerSender(const Request& receive, const Arrival& arrival);
+    void answerSender(Request& receive, const Arrival& arrival);
     void copyFromOwn(Request& receive, Request& send);
     void copyFromTmp(Request& receive, Arrival& arrival);
 

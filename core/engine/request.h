@@ -4,6 +4,7 @@
 #include "core/base/intrusive_list.h"
 #include "core/datatype/segment.h"
 #include "core/events/event.h"
+#include "core/wire/bodies.h"
 
 namespace rankscope {
 
@@ -19,6 +20,10 @@ struct Transfer {
     std::int64_t sendIndex = 0; ///< travels in the header, for the receiver to check the payload by
     TypeId type = 0;            ///< for events only, like `step`
     StepNumber step = 0;
+
+    /// The caller promises to call Engine::forget() before it frees the buffer. Only then may a channel keep
+    /// it registered after the transfer.
+    bool lifetimeKnown = false;
 };
 
 struct Request {
@@ -50,6 +55,10 @@ struct Request {
     [[nodiscard]] Envelope pattern() const { return {transfer.context, transfer.peer, transfer.tag}; }
 };
 
+/// The header of a packet about a send's message, and of one from the receive that has matched a message.
+PacketHeader headerFor(const Request& send, PacketType type);
+PacketHeader answerFrom(const Request& receive, PacketType type);
+
 /// A message as its envelope announces it. One that finds no receive lives on in the unexpected queue.
 struct Arrival {
     MessageId message;
@@ -59,6 +68,7 @@ struct Arrival {
     SendMode mode = SendMode::Standard;
     Protocol protocol = Protocol::None;
     bool buffered = false; ///< the data comes without being asked for, and has spent some of a share
+    std::optional<RemoteRange> source; ///< where RDMA can read it from
 
     Buffer data;                ///< the temporary buffer
     bool filling = false;       ///< the channel is still reading into `data`

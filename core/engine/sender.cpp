@@ -3,21 +3,6 @@
 namespace rankscope {
 namespace {
 
-PacketHeader headerFor(const Request& send, PacketType type) {
-    PacketHeader header{.type = type,
-                        .context = send.transfer.context,
-                        .dest = send.transfer.peer,
-                        .tag = send.transfer.tag,
-                        .bytes = send.messageBytes,
-                        .length = carriesPayload(type) ? send.messageBytes : 0,
-                        .sendIndex = send.sendIndex,
-                        .senderRequest = send.id,
-                        .receiverRequest = send.receiverRequest};
-    header.set(PacketFlag::Synchronous, send.transfer.mode == SendMode::Synchronous);
-    header.set(PacketFlag::Ready, send.transfer.mode == SendMode::Ready);
-    return header;
-}
-
 Protocol protocolFor(ProtocolReason reason, bool toSelf) {
     if (reason == ProtocolReason::NullProcess) {
         return Protocol::None;
@@ -95,7 +80,16 @@ void Sender::sendEnvelope(Request& send) {
             outbox_->shares().spend(header.dest, header.bytes);
         }
     }
-    outbox_->sendFor(send, header);
+    RemoteMemory* rdma = eager ? nullptr : outbox_->limits().rdma;
+    const std::optional<RemoteRange> source = rdma != nullptr ? rdma->expose(send) : std::nullopt;
+    outbox_->sendFor(send, header, source ? rdmaBody(*source) : Bytes());
+}
+
+void Sender::completeCancelled(Request& send) {
+    if (RemoteMemory* rdma = outbox_->limits().rdma) {
+        rdma->release(send);
+    }
+    context_->requests.completeCancelled(send);
 }
 
 void Sender::packetSent(Request& send, PacketType type) {
@@ -144,7 +138,7 @@ void Sender::cancel(Request& send) {
         decide(CancelOutcome::TooLate);
     } else if (withdraw(send)) {
         decide(CancelOutcome::Withdrawn);
-        context_->requests.completeCancelled(send);
+        completeCancelled(send);
     } else {
         decide(CancelOutcome::Asked);
         send.cancelAsked = true;
@@ -163,13 +157,41 @@ Result<Request*> Sender::answered(const PacketHeader& header) {
     return send;
 }
 
-Result<> Sender::clearToSendArrived(const PacketHeader& header) {
+Result<> Sender::clearToSendArrived(const PacketHeader& header, ByteView body) {
     RS_ASSIGN(Request* const send, answered(header));
     if (send->state != RequestState::AwaitingClearToSend || header.receiverRequest == 0) {
         return protocolError(header, "answers a send that did not ask for it");
     }
     send->receiverRequest = header.receiverRequest;
+    if (outbox_->limits().rdma != nullptr) {
+        context_->requests.move(*send, RequestState::Sending);
+        return nextWindowArrived(header, body);
+    }
     outbox_->sendFor(*send, headerFor(*send, PacketType::RndvData));
+    return {};
+}
+
+Result<> Sender::nextWindowArrived(const PacketHeader& header, ByteView body) {
+    RS_ASSIGN(Request* const send, answered(header));
+    std::optional<Window> window = windowIn(body);
+    if (send->state != RequestState::Sending || send->status.protocol != Protocol::Rendezvous || !window ||
+        window->room > send->messageBytes ||
+        !outbox_->limits().rdma->windowArrived(*send, std::move(*window))) {
+        return protocolError(header, "has a window that does not fit its send");
+    }
+    return {};
+}
+
+Result<> Sender::rdmaAckArrived(const PacketHeader& header) {
+    RS_ASSIGN(Request* const send, answered(header));
+    const bool waiting =
+        send->state == RequestState::AwaitingClearToSend || send->state == RequestState::Sending;
+    if (!waiting || send->status.protocol != Protocol::Rendezvous || header.receiverRequest == 0 ||
+        !outbox_->limits().rdma->release(*send)) {
+        return protocolError(header, "answers a send that did not ask for it");
+    }
+    send->receiverRequest = header.receiverRequest;
+    settle(*send);
     return {};
 }
 
@@ -188,12 +210,12 @@ Result<> Sender::syncAckArrived(const PacketHeader& header) {
 
 Result<> Sender::cancelReplyArrived(const PacketHeader& header, bool removed) {
     RS_ASSIGN(Request* const send, answered(header));
-    if (!send->cancelAsked || (removed && send->packet != nullptr)) {
+    if (!send->cancelAsked || (removed && (send->packet != nullptr || send->receiverRequest != 0))) {
         return protocolError(header, "answers a cancel request that it cannot have seen");
     }
     send->cancelAsked = false;
     if (removed) {
-        context_->requests.completeCancelled(*send);
+        completeCancelled(*send);
     } else if (send->state == RequestState::Cancelling) {
         settle(*send);
     }

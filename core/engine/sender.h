@@ -18,7 +18,12 @@ public:
     /// The channel has sent a packet of `type` that moved the envelope or the payload of `send`.
     void packetSent(Request& send, PacketType type);
 
-    Result<> clearToSendArrived(const PacketHeader& header);
+    /// Moves on a send whose data has gone, as far as the answers so far allow.
+    void settle(Request& send);
+
+    Result<> clearToSendArrived(const PacketHeader& header, ByteView body);
+    Result<> nextWindowArrived(const PacketHeader& header, ByteView body);
+    Result<> rdmaAckArrived(const PacketHeader& header);
     Result<> syncAckArrived(const PacketHeader& header);
     Result<> cancelReplyArrived(const PacketHeader& header, bool removed);
     void peerLost(Rank peer);
@@ -27,9 +32,7 @@ private:
     [[nodiscard]] ProtocolReason reasonFor(const Request& send) const;
     void sendEnvelope(Request& send);
     bool withdraw(Request& send);
-
-    /// Moves on a send whose data has gone, as far as the answers so far allow.
-    void settle(Request& send);
+    void completeCancelled(Request& send);
 
     /// The open send that an answer from its receiver names.
     Result<Request*> answered(const PacketHeader& header);

@@ -20,4 +20,12 @@ MessageId messageOf(const Event& event) {
         event.detail);
 }
 
+const PacketHeader* listedPacket(const Event& event) {
+    if (const auto* sent = event.as<event::PacketSent>()) {
+        return &sent->header;
+    }
+    const auto* rdma = event.as<event::RdmaPosted>();
+    return rdma != nullptr ? &rdma->header : nullptr;
+}
+
 } // namespace rankscope

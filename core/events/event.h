@@ -108,15 +108,17 @@ struct PacketQueued {
     static constexpr std::string_view kName = "packet_queued";
     PacketType packet = PacketType::Invalid;
     Rank dest = 0;
-    std::int64_t ahead = 0; ///< zero if it waits only for the connection
-    RS_FIELDS(packet, dest, ahead)
+    std::int64_t ahead = 0;
+    WaitReason reason = WaitReason::Connection;
+    RS_FIELDS(packet, dest, ahead, reason)
 };
 
 /// Comes before the packet's first byte is written. The start of what follows the header is kept with it.
 struct PacketSent {
     static constexpr std::string_view kName = "packet_sent";
     PacketHeader header;
-    RS_FIELDS(header)
+    std::int64_t behind = 0; ///< what waits in the send queue
+    RS_FIELDS(header, behind)
 };
 
 /// Comes when the header has arrived, and the body if there is one.
@@ -139,7 +141,7 @@ struct IovLoaded {
     RS_FIELDS(message, side, reason, number, load, gatherEntries, gatherBytes, densityMin)
 };
 
-/// One system call's worth of bytes.
+/// Bytes that moved through an IOV at one go.
 struct Io {
     MessageId message; ///< none for a header or body on its own
     Rank peer = 0;
@@ -199,7 +201,8 @@ struct ConnectionChanged {
     static constexpr std::string_view kName = "connection_changed";
     Rank peer = 0;
     ConnectionChange change = ConnectionChange::Connecting;
-    RS_FIELDS(peer, change)
+    std::int64_t tokens = 0; ///< when it opens: the packets that each side may send unanswered, or 0 for any
+    RS_FIELDS(peer, change, tokens)
 };
 
 struct BarrierLeft {
@@ -208,17 +211,89 @@ struct BarrierLeft {
     RS_FIELDS(envelopes)
 };
 
+/// A started message has to wait, as the connection's active send.
+struct SendStalled {
+    static constexpr std::string_view kName = "send_stalled";
+    MessageId message;
+    Rank dest = 0;
+    WaitReason reason = WaitReason::LinkFull;
+    std::int64_t offset = 0;
+    std::int64_t bytes = 0;
+    RS_FIELDS(message, dest, reason, offset, bytes)
+};
+
+struct SendTokensReturned {
+    static constexpr std::string_view kName = "send_tokens_returned";
+    std::int64_t tokens = 0;
+    RS_FIELDS(tokens)
+};
+
+/// From the sender's IOV into a fragment.
+struct CopiedOut : Io {
+    static constexpr std::string_view kName = "copied_out";
+};
+
+/// From a fragment into the receiver's IOV.
+struct CopiedIn : Io {
+    static constexpr std::string_view kName = "copied_in";
+};
+
+struct WorkPosted {
+    static constexpr std::string_view kName = "work_posted";
+    Rank peer = 0;
+    WorkKind kind = WorkKind::Send;
+    std::int64_t bytes = 0;
+    std::int64_t outstanding = 0; ///< this one included
+    std::int64_t depth = 0;
+    RS_FIELDS(peer, kind, bytes, outstanding, depth)
+};
+
+struct WorkCompleted {
+    static constexpr std::string_view kName = "work_completed";
+    Rank peer = 0;
+    WorkKind kind = WorkKind::Send;
+    std::int64_t outstanding = 0;
+    RS_FIELDS(peer, kind, outstanding)
+};
+
+/// An RDMA read or write, described like a packet from the rank that posts it. A write's first bytes are
+/// kept.
+struct RdmaPosted {
+    static constexpr std::string_view kName = "rdma_posted";
+    PacketHeader header;
+    std::uint64_t address = 0;
+    std::uint32_t key = 0;
+    std::int64_t entries = 0; ///< of local memory
+    RS_FIELDS(header, address, key, entries)
+};
+
+/// The rank has learnt that RDMA has moved its side of the message up to `position`.
+struct RdmaLanded : Io {
+    static constexpr std::string_view kName = "rdma_landed";
+};
+
+struct RegionChanged {
+    static constexpr std::string_view kName = "region_changed";
+    RegionChange change = RegionChange::Registered;
+    RegionUse use = RegionUse::User;
+    std::uint32_t key = 0;
+    std::int64_t bytes = 0;
+    bool cached = false; ///< it stays registered after the transfer
+    RS_FIELDS(change, use, key, bytes, cached)
+};
+
 /// Stands for a kind that only a newer version knows, so that the events after it keep their numbers.
 struct Unknown {
     static constexpr std::string_view kName = "unknown";
 };
 
 /// The position of a kind in this list is its number in recordings.
-using Detail =
-    std::variant<Unknown, StepBegun, RankFinished, RequestBegun, StateChanged, RequestCompleted,
-                 RequestReleased, ProtocolChosen, ReceivePosted, MessageUnexpected, Matched, Probed,
-                 PacketQueued, PacketSent, PacketReceived, IovLoaded, Write, ShortWrite, Read, ShortRead,
-                 Unpacked, CancelDecided, CreditsReturned, ConnectionChanged, BarrierLeft>;
+using Detail = std::variant<Unknown, StepBegun, RankFinished, RequestBegun, StateChanged, RequestCompleted,
+                            RequestReleased, ProtocolChosen, ReceivePosted, MessageUnexpected, Matched,
+                            Probed, PacketQueued, PacketSent, PacketReceived, IovLoaded, Write, ShortWrite,
+                            Read, ShortRead, Unpacked, CancelDecided, CreditsReturned, ConnectionChanged,
+                            BarrierLeft, SendStalled, SendTokensReturned, CopiedOut, CopiedIn, WorkPosted,
+                            WorkCompleted, RdmaPosted, RdmaLanded, RegionChanged>;
 
 } // namespace event
 
@@ -250,5 +325,8 @@ static_assert(std::is_trivially_copyable_v<Event> && sizeof(Event) <= 160);
 
 /// The message that an event is about, if it says so itself.
 MessageId messageOf(const Event& event);
+
+/// What the event adds to a packet list or capture: a packet as it is sent, or an RDMA operation. Else null.
+const PacketHeader* listedPacket(const Event& event);
 
 } // namespace rankscope

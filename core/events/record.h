@@ -15,7 +15,8 @@ struct Record {
 /// kind's own fields.
 void encodeRecord(Bytes& out, const Event& event, ByteView kept);
 
-/// A kind that it does not know becomes event::Unknown. Fields behind those that it knows are skipped.
+/// A kind that it does not know becomes event::Unknown. Fields behind those that it knows are skipped,
+/// and those that the writer did not have keep their defaults.
 Result<std::vector<Record>> decodeRecords(ByteView bytes);
 
 } // namespace rankscope

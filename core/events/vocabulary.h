@@ -76,9 +76,10 @@ enum class LoadReason : std::uint8_t {
     NoSrbuf,
     PastRoom,
     Unexpected,
+    InPacket, ///< the channel packs and unpacks its packets directly
 };
 RS_ENUM_NAMES(LoadReason, "reaches_end", "dense", "sparse", "still_staging", "no_srbuf", "past_room",
-              "unexpected")
+              "unexpected", "in_packet")
 
 /// Where a read lands or a write comes from: one flat buffer, an IOV over user memory, or unexpected data.
 enum class BufferKind : std::uint8_t { Simple, Vec, Tmp };
@@ -98,6 +99,26 @@ RS_ENUM_NAMES(CancelOutcome, "unposted", "withdrawn", "asked", "removed", "too_l
 
 enum class ConnectionChange : std::uint8_t { Connecting, Open, Duplicate, Lost };
 RS_ENUM_NAMES(ConnectionChange, "connecting", "open", "duplicate", "lost")
+
+/// Why a packet does not go now.
+enum class WaitReason : std::uint8_t {
+    Connection,
+    Behind, ///< the active send, or others in the send queue
+    LinkFull,
+    SendTokens,
+    PeerTokens,
+    InHandler,
+};
+RS_ENUM_NAMES(WaitReason, "connection", "behind", "link_full", "send_tokens", "peer_tokens", "in_handler")
+
+enum class WorkKind : std::uint8_t { Send, InlineSend, Read, Write };
+RS_ENUM_NAMES(WorkKind, "send", "inline_send", "read", "write")
+
+enum class RegionChange : std::uint8_t { Registered, Reused, Deregistered };
+RS_ENUM_NAMES(RegionChange, "registered", "reused", "deregistered")
+
+enum class RegionUse : std::uint8_t { EagerBuffers, SendBuffer, Srbuf, User };
+RS_ENUM_NAMES(RegionUse, "eager_buffers", "send_buffer", "srbuf", "user")
 
 struct Envelope {
     ContextId context = 0;

@@ -72,7 +72,7 @@ void checkStatus(const Expectation& expect, const OperationResult& operation, co
 void checkEvents(const Expectation& expect, const OperationResult& operation, const OperationTrace& trace,
                  std::vector<Failure>& failures) {
     const Comparison compare(operation, failures);
-    const auto& [loadCount, loads, packets] = trace;
+    const auto& [loadCount, loads, packets, rdma] = trace;
     compare("packets", expect.packets, packets, packetsText);
     compare("load_count", expect.loadCount, loadCount);
     if (!expect.loads) {

@@ -46,6 +46,7 @@ struct OperationTrace {
     std::int64_t loadCount = 0;
     std::vector<Load> loads;         ///< the first of them, if there are very many
     std::vector<PacketType> packets; ///< of its message; a run of one type stands once
+    std::optional<WorkKind> rdma;    ///< how its data moved, if by RDMA
 };
 
 void checkEvents(const Expectation& expect, const OperationResult& operation, const OperationTrace& trace,

@@ -20,12 +20,12 @@ Span LabBuffers::spanFor(const Step& step) const {
 
 Result<LabBuffer> LabBuffers::make(const Step& step) {
     const Span span = spanFor(step);
-    Buffer memory;
+    KnownBuffer memory;
     if (const auto spare = spare_.find(span.size); spare != spare_.end()) {
         memory = std::move(spare_.extract(spare).mapped());
         spareBytes_ -= span.size;
     } else {
-        memory = Buffer::allocate(span.size);
+        memory = {Buffer::allocate(span.size), *engine_};
     }
     if (!memory) {
         return unavailable(
@@ -36,7 +36,7 @@ Result<LabBuffer> LabBuffers::make(const Step& step) {
     return LabBuffer{std::move(memory), segment};
 }
 
-void LabBuffers::recycle(Buffer memory) {
+void LabBuffers::recycle(KnownBuffer memory) {
     const std::int64_t size = memory.size();
     if (size >= kSmallestSpare && spareBytes_ + size <= kMostSpareBytes) {
         spareBytes_ += size;

@@ -24,11 +24,7 @@ std::string whatItWaitsFor(const Request& request) {
 } // namespace
 
 Operations::Operations(const Lab& lab, Engine& engine, std::int64_t kept)
-    : lab_(&lab),
-      engine_(&engine),
-      kept_(kept),
-      buffers_(lab, engine.rank()),
-      byName_(lab.requestNames.size()) {}
+    : lab_(&lab), engine_(&engine), kept_(kept), buffers_(lab, engine), byName_(lab.requestNames.size()) {}
 
 void Operations::beginPass(std::int64_t pass) {
     pass_ = pass;
@@ -52,7 +48,8 @@ Result<RequestId> Operations::begin(const Step& step, Op op) {
                       .context = step.context,
                       .mode = sendModeOf(op),
                       .type = step.type,
-                      .step = step.number};
+                      .step = step.number,
+                      .lifetimeKnown = true};
     if (op == Op::Probe) {
         operation.request = &engine_->probe(transfer);
     } else {

@@ -1,7 +1,5 @@
 #include "core/lab/payload.h"
 
-#include "core/base/checked.h"
-
 #include <limits>
 
 namespace rankscope {
@@ -12,19 +10,6 @@ constexpr std::uint32_t kKeyFactor = 1000003;
 constexpr std::uint32_t kSpread = 2654435761;
 
 } // namespace
-
-std::optional<Span> spanOf(const Datatype& type, std::int64_t count) {
-    if (count == 0 || type.size() == 0) {
-        return Span{};
-    }
-    const Checked travel = Checked(count - 1) * type.extent();
-    const Checked first = lesser(travel, 0) + type.metrics().trueLb;
-    const Checked size = greater(travel, 0) + type.metrics().trueUb - first;
-    if (!size.valid() || !(Checked(count) * type.size()).valid()) {
-        return std::nullopt;
-    }
-    return Span{first.value(), size.value()};
-}
 
 std::uint32_t payloadKey(Rank rank, std::int64_t sendIndex) {
     return static_cast<std::uint32_t>(std::int64_t{rank} * 65536 + sendIndex);

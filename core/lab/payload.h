@@ -9,15 +9,6 @@ namespace rankscope {
 /// What a receive buffer holds before the message comes.
 inline constexpr std::byte kUntouched{0xEE};
 
-/// A buffer from its lowest to its highest typed byte, gaps included. `first` is from its origin.
-struct Span {
-    std::int64_t first = 0;
-    std::int64_t size = 0;
-};
-
-/// Nothing if `count` of `type` pass 2^60 bytes.
-std::optional<Span> spanOf(const Datatype& type, std::int64_t count);
-
 std::uint32_t payloadKey(Rank rank, std::int64_t sendIndex);
 
 /// Writes the pattern for the offsets from `first` on. The byte at x is the top 8 bits of

@@ -66,7 +66,14 @@ ErrorValue syntaxError(std::string_view text, std::size_t offset, std::string_vi
     }
     const auto says = [&](std::string_view part) { return description.find(part) != std::string_view::npos; };
     std::string hint = "Check the quotes, commas and brackets here and on the line before.";
-    if (says("inline table") && offset < text.size() && (text[offset] == '\n' || text[offset] == '\r')) {
+    if (text.substr(offset).starts_with("\xC2\xA0")) {
+        hint = "This is a no-break space, as text from a web page has. Type a plain one in its place.";
+    } else if (text.substr(lineStart).starts_with("```")) {
+        hint = "This is a Markdown fence. Take out this line and the one that closes it.";
+    } else if (text.find('\r') != std::string_view::npos && text.find('\n') == std::string_view::npos) {
+        hint = "The lines end with a bare carriage return. Save the file with Unix or Windows line ends.";
+    } else if (says("inline table") && offset < text.size() &&
+               (text[offset] == '\n' || text[offset] == '\r')) {
         hint = "An inline table { ... } must end on the line where it begins. Close it, or join the lines.";
     } else if (says("expected comma")) {
         hint = "A comma is probably missing before this.";

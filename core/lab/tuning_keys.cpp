@@ -24,13 +24,13 @@ constexpr auto kKeys = std::to_array<TuningKey>({
      true},
     {"unexpected_limit", &Tuning::unexpectedLimit, "The most unexpected eager data that one rank holds", 0,
      kTiB, true},
-    {"packet_size", &Tuning::packetSize, "The largest packet, fragment or eager buffer", 256, kGiB, true,
+    {"packet_size", &Tuning::packetSize, "The largest packet, fragment or eager buffer", 256, 16 * kMiB, true,
      "ib gm am"},
     {"send_tokens", &Tuning::sendTokens, "Packets that a rank may have under way", 1, kMostTokens, false,
      "gm"},
     {"recv_tokens", &Tuning::recvTokens, "Packets that a peer may send unanswered", 1, kMostTokens, false,
-     "ib gm am"},
-    {"ib_device", &Tuning::ibDevice, "The verbs device to use", 0, 0, false, "ib"},
+     "ib gm"},
+    {"ib_device", &Tuning::ibDevice, "auto, software, or the name of a verbs device", 0, 0, false, "ib"},
 });
 
 } // namespace

@@ -88,6 +88,9 @@ Json operationJson(const ReportedOperation& operation) {
     }
     if (operation.trace) {
         json["packets"] = listOf(operation.trace->packets, nameOf<PacketType>);
+        if (operation.trace->rdma) {
+            json["rdma"] = nameOf(*operation.trace->rdma);
+        }
         json["load_count"] = operation.trace->loadCount;
         json["loads"] = listOf(operation.trace->loads, [](const Load& load) {
             Json fields;
@@ -162,6 +165,9 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
               {"seed", info.seed},
               {"ranks", info.ranks},
               {"params", Json::object()}};
+    if (!info.device.empty()) {
+        json["device"] = info.device;
+    }
     for (const auto& [name, quantity] : lab.params) {
         json["params"][name] = quantity.isTime ? Json(info.params.at(name)) : Json(quantity.value);
     }
@@ -196,6 +202,14 @@ void writeEventJson(std::ostream& out, std::int64_t index, const Event& event) {
     std::visit([&](const auto& detail) { addField(json, {}, detail); }, event.detail);
     json["text"] = explain(event);
     out << lineOf(json) << '\n';
+}
+
+void writeChecksJson(std::ostream& out, const std::vector<Check>& checks) {
+    const auto convert = [](const Check& check) {
+        return Json{
+            {"subject", check.subject}, {"ok", check.ok}, {"detail", check.detail}, {"remedy", check.remedy}};
+    };
+    out << lineOf({{"checks", listOf(checks, convert)}}) << '\n';
 }
 
 void writeTypeJson(std::ostream& out, const Datatype& type) {

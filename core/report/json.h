@@ -7,10 +7,19 @@
 
 namespace rankscope {
 
+/// One thing that a machine has or lacks.
+struct Check {
+    std::string subject;
+    bool ok = false;
+    std::string detail;
+    std::string remedy;
+};
+
 /// Each writes one object on one line.
 void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, const RunInfo& info,
                      bool withOperations);
 void writeEventJson(std::ostream& out, std::int64_t index, const Event& event);
+void writeChecksJson(std::ostream& out, const std::vector<Check>& checks);
 void writeTypeJson(std::ostream& out, const Datatype& type);
 
 } // namespace rankscope

@@ -57,13 +57,17 @@ Result<> addTraces(std::vector<ReportedOperation>& operations, EventReader& read
         0, traces.empty() ? 0 : reader.recording().eventCount(), [&](std::int64_t, const Record& record) {
             const auto* loaded = record.event.as<event::IovLoaded>();
             const auto* sent = record.event.as<event::PacketSent>();
-            if (loaded == nullptr && sent == nullptr) {
+            const auto* rdma = record.event.as<event::RdmaPosted>();
+            if (loaded == nullptr && sent == nullptr && rdma == nullptr) {
                 return;
             }
             for (auto [entry, end] = traces.equal_range(messageOf(record.event)); entry != end; ++entry) {
                 const auto [side, trace] = entry->second;
-                if (sent != nullptr &&
-                    (trace->packets.empty() || trace->packets.back() != sent->header.type)) {
+                if (rdma != nullptr) {
+                    trace->rdma =
+                        rdma->header.type == PacketType::RdmaRead ? WorkKind::Read : WorkKind::Write;
+                } else if (sent != nullptr &&
+                           (trace->packets.empty() || trace->packets.back() != sent->header.type)) {
                     trace->packets.push_back(sent->header.type);
                 } else if (loaded != nullptr && loaded->side == side &&
                            ++trace->loadCount <= std::int64_t{kListedLoads}) {

@@ -38,6 +38,9 @@ std::string operationLine(const ReportedOperation& operation) {
     if (status.protocol != Protocol::None) {
         line += fmt::format(", {}{}", nameOf(status.protocol), status.unexpected ? ", unexpected" : "");
     }
+    if (operation.trace && operation.trace->rdma) {
+        line += fmt::format(" by RDMA {}", nameOf(*operation.trace->rdma));
+    }
     if (operation.trace && operation.trace->loadCount > 0) {
         const auto& loads = operation.trace->loads;
         const bool staged = std::ranges::find(loads, LoadTarget::Srbuf, &Load::target) != loads.end();
@@ -89,12 +92,19 @@ std::string describe(const Failure& failure) {
                        failure.found);
 }
 
+std::string describeLink(const RunInfo& info) {
+    if (!info.device.empty()) {
+        return info.link == "verbs" ? "the verbs device " + printable(info.device)
+                                    : "the software verbs device";
+    }
+    return info.link == "shm" ? "shared memory" : "TCP";
+}
+
 std::string describeSetting(const RunInfo& info) {
     if (info.mode.empty()) {
         return "Packets from a capture";
     }
-    return printable(fmt::format("Live on {} over {}, measured time", info.channel,
-                                 info.link == "tcp" ? "TCP" : info.link));
+    return printable(fmt::format("Live on {} over {}, measured time", info.channel, describeLink(info)));
 }
 
 std::string reportText(const Report& report, const Lab& lab, const RunInfo& info, std::string_view name) {

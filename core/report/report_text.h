@@ -8,6 +8,9 @@ namespace rankscope {
 /// "Step 2, rank 1: bytes should be 8, but is 4."
 std::string describe(const Failure& failure);
 
+/// "shared memory", "the software verbs device", "the verbs device mlx5_0".
+std::string describeLink(const RunInfo& info);
+
 /// "Live on socket over TCP, measured time".
 std::string describeSetting(const RunInfo& info);
 

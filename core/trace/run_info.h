@@ -24,9 +24,10 @@ struct RunInfo {
     NamedTexts tuning;
     NamedTexts namedTypes;
     std::vector<std::string> types; ///< by TypeId, as expressions over `params` and `namedTypes`
+    std::string device;             ///< on ib: "software", or the name of a real one
 
     RS_FIELDS(version, startedAt, labText, ranks, channel, link, mode, seed, params, tuning, namedTypes,
-              types)
+              types, device)
 };
 
 struct RunEnd {

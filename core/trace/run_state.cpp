@@ -125,6 +125,10 @@ private:
         flow.load = loaded;
         if (loaded.side == Side::Send && loaded.load.target == LoadTarget::Srbuf) {
             flow.settled = loaded.load.last;
+        } else if (loaded.load.target == LoadTarget::Packet) {
+            flow.position = loaded.load.last;
+            flow.settled =
+                loaded.side == Side::Send ? flow.position : std::min(flow.position, message_->room);
         }
     }
 
@@ -136,6 +140,10 @@ private:
         }
     }
 
+    void onMessage(const event::RdmaPosted& rdma) {
+        message_->read = rdma.header.type == PacketType::RdmaRead;
+    }
+
     void onMessage(const event::Unpacked& unpacked) {
         message_->receive.settled = unpacked.last;
         if (unpacked.from == CopySource::SendBuffer) {
@@ -144,6 +152,9 @@ private:
     }
 
     void onMessage(const event::CancelDecided& decided) {
+        if (decided.outcome == CancelOutcome::Withdrawn) {
+            rank_->channel.withdraw(message_->dest);
+        }
         if (decided.outcome == CancelOutcome::Removed) {
             rank_->unexpected.erase(message_->arrival);
         }
@@ -180,6 +191,7 @@ private:
 
 void RunState::apply(const Event& event) {
     ++cursor;
+    ranks[event.rank].channel.apply(event);
     if (!event.subject.internal) {
         std::visit(Change(*this, event), event.detail);
     }

@@ -2,7 +2,7 @@
 // alone. The barrier's own requests and messages are left out.
 #pragma once
 
-#include "core/events/event.h"
+#include "core/trace/channel_state.h"
 
 #include <deque>
 #include <map>
@@ -46,10 +46,11 @@ struct MessageView {
     Protocol protocol = Protocol::None;
     bool buffered = false;    ///< it was unexpected, and came into a temporary buffer
     std::int64_t arrival = 0; ///< its key in the unexpected queue, if it was ever there
+    bool read = false;        ///< by RDMA, so that the sender has no load
     FlowView send;
     FlowView receive;
 
-    RS_FIELDS(envelope, dest, bytes, room, protocol, buffered, arrival, send, receive)
+    RS_FIELDS(envelope, dest, bytes, room, protocol, buffered, arrival, read, send, receive)
 };
 
 struct RankView {
@@ -59,13 +60,14 @@ struct RankView {
     std::map<RequestId, RequestView> requests;
     std::set<RequestId> posted;
     std::map<std::int64_t, MessageId> unexpected; ///< oldest first
+    ChannelState channel;
 
-    RS_FIELDS(step, pass, finished, requests, posted, unexpected)
+    RS_FIELDS(step, pass, finished, requests, posted, unexpected, channel)
 };
 
 struct RunState {
     /// Changes with the fields of any of these views. Snapshots of another version are replayed instead.
-    static constexpr std::uint32_t kVersion = 1;
+    static constexpr std::uint32_t kVersion = 2;
 
     /// So many released requests, and as many finished messages, stay in view.
     static constexpr std::size_t kRetained = 64;

@@ -7,7 +7,7 @@ bool endsStep(const Event& event, Stride stride) {
         return false;
     }
     switch (stride.unit) {
-    case StepUnit::Packet: return event.as<event::PacketSent>() != nullptr;
+    case StepUnit::Packet: return listedPacket(event) != nullptr;
     case StepUnit::IovLoad: return event.as<event::IovLoaded>() != nullptr;
     case StepUnit::LabStep: return event.as<event::StepBegun>() != nullptr;
     default: return true;

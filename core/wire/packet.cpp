@@ -40,8 +40,9 @@ Result<PacketHeader> decodeHeader(const HeaderBytes& bytes) {
     }
     const bool fits = header.bytes >= 0 && header.offset >= 0 && header.length >= 0 && header.credits >= 0 &&
                       header.sendIndex >= 0 &&
-                      (carriesPayload(header.type) ? header.length <= header.bytes - header.offset
-                                                   : header.length == bodySize(header.type));
+                      (carriesPayload(header.type) || isRdmaOperation(header.type)
+                           ? header.length <= header.bytes - header.offset
+                           : bodyFits(header.type, header.length));
     if (!fits) {
         return failure(fmt::format("a {} packet has impossible sizes: {} B at offset {} of a message of {} B",
                                    nameOf(header.type), header.length, header.offset, header.bytes));
@@ -55,10 +56,12 @@ MessageId messageOf(const PacketHeader& header) {
     case PacketType::RndvRequestToSend:
     case PacketType::RndvData:
     case PacketType::RdmaDataAck:
+    case PacketType::RdmaWrite:
     case PacketType::CancelRequest: return {header.source, header.senderRequest};
     case PacketType::RndvClearToSend:
     case PacketType::RdmaRequestDataAck:
     case PacketType::RdmaAck:
+    case PacketType::RdmaRead:
     case PacketType::SyncAck:
     case PacketType::CancelReply: return {header.dest, header.senderRequest};
     default: return {};

@@ -36,19 +36,25 @@ enum class PacketType : std::uint8_t {
     CancelRequest,
     CancelReply,
     Credit,
+
+    // Never on the wire. They stand for RDMA operations in lists and captures.
+    RdmaRead,
+    RdmaWrite,
 };
 RS_ENUM_NAMES(PacketType, "INVALID", "CONTEXT", "ACK", "EAGER", "RNDV_REQUEST_TO_SEND", "RNDV_CLEAR_TO_SEND",
               "RNDV_DATA", "RDMA_DATA_ACK", "RDMA_REQUEST_DATA_ACK", "RDMA_ACK", "SYNC_ACK", "CANCEL_REQUEST",
-              "CANCEL_REPLY", "CREDIT")
+              "CANCEL_REPLY", "CREDIT", "RDMA_READ", "RDMA_WRITE")
 
 /// The value is the number of the flag's bit.
 enum class PacketFlag : std::uint8_t {
     Synchronous,
     Ready,
-    Internal, ///< the engine's own traffic, which views hide unless asked
-    OddEpoch, ///< the sender had entered an odd number of barriers
+    Internal,  ///< the engine's own traffic, which views hide unless asked
+    OddEpoch,  ///< the sender had entered an odd number of barriers
+    Continued, ///< not the first fragment of its payload or body
+    More,      ///< not the last
 };
-RS_ENUM_NAMES(PacketFlag, "synchronous", "ready", "internal", "odd_epoch")
+RS_ENUM_NAMES(PacketFlag, "synchronous", "ready", "internal", "odd_epoch", "continued", "more")
 
 /// The envelope (context, tag), size and sender's request are the message's in every packet about it,
 /// whichever way that packet goes. `source` and `dest` are always the packet's own.
@@ -87,7 +93,7 @@ struct PacketHeader {
 inline constexpr std::int64_t kHeaderSize = 80;
 using HeaderBytes = std::array<std::byte, kHeaderSize>;
 
-/// The most that follows the header of a packet without payload.
+/// Enough for the body of any packet but one with an RDMA window.
 inline constexpr std::int64_t kMaxBodySize = 32;
 using BodyBytes = std::array<std::byte, kMaxBodySize>;
 
@@ -99,6 +105,10 @@ Result<PacketHeader> decodeHeader(const HeaderBytes& bytes);
 /// Whether user data follows the header, rather than a body.
 constexpr bool carriesPayload(PacketType type) {
     return type == PacketType::Eager || type == PacketType::RndvData;
+}
+
+constexpr bool isRdmaOperation(PacketType type) {
+    return type == PacketType::RdmaRead || type == PacketType::RdmaWrite;
 }
 
 constexpr bool isHandshake(PacketType type) {

@@ -46,6 +46,8 @@ private slots:
         QTest::newRow("circular type") << withTop("[types]\na = 'contiguous(2, ^a)'") << "in terms of itself";
         QTest::newRow("unquoted word") << withTop("channel = ^ib") << "go in quotes";
         QTest::newRow("unquoted size") << withTop("[tuning]\nsrbuf_size = ^16 KiB") << "\"16 KiB\"";
+        QTest::newRow("no-break space") << withTop("name^\u00A0= 'x'") << "no-break space";
+        QTest::newRow("Markdown fence") << "^```toml\n" + withTop("```") << "Markdown fence";
         QTest::newRow("newer format") << withTop("format = ^2") << "newer Rankscope";
         QTest::newRow("steps under a table")
             << QString("ranks = 2\n[tuning]\n^steps = []") << "Move it above";
@@ -177,8 +179,9 @@ private slots:
         const Lab lab = must(readLab({R"(ranks = 2
             steps = [{ rank = 0, op = 'send', to = 1, type = 'int', count = 2 },
                      { rank = 1, op = 'recv', from = 0, type = 'vector(2, 1, 2, int)' }])"}));
-        LabBuffers sender(lab, 0);
-        LabBuffers receiver(lab, 1);
+        Cluster cluster({.ranks = 2});
+        LabBuffers sender(lab, cluster.engine(0));
+        LabBuffers receiver(lab, cluster.engine(1));
         const LabBuffer sent = must(sender.forSend(lab.step(1), 0));
         const LabBuffer received = must(receiver.forReceive(lab.step(2)));
         copyStream(sent.segment, received.segment, 8);

@@ -1,4 +1,4 @@
-// The socket channel on a link that is as awkward as TCP may be, and against a peer that is wrong.
+// Channels on a link that is as awkward as TCP may be, and the socket channel against a peer that is wrong.
 #include "core/report/report_text.h"
 #include "tests/support/checks.h"
 #include "tests/support/cluster.h"
@@ -63,10 +63,18 @@ class SocketChannelTest : public QObject {
     Q_OBJECT
 
 private slots:
+    static void linkThatMovesAFewBytesAtATimeChangesNoResult_data() {
+        QTest::addColumn<QString>("channel");
+        for (const std::string_view channel : kNames<ChannelKind>) {
+            QTest::newRow(channel.data()) << channel.data();
+        }
+    }
+
     static void linkThatMovesAFewBytesAtATimeChangesNoResult() {
+        QFETCH(const QString, channel);
         for (std::uint32_t seed = 0; seed < 120; ++seed) {
             Dice dice(seed);
-            const std::string lab = randomLab(dice);
+            const std::string lab = "channel = '" + channel.toStdString() + "'\n" + randomLab(dice);
             const Report whole = runOnCluster(lab).report;
             const Report trickled = runOnCluster(lab, dice.oneOf({1, 3, 17, 200}), seed).report;
             const std::string note = "seed " + std::to_string(seed) + "\n" + lab;
@@ -205,6 +213,7 @@ private slots:
             {{.type = RndvClearToSend, .senderRequest = 99, .receiverRequest = 1}, "answers no send"},
             {{.type = Credit, .credits = 1}, "more credits"},
             {{.type = RdmaAck}, "no place"},
+            {{.type = RndvClearToSend, .length = 5000}, "no place"},
         };
         for (const auto& [header, says] : cases) {
             Cluster cluster({.ranks = 2});

@@ -113,6 +113,7 @@ private slots:
         run("no folder for the capture", {column_, "--pcap", scratch_.filePath("no/x.pcap")})
             << 2 << "cannot write";
         run("onto the lab", {column_, "--record", column_}) << 2 << "overwritten";
+        run("no such device", {column_, "--channel", "ib", "--set", "ib_device=none0"}) << 3 << "doctor";
         run("full disk", {column_, "--pcap", "/dev/full"}) << 3 << "No space left";
         QTest::newRow("no command") << QStringList{} << 2 << "Subcommands";
         QTest::newRow("help") << QStringList{"run", "--help"} << 0 << "--no-trace";
@@ -220,6 +221,38 @@ private slots:
         QCOMPARE(contentsOf(scratch_.filePath("again.pcap")), contentsOf(capture));
         QCOMPARE(jsonLines(cli({"show", capture, "--json"}).out).at(5)["bytes"], 1 << 20);
         QVERIFY(QDir(scratch_.path()).entryList({"*.part"}).isEmpty());
+    }
+
+    void rdmaIsInReportsAndCaptures() const {
+        const QString capture = scratch_.filePath("rdma.pcap");
+        const QJsonObject report =
+            cli({"run", "lesson:rdma-read-write", "--set", "ib_device=software", "--json", "--pcap", capture})
+                .json();
+        QVERIFY(report["link"] == "software-verbs" && report["device"] == "software");
+        QCOMPARE(report["operations"][0]["packets"], QJsonArray({"RNDV_REQUEST_TO_SEND", "RDMA_ACK"}));
+        QVERIFY(report["operations"][0]["rdma"] == "read" && report["operations"][1]["rdma"] == "write");
+        QMap<PacketType, qint64> bytes;
+        for (const CapturedPacket& packet : readCapture(capture)) {
+            bytes[static_cast<PacketType>(packet.type())] += packet.trueLength - 100;
+        }
+        QVERIFY(bytes[PacketType::RdmaRead] == 262144 && bytes[PacketType::RdmaWrite] == 262144);
+        RS_CONTAINS(cli({"show", capture}).out, "rdma_posted");
+    }
+
+    static void doctorTriesEachChannelAndHasARemedyForEachLack() {
+        const Finished finished = cli({"doctor", "--json"});
+        QCOMPARE(finished.status, 0);
+        QStringList subjects;
+        for (const auto& entry : finished.json()["checks"].toArray()) {
+            const QJsonObject check = entry.toObject();
+            QCOMPARE(check["ok"].toBool(), check["remedy"].toString().isEmpty());
+            subjects << check["subject"].toString() + ": " + check["detail"].toString();
+        }
+        for (const char* part :
+             {"channel socket: works over TCP", "channel gm: works over shared memory", "channel am: works",
+              "channel ib:", "memory-lock limit:", "capture rights:"}) {
+            RS_CONTAINS(subjects.join('\n'), part);
+        }
     }
 
 private:

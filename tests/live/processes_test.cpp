@@ -81,10 +81,11 @@ std::int64_t eventsOnceStill(const Run& run) {
 /// rankscope-cli on kWaiting, once its ranks have begun.
 class Launched {
 public:
-    Launched() {
+    explicit Launched(const QString& channel = "socket") {
         const QString recording = scratch_.filePath("run.rsc");
         process_.start(programPath("rankscope-cli"),
-                       {"run", "--json", "--record", recording, scratch_.write("lab.toml", kWaiting)});
+                       {"run", "--json", "--channel", channel, "--set", "ib_device=software", "--record",
+                        recording, scratch_.write("lab.toml", kWaiting)});
         if (!QTest::qWaitFor([&] { return cli({"show", recording}).out.count("barrier_left") == 3; },
                              20'000)) {
             throw std::runtime_error("the run did not begin");
@@ -104,6 +105,13 @@ private:
     Scratch scratch_;
     QProcess process_;
 };
+
+void addChannels() {
+    QTest::addColumn<QString>("channel");
+    for (const std::string_view channel : kNames<ChannelKind>) {
+        QTest::newRow(channel.data()) << channel.data();
+    }
+}
 
 void signal(qint64 process, int number) {
     ::kill(static_cast<pid_t>(process), number);
@@ -194,12 +202,15 @@ private slots:
         QCOMPARE(report.timing.bytesPerIteration, 16 * (256 * 1024 + 1));
     }
 
+    static void waitingRanksBlockAndListenOnLoopbackOnly_data() { addChannels(); }
+
     static void waitingRanksBlockAndListenOnLoopbackOnly() {
-        Launched launched;
+        QFETCH(const QString, channel);
+        Launched launched(channel);
         const QList<qint64> ranks = childrenOf(launched.id());
         QCOMPARE(ranks.size(), 3);
         for (const qint64 rank : ranks) {
-            QCOMPARE(listeningAddresses(rank), QStringList{"0100007F"});
+            QCOMPARE(listeningAddresses(rank), channel == "socket" ? QStringList{"0100007F"} : QStringList());
         }
         QCOMPARE(listeningAddresses(launched.id()), QStringList());
         const qint64 ticks = processorTicks(ranks);
@@ -213,19 +224,30 @@ private slots:
         QCOMPARE(finished.json()["pending"].toArray().size(), 3);
     }
 
-    static void ranksEndWithTheirLauncher() {
-        Launched launched;
+    static void ranksAndTheirMemoryEndWithTheirLauncher() {
+        const QStringList shared = QDir("/dev/shm").entryList();
+        Launched launched("gm");
         const QList<qint64> ranks = childrenOf(launched.id());
         QCOMPARE(ranks.size(), 3);
+        // Only the barrier's two connections exist, and their memory has no name.
+        qsizetype mappings = 0;
+        for (const qint64 rank : ranks) {
+            mappings += contentsOf(QString("/proc/%1/maps").arg(rank)).count("/memfd:rankscope (deleted)");
+        }
+        QCOMPARE(mappings, 2 * 2);
         signal(ranks[0], SIGSTOP); // so that it cannot notice anything by itself
         signal(launched.id(), SIGKILL);
         launched.finish();
         QTRY_VERIFY(std::ranges::none_of(ranks, isAlive));
+        QCOMPARE(QDir("/dev/shm").entryList(), shared);
         RS_CONTAINS(launched.show().err, "ends before its run did");
     }
 
+    static void killedRankAbortsTheRun_data() { addChannels(); }
+
     static void killedRankAbortsTheRun() {
-        Launched launched;
+        QFETCH(const QString, channel);
+        Launched launched(channel);
         const QList<qint64> ranks = childrenOf(launched.id());
         signal(ranks.at(0), SIGKILL);
         const QJsonObject report = launched.finish().json();

@@ -1,10 +1,8 @@
 // Known right results, through the command line and real rank processes.
 #include "tests/support/checks.h"
-#include "tests/support/programs.h"
-#include "tests/support/random_input.h"
+#include "tests/support/reports.h"
 
 #include <QDir>
-#include <QJsonDocument>
 
 using namespace rankscope;
 
@@ -25,24 +23,6 @@ QString transferLab(const QJsonObject& send, const QJsonObject& receive, const Q
         text += QString("%1 = '%2'\n").arg(key, tuning[key].toVariant().toString());
     }
     return text;
-}
-
-/// One report for each lab, or none if any is missing.
-QList<QJsonObject> runAll(const QStringList& labs, const QStringList& flags = {}) {
-    const Scratch scratch;
-    QStringList arguments = QStringList{"run", "--json", "--timeout", "60"} + flags;
-    for (const QString& lab : labs) {
-        arguments << scratch.write(QString("%1.toml").arg(arguments.size()), lab.toUtf8());
-    }
-    const Finished finished = cli(arguments);
-    if (jsonLines(finished.out).size() != labs.size()) {
-        throw std::runtime_error(finished.err.toStdString());
-    }
-    return jsonLines(finished.out);
-}
-
-QByteArray textOf(const QJsonObject& object) {
-    return QJsonDocument(object).toJson(QJsonDocument::Compact);
 }
 
 } // namespace
@@ -85,6 +65,8 @@ private slots:
         QTest::newRow("as the size decides") << QStringList{};
         QTest::newRow("rendezvous") << QStringList{"--set", "eager=false"};
         QTest::newRow("eager") << QStringList{"--set", "eager_limit=16 MiB"};
+        QTest::newRow("am") << QStringList{"--channel", "am"};
+        QTest::newRow("am with odd fragments") << QStringList{"--channel", "am", "--set", "packet_size=333"};
     }
 
     static void iovLoads() {
@@ -126,17 +108,6 @@ private slots:
         QVERIFY2(finished.status == 0 && finished.json()["ok"].toBool(), finished.out + finished.err);
         QVERIFY(finished.json()["peak_unexpected_bytes"].toInteger() <=
                 finished.json()["tuning"].toObject()["unexpected_limit"].toInteger());
-    }
-
-    static void randomLabs() {
-        QStringList labs;
-        for (std::uint32_t seed = 1000; seed < 1040; ++seed) {
-            Dice dice(seed);
-            labs << QString::fromStdString(randomLab(dice));
-        }
-        for (const QJsonObject& report : runAll(labs, {"--summary", "--fail-on", "warning"})) {
-            QVERIFY2(report["ok"].toBool(), textOf(report));
-        }
     }
 
     static void fullIovIsNotCutByTheSystem() {

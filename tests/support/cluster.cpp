@@ -1,5 +1,8 @@
 #include "tests/support/cluster.h"
 
+#include "channels/am/am_channel.h"
+#include "channels/gm/gm_channel.h"
+#include "channels/ib/ib_channel.h"
 #include "channels/socket/socket_channel.h"
 #include "core/datatype/type_parser.h"
 #include "core/lab/interpreter.h"
@@ -33,12 +36,20 @@ Bytes TestBuffer::packed() const {
     return stream;
 }
 
-Cluster::Cluster(EngineConfig config, bool traced) {
+Cluster::Cluster(ChannelKind channel, EngineConfig config, bool traced, verbs::SoftLimits limits) {
     config.sink = traced ? this : nullptr;
     for (config.rank = 0; config.rank < config.ranks; ++config.rank) {
-        links_.push_back(network_.linkFor(config.rank));
-        engines_.push_back(must(Engine::create(config, [&](ChannelHost& host) {
-            return std::make_unique<SocketChannel>(host, *links_.back(), kTestSecret);
+        StreamLink& streams = *links_.emplace_back(network_.linkFor(config.rank));
+        PacketLink& packets = *packetLinks_.emplace_back(packetsOver(
+            streams, channel == ChannelKind::Ib ? verbs::kSoftFrameSize : config.tuning.packetSize));
+        verbs::SoftDevice& device = devices_.emplace_back(packets, limits);
+        engines_.push_back(must(Engine::create(config, [&](ChannelHost& host) -> std::unique_ptr<Channel> {
+            switch (channel) {
+            case ChannelKind::Socket: return std::make_unique<SocketChannel>(host, streams, kTestSecret);
+            case ChannelKind::Gm: return std::make_unique<GmChannel>(host, packets, kTestSecret);
+            case ChannelKind::Am: return std::make_unique<AmChannel>(host, packets, kTestSecret);
+            default: return std::make_unique<IbChannel>(host, device, kTestSecret);
+            }
         })));
     }
 }
@@ -57,12 +68,14 @@ Operation Cluster::receive(Rank at, Rank from, Tag tag, const std::string& type,
 
 void Cluster::settle(std::vector<Rank> ranks) {
     for (bool moved = true; moved;) {
+        const std::int64_t bytes = network_.bytesMoved;
         moved = false;
         for (Rank rank = 0; rank < std::ssize(engines_); ++rank) {
             if (engines_[rank] && (ranks.empty() || std::ranges::count(ranks, rank) > 0)) {
                 moved = must(engine(rank).progress()) || moved;
             }
         }
+        moved = moved || network_.bytesMoved != bytes;
     }
 }
 
@@ -89,8 +102,8 @@ std::vector<Load> Cluster::loads(Rank rank) const {
 std::string Cluster::packets() const {
     std::string names;
     for (const Record& record : records_) {
-        if (const auto* sent = record.event.as<event::PacketSent>()) {
-            names.append(names.empty() ? "" : " ").append(nameOf(sent->header.type));
+        if (const PacketHeader* sent = listedPacket(record.event)) {
+            names.append(names.empty() ? "" : " ").append(nameOf(sent->type));
         }
     }
     return names;
@@ -100,8 +113,8 @@ ClusterRun runOnCluster(const std::string& labText, std::int64_t portion, std::u
                         const std::optional<std::filesystem::path>& recordTo) {
     constexpr std::int64_t kListed = 100'000;
     const Lab lab = must(readLab({labText}));
+    Cluster cluster(lab.channel, {.ranks = lab.ranks(), .tuning = lab.tuning});
     std::deque<Interpreter> interpreters;
-    Cluster cluster({.ranks = lab.ranks(), .tuning = lab.tuning});
     std::mt19937_64 random(seed);
     cluster.network().readPortion = cluster.network().writePortion = [&] {
         return std::uniform_int_distribution<std::int64_t>(1, portion)(random);
@@ -115,7 +128,7 @@ ClusterRun runOnCluster(const std::string& labText, std::int64_t portion, std::u
 
     RunResult result;
     for (std::int64_t now = 0, moved = 1; moved > 0; now += 1'000'000) {
-        moved = 0;
+        moved = -cluster.network().bytesMoved;
         result.ending = Verdict::Passed;
         std::ranges::shuffle(order, random);
         for (const Rank rank : order) {
@@ -126,6 +139,7 @@ ClusterRun runOnCluster(const std::string& labText, std::int64_t portion, std::u
             moved += progressed || !waits || cluster.records().size() > events ? 1 : 0;
             result.ending = phase == RankPhase::Blocked ? Verdict::Deadlock : result.ending;
         }
+        moved += cluster.network().bytesMoved;
     }
     for (Interpreter& interpreter : interpreters) {
         result.outcomes.push_back(must(interpreter.conclude()));

@@ -1,6 +1,7 @@
-// The production engine and socket channel of several ranks in one process, moved on by hand.
+// The production engine and channels of several ranks in one process, moved on by hand.
 #pragma once
 
+#include "channels/links/soft_verbs/soft_device.h"
 #include "core/engine/engine.h"
 #include "core/report/report.h"
 #include "core/wire/bodies.h"
@@ -40,10 +41,14 @@ struct Operation {
 class Cluster final : public EventSink {
 public:
     /// `config` gives all but the rank and the sink.
-    explicit Cluster(EngineConfig config, bool traced = true);
+    explicit Cluster(EngineConfig config, bool traced = true)
+        : Cluster(ChannelKind::Socket, std::move(config), traced) {}
+    Cluster(ChannelKind channel, EngineConfig config, bool traced = true, verbs::SoftLimits limits = {});
 
     MemoryNetwork& network() { return network_; }
     Engine& engine(Rank rank) { return *engines_[rank]; }
+
+    [[nodiscard]] const verbs::SoftDevice& device(Rank rank) const { return devices_[rank]; }
 
     /// As if the rank's process had died.
     void kill(Rank rank) { engines_[rank].reset(); }
@@ -75,7 +80,7 @@ public:
 
     [[nodiscard]] std::vector<Load> loads(Rank rank) const;
 
-    /// The names of the packets that all ranks have sent, in order, with spaces between.
+    /// The names of the packets and RDMA operations that all ranks have sent, in order, with spaces between.
     [[nodiscard]] std::string packets() const;
 
 private:
@@ -83,6 +88,8 @@ private:
     std::vector<Record> records_;
     std::deque<TestBuffer> buffers_;
     std::vector<std::unique_ptr<StreamLink>> links_;
+    std::vector<std::unique_ptr<PacketLink>> packetLinks_;
+    std::deque<verbs::SoftDevice> devices_;
     std::vector<std::unique_ptr<Engine>> engines_;
 };
 

@@ -42,7 +42,7 @@ struct Pipe {
 
 class MemoryStream final : public Stream {
 public:
-    MemoryStream(const MemoryNetwork& network, std::shared_ptr<Pipe> in, std::shared_ptr<Pipe> out)
+    MemoryStream(MemoryNetwork& network, std::shared_ptr<Pipe> in, std::shared_ptr<Pipe> out)
         : network_(&network), in_(std::move(in)), out_(std::move(out)) {}
     ~MemoryStream() override { in_->closed = out_->closed = true; }
 
@@ -53,20 +53,26 @@ public:
         if (in_->filled() == 0) {
             return {0, in_->closed};
         }
-        return {in_->move(slices, in_->read, std::min(in_->filled(), network_->readPortion()), std::memcpy)};
+        return counted(
+            in_->move(slices, in_->read, std::min(in_->filled(), network_->readPortion()), std::memcpy));
     }
 
     Moved write(std::span<const IoSlice> slices) override {
         if (out_->closed) {
             return {0, true};
         }
-        return {out_->move(
+        return counted(out_->move(
             slices, out_->written, std::min(out_->room(), network_->writePortion()),
-            [](const std::byte* from, std::byte* to, std::size_t size) { std::memcpy(to, from, size); })};
+            [](const std::byte* from, std::byte* to, std::size_t size) { std::memcpy(to, from, size); }));
     }
 
 private:
-    const MemoryNetwork* network_;
+    Moved counted(std::int64_t bytes) {
+        network_->bytesMoved += bytes;
+        return {bytes};
+    }
+
+    MemoryNetwork* network_;
     std::shared_ptr<Pipe> in_;
     std::shared_ptr<Pipe> out_;
 };

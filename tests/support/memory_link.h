@@ -21,6 +21,9 @@ public:
     /// The most that is written and not yet read, in each direction of a stream.
     std::int64_t capacity = 65536;
 
+    /// Written or read. A part of a packet is no progress to a channel, but the next call may bring some.
+    std::int64_t bytesMoved = 0;
+
     std::unique_ptr<StreamLink> linkFor(std::int32_t rank);
 
     /// Calls `rank`, as anybody might.

@@ -170,6 +170,9 @@ std::string randomLab(Dice& dice) {
     text += fmt::format("iov_limit = {}\n", dice.oneOf({1, 2, 5, 16}));
     text += fmt::format("iov_density_min = {}\n", dice.oneOf({0, 8, 20, 16384}));
     text += fmt::format("srbuf_size = {}\n", dice.oneOf({64, 67, 100, 4096}));
+    text += fmt::format("packet_size = {}\n", dice.oneOf({256, 301, 16384}));
+    text += fmt::format("send_tokens = {}\nrecv_tokens = ", dice.oneOf({1, 61}));
+    text += fmt::format("{}\n", dice.oneOf({1, 2, 3, 20}));
     return text + fmt::format("unexpected_limit = {}\n", dice.oneOf({0, 2000, 1000000}));
 }
 

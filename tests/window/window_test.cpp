@@ -313,6 +313,43 @@ private slots:
         QVERIFY(saved.ranks() == 3 && saved.tuning.srbufSize == 96 && saved.tuning.iovLimit == 2);
     }
 
+    static void channelViewShowsTokensAndTheSwitchRunsAgain() {
+        User user;
+        user.window.files().open("lesson:gm-tokens", {.tuning = {{"ib_device", "software"}}});
+        user.settle();
+        user.showTab("chartTabs", 1);
+        const auto gauges = [&] { return user.find<QWidget>("channelView")->accessibleDescription(); };
+        for (int steps = 0; !user.text("sentence").contains("the active send to rank 1 waits"); ++steps) {
+            QVERIFY(steps < 200);
+            user.step();
+        }
+        RS_CONTAINS(gauges(), "Peer's tokens: 0 of 4 left");
+        RS_CONTAINS(gauges(), "Waits: for the peer to give back a token");
+        RS_CONTAINS(gauges(), QRegularExpression("Active send: \\d+ B of 8000 B in \\d fragments"));
+
+        for (const auto& [key, link, gauge] :
+             {std::tuple(Qt::Key_Up, "ib over the software verbs device", "Eager regions: "),
+              std::tuple(Qt::Key_Home, "socket over TCP", "Reading: the next header"),
+              std::tuple(Qt::Key_End, "am over shared memory", "Active receive: none")}) {
+            QTest::keyClick(user.find<QComboBox>("channelSwitch"), key);
+            User::await([&] { return user.playback().phase() == RunPhase::Over; });
+            user.settle();
+            RS_CONTAINS(user.text("status"), QString("Ended: passed. Live on ") + link);
+            RS_CONTAINS(gauges(), gauge);
+            QVERIFY(user.find<QWidget>("channelView")->isVisible());
+        }
+    }
+
+    static void rdmaIsInThePacketList() {
+        User user;
+        user.window.files().open("lesson:rdma-read-write", {.tuning = {{"ib_device", "software"}}});
+        user.settle();
+        user.runToEnd();
+        QCOMPARE(user.rows("packets", 2, 3).count("RDMA_WRITE|0 → 1"), 8);
+        user.clickCell("packets", static_cast<int>(user.rows("packets", 2, 3).indexOf("RDMA_READ|1 → 0")));
+        RS_CONTAINS(user.text("sentence"), "reads 256 KiB at offset 0 straight from rank 0's buffer");
+    }
+
     static void pictureCostsPixelsNotBlocks() {
         const TypeProgram program(parseType("vector(1000000000, 1, 4, double)"));
         const Segment layout({}, 1, program);

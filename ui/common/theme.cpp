@@ -48,7 +48,7 @@ Ink inkOf(PacketType type) {
     if (isHandshake(type)) {
         return Ink::Muted;
     }
-    return carriesPayload(type) ? Ink::Send : Ink::Control;
+    return carriesPayload(type) || isRdmaOperation(type) ? Ink::Send : Ink::Control;
 }
 
 QFont codeFont() {

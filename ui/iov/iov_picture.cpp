@@ -1,6 +1,5 @@
 #include "ui/iov/iov_picture.h"
 
-#include "core/lab/payload.h"
 #include "ui/common/widgets.h"
 #include "ui/iov/buffer_pieces.h"
 
@@ -98,6 +97,8 @@ private:
         half.stage.shown = half.direct = {load.first - load.carried, load.last};
         if (load.target == LoadTarget::Discard || !half.layout) {
             half.direct = {};
+        } else if (half.side == Side::Receive && load.target == LoadTarget::Packet) {
+            half.direct.last = std::min(load.last, message_->room);
         } else if (half.side == Side::Receive && load.target != LoadTarget::User) {
             half.direct.last =
                 half.layout->wholeElements(std::clamp<std::int64_t>(load.last, 0, message_->room));
@@ -175,7 +176,8 @@ private:
         }
         const Half& half = halves_[active_];
         const std::int64_t read = message_->receive.position;
-        const std::int64_t written = std::max(message_->send.position, read);
+        const std::int64_t written =
+            message_->read ? message_->bytes : std::max(message_->send.position, read);
         const Load load = half.flow->load ? half.flow->load->load : Load{};
         const Range current = half.flow->position < message_->bytes ? Range{load.first, load.last} : Range{};
         const auto stretch = [&](Range range, const QColor& tone, const QStringList& texts) {
@@ -234,6 +236,11 @@ private:
         const QString title = half.side == Side::Send ? tr("Sender's IOV") : tr("Receiver's IOV");
         if (!half.flow->load) {
             label(half.stage.box, title, tr("no load"));
+            if (half.side == Side::Send && message_->read) {
+                note(half.stage.box,
+                     {tr("The receiver reads this buffer by RDMA, with no part for the sender.")},
+                     Ink::Muted);
+            }
             return;
         }
         const Load& load = half.flow->load->load;
@@ -255,6 +262,10 @@ private:
             paintSlot(half, half.stage.shown, half.ink(),
                       {half.side == Side::Send ? tr("%1 packed").arg(size) : size});
             paintCarried(half, load);
+            return;
+        case LoadTarget::Packet:
+            label(half.stage.box, tr("Packet"), tr("load %1, %2").arg(number, size));
+            paintSlot(half, half.stage.shown, half.ink(), {size});
             return;
         case LoadTarget::Discard:
             label(half.stage.box, tr("Discard buffer"), tr("load %1, %2").arg(number, size));

@@ -55,7 +55,7 @@ Result<std::optional<NumberedRecord>> MomentMaker::packetFor(const Moment& momen
     const Event event = query.selection ? Event{} : moment.event.value_or(Event{});
     const auto* received = event.as<event::PacketReceived>();
     const auto belongs = [&](const PacketHeader& header) {
-        if (event.as<event::PacketSent>() != nullptr) {
+        if (listedPacket(event) != nullptr) {
             return true;
         }
         return received != nullptr
@@ -65,8 +65,8 @@ Result<std::optional<NumberedRecord>> MomentMaker::packetFor(const Moment& momen
     for (std::int64_t index = query.cursor - 1;
          index >= std::max<std::int64_t>(query.cursor - kSearchBack, 0); --index) {
         RS_ASSIGN(const Record* const record, reader_.at(index));
-        const auto* sent = record->event.as<event::PacketSent>();
-        if (sent != nullptr && belongs(sent->header)) {
+        const PacketHeader* sent = listedPacket(record->event);
+        if (sent != nullptr && belongs(*sent)) {
             return query.showInternal || !record->event.subject.internal
                        ? std::optional(NumberedRecord{index, *record})
                        : std::nullopt;

@@ -19,7 +19,7 @@ QStringList titlesOf(Listing listing) {
     if (listing == Listing::Packets) {
         return {EventModel::tr("No."),           EventModel::tr("Time, µs"), EventModel::tr("Packet"),
                 EventModel::tr("Source → dest"), EventModel::tr("Tag"),      EventModel::tr("Bytes"),
-                EventModel::tr("Flags")};
+                EventModel::tr("Notes")};
     }
     return {EventModel::tr("No."), EventModel::tr("Time, µs"), EventModel::tr("Event"),
             EventModel::tr("Rank"), EventModel::tr("What happened")};
@@ -34,13 +34,19 @@ QString packetCell(int column, const PacketHeader& header) {
     case 5: return aboutMessage ? QString::number(header.bytes) : QString();
     default: break;
     }
-    QStringList flags;
+    QStringList notes;
+    if (header.has(PacketFlag::Continued) || header.has(PacketFlag::More) || isRdmaOperation(header.type)) {
+        notes << EventModel::tr("%1 at %2").arg(bytesText(header.length)).arg(header.offset);
+    }
+    if (header.tokens > 0) {
+        notes << qt(counted(header.tokens, "token"));
+    }
     for (const PacketFlag flag : {PacketFlag::Synchronous, PacketFlag::Ready, PacketFlag::Internal}) {
         if (header.has(flag)) {
-            flags << qt(nameOf(flag));
+            notes << qt(nameOf(flag));
         }
     }
-    return flags.join(", ");
+    return notes.join(", ");
 }
 
 QString eventCell(int column, const Event& event) {
@@ -64,7 +70,7 @@ void EventModel::restart() {
     reader_ = playback_->recording() ? std::make_shared<EventReader>(playback_->recording()) : nullptr;
     shows_ = [listing = listing_, internal = playback_->showsInternal()](const Event& event) {
         return (internal || !event.subject.internal) &&
-               (listing == Listing::Events || event.as<event::PacketSent>() != nullptr);
+               (listing == Listing::Events || listedPacket(event) != nullptr);
     };
     count_ = {};
     counting_ = false;
@@ -169,13 +175,12 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
         return {};
     }
     const Event& event = record->event;
-    const auto* sent = event.as<event::PacketSent>();
+    const PacketHeader* sent = listedPacket(event);
     if (role == Qt::ToolTipRole) {
         return plainToolTip(qt(explain(event)));
     }
     if (role == Qt::ForegroundRole) {
-        const Ink ink =
-            sent != nullptr && index.column() == kNameColumn ? inkOf(sent->header.type) : Ink::Text;
+        const Ink ink = sent != nullptr && index.column() == kNameColumn ? inkOf(sent->type) : Ink::Text;
         return colour(ink,
                       *number < playback_->cursor() ? 100 : 50); // what lies ahead of the cursor is faint
     }
@@ -183,7 +188,7 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
     case 0: return QString::number(listing_ == Listing::Packets ? index.row() + 1 : number.value_or(0) + 1);
     case 1: return QString::number(static_cast<double>(event.time) / 1000, 'f', 1);
     default:
-        return listing_ == Listing::Packets ? packetCell(index.column(), sent->header)
+        return listing_ == Listing::Packets ? packetCell(index.column(), *sent)
                                             : eventCell(index.column(), event);
     }
 }

@@ -27,7 +27,7 @@ EventTable::EventTable(Playback& playback, Listing listing)
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
 
     // In digits. Measuring the rows instead would read the whole recording.
-    const QList<int> widths = packets ? QList{8, 12, 23, 14, 7, 12, 8} : QList{8, 12, 20, 6};
+    const QList<int> widths = packets ? QList{7, 10, 23, 14, 6, 10, 8} : QList{8, 12, 20, 6};
     for (int column = 0; column < widths.size(); ++column) {
         setColumnWidth(column, widths[column] * fontMetrics().horizontalAdvance('0'));
     }
@@ -51,6 +51,7 @@ void EventTable::followCursor() {
     const QScopedValueRollback following(following_, true);
     if (row < 0) {
         selectionModel()->clear();
+        scrollTo(model_->index(model_->rowUpTo(moment.state.cursor - 1), 0));
     } else if (!selectionModel()->isRowSelected(row)) {
         setCurrentIndex(model_->index(row, 0));
         scrollTo(currentIndex());

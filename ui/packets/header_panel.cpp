@@ -3,7 +3,7 @@
 #include "core/wire/header_fields.h"
 #include "ui/common/widgets.h"
 
-#include <QHBoxLayout>
+#include <QGridLayout>
 #include <QPlainTextEdit>
 #include <QTreeWidget>
 
@@ -26,6 +26,16 @@ QTreeWidgetItem* makeItem(const QStringList& texts, std::size_t offset, std::siz
     return item;
 }
 
+/// Says so where the header that is shown never was on the wire.
+QString remarkOn(const PacketHeader& header, const RunInfo& info) {
+    if (isRdmaOperation(header.type)) {
+        return HeaderPanel::tr("RDMA has no header. These fields describe the operation.");
+    }
+    const bool implied = info.channel == "gm" && header.has(PacketFlag::Continued);
+    return implied ? HeaderPanel::tr("On the wire it has only flags, tokens and source. The rest is implied.")
+                   : QString();
+}
+
 QString hexOf(const Bytes& bytes) {
     QString text =
         QByteArray::fromRawData(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).toHex(' ');
@@ -41,6 +51,7 @@ QString hexOf(const Bytes& bytes) {
 HeaderPanel::HeaderPanel(const Playback& playback)
     : playback_(&playback),
       empty_(makeLabel("note", tr("Choose a packet to see its fields and bytes."))),
+      remark_(makeLabel("note")),
       fields_(makeList("headerFields", {tr("Field"), tr("Value")}, 1)),
       hex_(new QPlainTextEdit) {
     empty_->setAlignment(Qt::AlignCenter);
@@ -54,12 +65,15 @@ HeaderPanel::HeaderPanel(const Playback& playback)
     hex_->setLineWrapMode(QPlainTextEdit::NoWrap);
     hex_->setFixedWidth(
         QFontMetrics(codeFont()).horizontalAdvance(QString(kBytesPerLine * kCharactersPerByte, '0')) + 22);
-    auto* layout = new QHBoxLayout(this);
+    remark_->setFont(textFont(-1));
+    remark_->setIndent(8);
+    auto* layout = new QGridLayout(this);
     layout->setContentsMargins(2, 2, 2, 4);
     layout->setSpacing(2);
-    layout->addWidget(empty_, 1);
-    layout->addWidget(fields_, 1);
-    layout->addWidget(hex_);
+    layout->addWidget(empty_, 0, 0, 1, 2);
+    layout->addWidget(remark_, 1, 0, 1, 2);
+    layout->addWidget(fields_, 2, 0);
+    layout->addWidget(hex_, 2, 1);
     connect(&playback, &Playback::momentChanged, this, &HeaderPanel::showPacket);
     connect(fields_, &QTreeWidget::currentItemChanged, this, &HeaderPanel::markBytes);
     connect(hex_, &QPlainTextEdit::cursorPositionChanged, this, &HeaderPanel::chooseFieldAtCaret);
@@ -71,10 +85,13 @@ void HeaderPanel::showPacket() {
     empty_->setVisible(!packet);
     fields_->setVisible(packet.has_value());
     hex_->setVisible(packet.has_value());
+    remark_->setText(packet ? remarkOn(*listedPacket(packet->record.event), playback_->recording()->info())
+                            : QString());
+    remark_->setVisible(!remark_->text().isEmpty());
     if (!packet) {
         return;
     }
-    const PacketHeader& header = packet->record.event.as<event::PacketSent>()->header;
+    const PacketHeader& header = *listedPacket(packet->record.event);
     const HeaderBytes encoded = encodeHeader(header);
     Bytes bytes = packet->record.kept;
     bytes.insert(bytes.begin(), encoded.begin(), encoded.end());
@@ -109,8 +126,9 @@ void HeaderPanel::listFields(const PacketHeader& header, std::int64_t kept) {
     if (header.length > 0) {
         const QString size =
             kept == header.length ? bytesText(kept) : tr("first %1 kept").arg(bytesText(kept));
-        QTreeWidgetItem* item =
-            makeItem({carriesPayload(header.type) ? tr("payload") : tr("body"), size}, encoded.size(), kept);
+        QTreeWidgetItem* item = makeItem(
+            {carriesPayload(header.type) || isRdmaOperation(header.type) ? tr("payload") : tr("body"), size},
+            encoded.size(), kept);
         if (header.type == PacketType::Context) {
             item->setText(1, tr("version; secret hidden"));
         }

@@ -25,6 +25,7 @@ private:
 
     const Playback* playback_;
     QLabel* empty_;
+    QLabel* remark_;
     QTreeWidget* fields_;
     QPlainTextEdit* hex_;
     Bytes shown_;

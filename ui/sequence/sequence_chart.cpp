@@ -20,14 +20,18 @@ constexpr std::size_t kLeastColumns = 16;
 
 bool hasMark(const Event& event) {
     return event.as<event::RequestBegun>() != nullptr || event.as<event::RequestCompleted>() != nullptr ||
-           event.as<event::PacketSent>() != nullptr || event.as<event::PacketReceived>() != nullptr ||
+           listedPacket(event) != nullptr || event.as<event::PacketReceived>() != nullptr ||
            event.as<event::IovLoaded>() != nullptr;
 }
 
 QString labelOf(const PacketHeader& header) {
     const QString name = qt(nameOf(header.type));
-    return carriesPayload(header.type) ? name + "  " + bytesText(header.length)
-                                       : QString(name).remove("RNDV_");
+    return carriesPayload(header.type) || isRdmaOperation(header.type)
+               ? name + "  " + bytesText(header.length)
+               : QString(name)
+                     .remove("RNDV_")
+                     .replace("RDMA_DATA", "DATA")
+                     .replace("RDMA_REQUEST", "REQUEST");
 }
 
 } // namespace
@@ -50,8 +54,8 @@ void SequenceChart::arrange() {
         if (hasMark(event) && (!event.subject.internal || playback_->showsInternal())) {
             marks_.push_back({moment_->pageFirst + (&event - moment_->page.data()), &event});
             lanes_[event.rank] = 0;
-            if (const auto* sent = event.as<event::PacketSent>()) {
-                lanes_[sent->header.dest] = 0;
+            if (const PacketHeader* sent = listedPacket(event)) {
+                lanes_[sent->dest] = 0;
             }
         }
     }
@@ -162,11 +166,11 @@ void SequenceChart::paintRequests(QPainter& painter) const {
 void SequenceChart::paintPackets(QPainter& painter) const {
     std::vector<QRectF> labels;
     for (auto mark = marks_.rbegin(); mark != marks_.rend(); ++mark) {
-        const auto* sent = mark->event->as<event::PacketSent>();
+        const PacketHeader* sent = listedPacket(*mark->event);
         if (sent == nullptr) {
             continue;
         }
-        const PacketHeader& header = sent->header;
+        const PacketHeader& header = *sent;
         const auto arrival = std::find_if(mark.base(), marks_.end(), [&](const Mark& later) {
             const auto* received = later.event->as<event::PacketReceived>();
             return received != nullptr && received->header == header;
@@ -176,12 +180,26 @@ void SequenceChart::paintPackets(QPainter& painter) const {
         QLineF line(xOf(from), yOf(mark->event->rank) + inset,
                     xOf(arrival != marks_.end() ? arrival - marks_.begin() : from + 1),
                     yOf(header.dest) - inset);
-        if (arrival == marks_.end()) {
+        if (isRdmaOperation(header.type)) {
+            // The other rank takes no part, so the arrow stands upright, and points the way that the data
+            // goes.
+            line.setP2({line.x1(), line.y2()});
+            line = header.type == PacketType::RdmaRead ? QLineF(line.p2(), line.p1()) : line;
+        } else if (arrival == marks_.end()) {
             line.setLength(line.length() * 0.6); // not seen to arrive
         }
         const QColor tone = colour(inkOf(header.type), strengthOf(*mark));
         drawArrow(painter, line, tone, moment_->packet && moment_->packet->index == mark->index ? 2.6 : 1.3);
 
+        // Of a run of like packets, only the first has a label.
+        const auto before = std::find_if(mark + 1, marks_.rend(), [](const Mark& earlier) {
+            return listedPacket(*earlier.event) != nullptr;
+        });
+        if (const PacketHeader* last = before != marks_.rend() ? listedPacket(*before->event) : nullptr;
+            last != nullptr && last->type == header.type && messageOf(*last) == messageOf(header) &&
+            last->source == header.source) {
+            continue;
+        }
         // A label takes the first place along its arrow that is free.
         const QString text = labelOf(header);
         for (const qreal along : {0.5, 0.22, 0.78, 0.08, 0.92}) {

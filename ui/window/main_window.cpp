@@ -2,6 +2,7 @@
 
 #include "core/base/version.h"
 #include "core/report/report_text.h"
+#include "ui/channel/channel_panel.h"
 #include "ui/common/widgets.h"
 #include "ui/iov/iov_inspector.h"
 #include "ui/lab/lab_panel.h"
@@ -115,8 +116,9 @@ void MainWindow::makePanels() {
                                          {tr("Setup"), new SetupPanel(document_)},
                                          {tr("Text"), new TextPanel(document_)}});
     auto* findings = new FindingsPanel(playback_);
-    QTabWidget* charts =
-        tabsOf("chartTabs", {{tr("Sequence"), scrolling(new SequenceChart(playback_))}, {{}, findings}});
+    QTabWidget* charts = tabsOf("chartTabs", {{tr("Sequence"), scrolling(new SequenceChart(playback_))},
+                                              {tr("Channel"), scrolling(new ChannelPanel(playback_))},
+                                              {{}, findings}});
     QTabWidget* requests = tabsOf("requestTabs", {{tr("Requests"), new RequestsPanel(playback_)},
                                                   {tr("Queues"), new QueuesPanel(playback_)}});
     QTabWidget* inspector = tabsOf("inspectorTabs", {{tr("IOV inspector"), new IovInspector(playback_)}});
@@ -136,7 +138,9 @@ void MainWindow::makePanels() {
     connect(&files_, &FileActions::opened, lab, [lab] { lab->setCurrentIndex(0); });
     connect(findings, &FindingsPanel::countChanged, charts, [charts, findings](qsizetype count) {
         charts->setTabText(charts->indexOf(findings), tr("Findings (%1)").arg(count));
-        charts->setCurrentIndex(count > 0 ? charts->indexOf(findings) : 0);
+        if (count > 0 || charts->currentWidget() == findings) {
+            charts->setCurrentIndex(count > 0 ? charts->indexOf(findings) : 0);
+        }
     });
 }
 

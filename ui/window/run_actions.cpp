@@ -32,7 +32,7 @@ QIcon iconOf(std::initializer_list<QPolygonF> shapes, Ink ink = Ink::Text) {
 
 } // namespace
 
-RunActions::RunActions(const Services& services, RunOptions options, const LabDocument& document,
+RunActions::RunActions(const Services& services, RunOptions options, LabDocument& document,
                        Playback& playback)
     : services_(services), options_(std::move(options)), document_(&document), playback_(&playback) {
     connect(&playback, &Playback::phaseChanged, this, &RunActions::updateEnabled);
@@ -66,7 +66,24 @@ void RunActions::addTo(QMenu& menu, QToolBar& bar) {
     bar.addWidget(unit_);
     stop_ = add("stopButton", tr("S&top"), iconOf({QRectF(1.5, 1.5, 9, 9)}), Qt::SHIFT | Qt::Key_F5,
                 tr("End the run, and keep what it has recorded"), [this] { playback_->stop(); });
+    channel_ = new QComboBox;
+    channel_->setObjectName("channelSwitch");
+    channel_->setAccessibleName(tr("Channel"));
+    channel_->setToolTip(tr("Run the lab on another channel"));
+    for (const std::string_view name : kNames<ChannelKind>) {
+        channel_->addItem(tr("on %1").arg(QString::fromUtf8(name)));
+    }
+    connect(channel_, &QComboBox::activated, this, &RunActions::switchChannel);
+    bar.addWidget(channel_);
     updateEnabled();
+}
+
+void RunActions::switchChannel(int index) {
+    const bool ranBefore = playback_->phase() != RunPhase::None;
+    document_->setChannel(static_cast<ChannelKind>(index));
+    if (ranBefore) {
+        start(false);
+    }
 }
 
 StepUnit RunActions::unit() const {
@@ -117,6 +134,8 @@ void RunActions::updateEnabled() {
     const bool atEndOfFile =
         phase == RunPhase::Over && !showsOwnRun() && playback_->cursor() == playback_->eventCount();
     run_->setEnabled(hasLab && phase != RunPhase::Running && phase != RunPhase::Stopping);
+    channel_->setEnabled(document_->lab() != nullptr);
+    channel_->setCurrentIndex(document_->lastGood() ? static_cast<int>(document_->lastGood()->channel) : 0);
     pause_->setEnabled(phase == RunPhase::Running && options_.traced);
     back_->setEnabled(playback_->cursor() > 0);
     step_->setEnabled(options_.traced && phase != RunPhase::Stopping && (!atEndOfFile || outdated()));

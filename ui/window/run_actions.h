@@ -1,4 +1,4 @@
-// Run, Pause, Back, Step and Stop.
+// Run, Pause, Back, Step and Stop, and the switch that runs the lab again on another channel.
 #pragma once
 
 #include "ui/model/lab_document.h"
@@ -16,7 +16,7 @@ class RunActions : public QObject {
     Q_OBJECT
 
 public:
-    RunActions(const Services& services, RunOptions options, const LabDocument& document, Playback& playback);
+    RunActions(const Services& services, RunOptions options, LabDocument& document, Playback& playback);
 
     void addTo(QMenu& menu, QToolBar& bar);
 
@@ -29,6 +29,7 @@ signals:
 private:
     bool start(bool paused);
     void step();
+    void switchChannel(int index);
     [[nodiscard]] StepUnit unit() const;
     void updateEnabled();
 
@@ -40,7 +41,7 @@ private:
 
     Services services_;
     RunOptions options_;
-    const LabDocument* document_;
+    LabDocument* document_;
     Playback* playback_;
     std::weak_ptr<const Recording> started_;
     Bytes startedSource_;
@@ -51,6 +52,7 @@ private:
     QAction* step_ = nullptr;
     QAction* stop_ = nullptr;
     QComboBox* unit_ = nullptr;
+    QComboBox* channel_ = nullptr;
 };
 
 } // namespace rankscope::ui

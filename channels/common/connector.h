@@ -3,14 +3,28 @@
 // is accepted and the other is refused, so one connection is left.
 #pragma once
 
+#include "channels/common/flat_cursor.h"
 #include "channels/link/stream_link.h"
-#include "channels/socket/flat_cursor.h"
 #include "core/engine/channel.h"
 #include "core/wire/bodies.h"
 
+#include <functional>
 #include <list>
 
 namespace rankscope {
+
+/// How a channel gets new streams. See StreamLink for the two calls.
+struct Dialer {
+    std::function<Result<std::unique_ptr<Stream>>(Rank)> connect;
+    std::function<Result<std::unique_ptr<Stream>>()> accept;
+};
+
+/// For a StreamLink or a PacketLink, which must outlive the result.
+template <class Link>
+Dialer dialerOf(Link& link) {
+    return {[&link](Rank rank) -> Result<std::unique_ptr<Stream>> { return link.connect(rank); },
+            [&link]() -> Result<std::unique_ptr<Stream>> { return link.accept(); }};
+}
 
 class Connector {
 public:
@@ -20,8 +34,12 @@ public:
         std::unique_ptr<Stream> stream;
     };
 
-    Connector(RankContext& context, StreamLink& link, const Secret& secret)
-        : context_(&context), link_(&link), secret_(secret), claimed_(context.ranks) {}
+    Connector(RankContext& context, Dialer dialer, const Secret& secret, std::int64_t tokens)
+        : context_(&context),
+          dialer_(std::move(dialer)),
+          secret_(secret),
+          tokens_(tokens),
+          claimed_(context.ranks) {}
 
     /// Does nothing if a connection to `peer` is made or being made.
     Result<> call(Rank peer);
@@ -39,6 +57,7 @@ private:
         AwaitingContext,
         Accepting,
         Refusing,
+        Lingering, ///< until the caller has read the refusal and hung up, or closing might lose it
         Over
     };
 
@@ -60,8 +79,9 @@ private:
     void noteReceived(const PacketHeader& header);
 
     RankContext* context_;
-    StreamLink* link_;
+    Dialer dialer_;
     Secret secret_;
+    std::int64_t tokens_;
     std::vector<Claim> claimed_;
     std::list<Handshake> handshakes_;
     Traffic traffic_;

@@ -1,4 +1,4 @@
-#include "channels/socket/connector.h"
+#include "channels/common/connector.h"
 
 #include <fmt/core.h>
 
@@ -16,7 +16,7 @@ Result<> Connector::call(Rank peer) {
     }
     claimed_[peer] = Claim::Called;
     context_->recorder.record({}, event::ConnectionChanged{peer, ConnectionChange::Connecting});
-    RS_ASSIGN(std::unique_ptr<Stream> stream, link_->connect(peer));
+    RS_ASSIGN(std::unique_ptr<Stream> stream, dialer_.connect(peer));
     handshakes_.push_back({std::move(stream), Phase::Calling, peer});
     ++traffic_.sent; // the CONTEXT is as good as in flight
     return {};
@@ -25,7 +25,7 @@ Result<> Connector::call(Rank peer) {
 Result<bool> Connector::acceptCallers() {
     const auto unknown = [](const Handshake& handshake) { return handshake.phase == Phase::AwaitingContext; };
     for (bool any = false;; any = true) {
-        RS_ASSIGN(std::unique_ptr<Stream> stream, link_->accept());
+        RS_ASSIGN(std::unique_ptr<Stream> stream, dialer_.accept());
         if (!stream) {
             return any;
         }
@@ -51,7 +51,7 @@ Result<bool> Connector::progress(std::vector<Outcome>& outcomes) {
             }
             progressed = true;
             if (activity == Activity::Closed) {
-                if (handshake.peer != kAnySource) {
+                if (handshake.peer != kAnySource && handshake.phase != Phase::Lingering) {
                     outcomes.push_back({handshake.peer, nullptr});
                 }
                 handshake.phase = Phase::Over;
@@ -66,7 +66,8 @@ Result<bool> Connector::progress(std::vector<Outcome>& outcomes) {
 
 Activity Connector::transfer(Handshake& handshake) {
     Stream& stream = *handshake.stream;
-    const bool reading = handshake.phase == Phase::AwaitingAck || handshake.phase == Phase::AwaitingContext;
+    const bool reading = handshake.phase == Phase::AwaitingAck || handshake.phase == Phase::AwaitingContext ||
+                         handshake.phase == Phase::Lingering;
     if (!(reading ? stream.readable() : stream.writable())) {
         return Activity::None;
     }
@@ -87,16 +88,18 @@ Result<> Connector::advance(Handshake& handshake, std::vector<Outcome>& outcomes
         handshake.phase = Phase::AwaitingAck;
         return {};
     case Phase::AwaitingContext: answer(handshake); return {};
+    case Phase::Lingering: handshake.phase = Phase::Over; return {};
     case Phase::AwaitingAck: {
         RS_ASSIGN(accepted, readAck(handshake));
         break;
     }
     default: break;
     }
-    handshake.phase = Phase::Over;
+    handshake.phase = handshake.phase == Phase::Refusing ? Phase::Lingering : Phase::Over;
+    handshake.flat.expect();
     context_->recorder.record(
-        {}, event::ConnectionChanged{handshake.peer,
-                                     accepted ? ConnectionChange::Open : ConnectionChange::Duplicate});
+        {}, event::ConnectionChanged{
+                handshake.peer, accepted ? ConnectionChange::Open : ConnectionChange::Duplicate, tokens_});
     if (accepted) {
         claimed_[handshake.peer] = Claim::Settled;
         outcomes.push_back({handshake.peer, std::move(handshake.stream)});
@@ -138,7 +141,7 @@ Result<bool> Connector::readAck(Handshake& handshake) {
 void Connector::send(Handshake& handshake, PacketType type, const BodyBytes& body) {
     const PacketHeader header{
         .type = type, .source = context_->rank, .dest = handshake.peer, .length = bodySize(type)};
-    handshake.flat.hold(header, body);
+    handshake.flat.hold(header, std::span(body).first(header.length));
     const BodyBytes shown = publicBody(type, body);
     context_->recorder.record({}, event::PacketSent{header}, std::span(shown).first(header.length));
 }

@@ -9,11 +9,11 @@ namespace rankscope {
 
 class FlatCursor {
 public:
-    /// To write a packet. A payload is not part of the range.
-    void hold(const PacketHeader& header, const BodyBytes& body) {
+    /// To write a packet. A payload is not part of the range, and the body is at most kMaxBodySize.
+    void hold(const PacketHeader& header, ByteView body) {
         const HeaderBytes encoded = encodeHeader(header);
         std::ranges::copy(body, std::ranges::copy(encoded, bytes_.begin()).out);
-        expect(carriesPayload(header.type) ? 0 : header.length);
+        expect(std::ssize(body));
     }
 
     /// To read a header, and with it a body whose size is known beforehand.

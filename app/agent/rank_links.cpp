@@ -1,0 +1,60 @@
+#include "app/agent/rank_links.h"
+
+#include "channels/am/am_channel.h"
+#include "channels/gm/gm_channel.h"
+#include "channels/ib/ib_channel.h"
+#include "channels/links/shm/shm_link.h"
+#include "channels/links/soft_verbs/soft_device.h"
+#include "channels/links/tcp/tcp_link.h"
+#include "channels/socket/socket_channel.h"
+
+namespace rankscope {
+
+Result<std::unique_ptr<RankLinks>> RankLinks::open(Poller& poller, const Lab& lab,
+                                                   const control::LinkPlan& plan, const Secret& secret) {
+    auto links = std::make_unique<RankLinks>(lab.channel, secret);
+    if (lab.channel == ChannelKind::Socket) {
+        RS_TRY(links->listenOnTcp(poller));
+    } else if (lab.channel != ChannelKind::Ib) {
+        RS_TRY(links->listenForPackets(poller, plan.overTcp, lab.tuning.packetSize));
+    } else if (plan.device.software()) {
+        RS_TRY(links->listenForPackets(poller, plan.overTcp, verbs::kSoftFrameSize));
+        links->device_ = std::make_unique<verbs::SoftDevice>(*links->packets_);
+    } else {
+        RS_ASSIGN(std::unique_ptr<verbs::Hardware> device,
+                  verbs::openDevice(plan.device.address, poller, links->peers_, secret));
+        links->endpoint_ = device->endpoint();
+        links->device_ = std::move(device);
+    }
+    return links;
+}
+
+Result<> RankLinks::listenOnTcp(Poller& poller) {
+    RS_ASSIGN(std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller));
+    endpoint_ = listener->endpoint();
+    streams_ = std::make_unique<TcpLink>(std::move(listener), peers_);
+    return {};
+}
+
+Result<> RankLinks::listenForPackets(Poller& poller, bool overTcp, std::int64_t packetSize) {
+    if (overTcp) {
+        RS_TRY(listenOnTcp(poller));
+        packets_ = packetsOver(*streams_, packetSize);
+        return {};
+    }
+    RS_ASSIGN(std::unique_ptr<ShmLink> link, ShmLink::listen(poller, peers_, packetSize));
+    endpoint_ = link->endpoint();
+    packets_ = std::move(link);
+    return {};
+}
+
+std::unique_ptr<Channel> RankLinks::makeChannel(ChannelHost& host) {
+    switch (channel_) {
+    case ChannelKind::Ib: return std::make_unique<IbChannel>(host, *device_, secret_);
+    case ChannelKind::Gm: return std::make_unique<GmChannel>(host, *packets_, secret_);
+    case ChannelKind::Am: return std::make_unique<AmChannel>(host, *packets_, secret_);
+    default: return std::make_unique<SocketChannel>(host, *streams_, secret_);
+    }
+}
+
+} // namespace rankscope

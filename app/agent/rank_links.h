@@ -1,0 +1,41 @@
+// The links under a live rank's channel.
+#pragma once
+
+#include "app/control/messages.h"
+#include "channels/link/packet_link.h"
+#include "core/engine/engine.h"
+
+namespace rankscope {
+
+class RankLinks : Pinned {
+public:
+    /// Starts to listen. The poller must outlive the result, and the result the engine.
+    static Result<std::unique_ptr<RankLinks>> open(Poller& poller, const Lab& lab,
+                                                   const control::LinkPlan& plan, const Secret& secret);
+
+    RankLinks(ChannelKind channel, const Secret& secret) : channel_(channel), secret_(secret) {}
+
+    [[nodiscard]] Endpoint endpoint() const { return endpoint_; }
+
+    /// Must come before the engine sends anything.
+    void setPeers(Endpoints peers) { peers_ = std::move(peers); }
+
+    /// Whether packets show up without the poller, so that a rank can spin with no system call.
+    [[nodiscard]] bool pollsMemory() const { return streams_ == nullptr; }
+
+    std::unique_ptr<Channel> makeChannel(ChannelHost& host);
+
+private:
+    Result<> listenOnTcp(Poller& poller);
+    Result<> listenForPackets(Poller& poller, bool overTcp, std::int64_t packetSize);
+
+    ChannelKind channel_;
+    Secret secret_;
+    Endpoint endpoint_;
+    Endpoints peers_;
+    std::unique_ptr<StreamLink> streams_;
+    std::unique_ptr<PacketLink> packets_;
+    std::unique_ptr<verbs::Device> device_;
+};
+
+} // namespace rankscope

@@ -1,0 +1,241 @@
+#include "channels/common/packet_connection.h"
+
+#include "channels/common/arrival_checks.h"
+
+namespace rankscope {
+namespace {
+
+constexpr int kPacketsPerTurn = 64;
+
+/// The header of the fragment at `offset`, but for its length and the marks that each packet gets anew.
+PacketHeader fragmentOf(PacketHeader header, std::int64_t offset, bool continued) {
+    header.offset = offset;
+    header.credits = continued ? 0 : header.credits;
+    header.set(PacketFlag::Continued, continued);
+    return header;
+}
+
+} // namespace
+
+PacketConnection::PacketConnection(ChannelHost& host, Rank peer, Loading loading)
+    : host_(&host),
+      recorder_(host.context().recorder),
+      peer_(peer),
+      loading_(loading),
+      outflow_(host.context()),
+      inflow_(host.context()) {}
+
+void PacketConnection::attach(std::unique_ptr<Stream> stream) {
+    pipe_.reset(static_cast<PacketPipe*>(stream.release()));
+}
+
+Delivery PacketConnection::close() {
+    pipe_.reset();
+    return first_ && carriesPayload(first_->type) ? inflow_.delivery() : Delivery{};
+}
+
+void PacketConnection::send(OutgoingPacket& packet) {
+    IntrusiveList<OutgoingPacket>& lane = packet.header.type == PacketType::Credit ? credits_ : queue_;
+    std::optional<WaitReason> wait = WaitReason::Connection;
+    if (pipe_) {
+        wait = lane.empty() ? attempt(packet, 0).obstacle : WaitReason::Behind;
+    }
+    if (wait) {
+        recorder_.record(packet.subject, event::PacketQueued{packet.header.type, peer_, lane.size(), *wait});
+    }
+    lane.pushBack(packet.queued, packet);
+    if (!wait) {
+        flush();
+    }
+}
+
+bool PacketConnection::withdraw(OutgoingPacket& packet) {
+    if (started_ && queue_.front() == &packet) {
+        return false;
+    }
+    queue_.remove(packet.queued);
+    return true;
+}
+
+Result<Activity> PacketConnection::serve() {
+    bool active = false;
+    for (int turn = 0; turn < kPacketsPerTurn; ++turn) {
+        const auto [packet, closed] = pipe_->peek();
+        if (closed) {
+            return Activity::Closed;
+        }
+        if (packet.empty()) {
+            break;
+        }
+        RS_TRY(takeIn(packet));
+        active = true;
+        flushCredits(); // so that the peer need not wait for the end of this turn
+    }
+    return flush() || active ? Activity::Some : Activity::None;
+}
+
+PacketConnection::Attempt PacketConnection::attempt(const OutgoingPacket& packet, std::int64_t offset) {
+    if (const std::optional<WaitReason> reason = obstacle(packet.header.type)) {
+        return {reason};
+    }
+    const std::int64_t size = headSize(offset > 0) + packet.header.length - offset;
+    const std::span<std::byte> room = pipe_->claim(std::min(size, host_->context().tuning.packetSize));
+    return {room.empty() ? std::optional(WaitReason::LinkFull) : std::nullopt, room};
+}
+
+std::int64_t PacketConnection::emit(OutgoingPacket& packet, std::int64_t offset, std::span<std::byte> out) {
+    const std::span<std::byte> data = out.subspan(headSize(offset > 0));
+    PacketHeader header = fragmentOf(packet.header, offset, offset > 0);
+    header.length = std::ssize(data);
+    header.sequence = ++sentSequence_;
+    header.set(PacketFlag::More, offset + header.length < packet.header.length);
+    stamp(header);
+    writeHead(header, out);
+    if (!carriesPayload(header.type)) {
+        std::ranges::copy(packet.body().subspan(offset, data.size()), data.begin());
+    } else {
+        if (offset == 0) {
+            outflow_.begin(*packet.send, loading_);
+        }
+        outflow_.fill(data, peer_);
+    }
+    const std::int64_t behind = queue_.size() - (started_ ? 1 : 0);
+    recorder_.record(packet.subject, event::PacketSent{header, behind},
+                     data.first(std::min(header.length, kKeptPayload)));
+    pipe_->publish();
+    return header.length;
+}
+
+bool PacketConnection::flushCredits() {
+    bool any = false;
+    for (; !credits_.empty() || owesCredit(); any = true) {
+        OutgoingPacket own{
+            .header = {.type = PacketType::Credit, .source = host_->context().rank, .dest = peer_}};
+        OutgoingPacket& packet = credits_.empty() ? own : *credits_.front();
+        const Attempt next = attempt(packet, 0);
+        if (next.obstacle) {
+            break;
+        }
+        emit(packet, 0, next.packet);
+        if (&packet == &own) {
+            ++traffic_.sent;
+        } else {
+            credits_.remove(packet.queued);
+            host_->packetSent(packet);
+        }
+    }
+    return any;
+}
+
+bool PacketConnection::flush() {
+    // Reporting a packet sent may bring another. The loop below will find it.
+    if (std::exchange(flushing_, true)) {
+        return false;
+    }
+    bool any = flushCredits();
+    // The bound lets a long message take turns with the other peers, and with what comes in.
+    for (int turn = 0; turn < kPacketsPerTurn && !queue_.empty(); ++turn, any = true) {
+        OutgoingPacket& packet = *queue_.front();
+        const Attempt next = attempt(packet, sentBytes_);
+        if (next.obstacle) {
+            if (started_ && !std::exchange(stalled_, true)) {
+                recorder_.record(packet.subject,
+                                 event::SendStalled{messageOf(packet.header), peer_, *next.obstacle,
+                                                    sentBytes_, packet.header.length});
+            }
+            break;
+        }
+        started_ = true;
+        stalled_ = false;
+        sentBytes_ += emit(packet, sentBytes_, next.packet);
+        if (sentBytes_ == packet.header.length) {
+            queue_.remove(packet.queued);
+            started_ = false;
+            sentBytes_ = 0;
+            host_->packetSent(packet);
+        }
+    }
+    flushing_ = false;
+    return any;
+}
+
+void PacketConnection::writeHead(const PacketHeader& header, std::span<std::byte> out) const {
+    std::ranges::copy(encodeHeader(header), out.begin());
+}
+
+Result<PacketHeader> PacketConnection::readHead(ByteView packet,
+                                                const std::optional<PacketHeader>& /*implied*/) const {
+    HeaderBytes bytes{};
+    if (packet.size() < bytes.size()) {
+        return failure("a packet is shorter than a header");
+    }
+    std::ranges::copy(packet.first(bytes.size()), bytes.begin());
+    return decodeHeader(bytes);
+}
+
+Result<> PacketConnection::takeIn(ByteView packet) {
+    std::optional<PacketHeader> implied;
+    ++arrivedSequence_;
+    if (first_) {
+        implied = fragmentOf(*first_, arrivedBytes_, true);
+        implied->sequence = arrivedSequence_;
+    }
+    RS_ASSIGN(const PacketHeader header,
+              checkArrival(readHead(packet, implied), peer_, host_->context().rank, arrivedSequence_));
+    if (header.length != std::ssize(packet) - headSize(header.has(PacketFlag::Continued))) {
+        return protocolError(header, "is not as long as its header says");
+    }
+    recorder_.record({.internal = header.has(PacketFlag::Internal)}, event::PacketReceived{header});
+    RS_TRY(arriving(header));
+    if (header.type == PacketType::Credit) {
+        RS_TRY(host_->packetArrived(header, {}));
+        ++traffic_.received;
+    } else {
+        RS_TRY(takeFragment(header, packet.last(header.length)));
+    }
+    pipe_->consume();
+    consumed(header);
+    return {};
+}
+
+Result<> PacketConnection::takeFragment(const PacketHeader& header, ByteView data) {
+    const bool payload = carriesPayload(header.type);
+    const bool last = !header.has(PacketFlag::More);
+    if (header.has(PacketFlag::Continued) != first_.has_value() || header.offset != arrivedBytes_ ||
+        (first_ && (header.type != first_->type || header.bytes != first_->bytes ||
+                    header.senderRequest != first_->senderRequest))) {
+        return protocolError(header, "does not go on where the packet before it ended");
+    }
+    arrivedBytes_ += header.length;
+    if (payload ? arrivedBytes_ > header.bytes || last != (arrivedBytes_ == header.bytes)
+                : !bodyFits(header.type, arrivedBytes_)) {
+        return protocolError(header, "does not end where its message or body does");
+    }
+    if (!first_) {
+        body_.clear();
+        if (payload) {
+            RS_ASSIGN(const Delivery delivery, host_->packetArrived(header, {}));
+            inflow_.begin(delivery, loading_);
+        }
+        first_ = header;
+    }
+    if (payload) {
+        inflow_.take(data, peer_);
+    } else {
+        body_.insert(body_.end(), data.begin(), data.end());
+    }
+    if (!last) {
+        return {};
+    }
+    const PacketHeader first = *std::exchange(first_, std::nullopt);
+    arrivedBytes_ = 0;
+    ++traffic_.received;
+    if (payload) {
+        host_->payloadArrived(inflow_.delivery());
+    } else {
+        RS_TRY(host_->packetArrived(first, body_));
+    }
+    return {};
+}
+
+} // namespace rankscope

@@ -1,0 +1,91 @@
+// A connection that cuts payloads and bodies into packets of at most packet_size bytes, and puts them
+// together again. With nothing waiting and nothing in the way, a message goes at once. One that has started
+// and cannot go on is the active send, and the others wait behind it in the send queue. Only CREDIT may pass
+// it.
+//
+// A discipline decides the rest: what may stand in a packet's way, how it is framed, and how it is loaded.
+#pragma once
+
+#include "channels/common/switchboard.h"
+#include "channels/link/packet_link.h"
+#include "core/engine/outflow.h"
+
+namespace rankscope {
+
+class PacketConnection : public Connection {
+public:
+    void attach(std::unique_ptr<Stream> stream) override;
+    void send(OutgoingPacket& packet) final;
+    bool withdraw(OutgoingPacket& packet) final;
+    Result<Activity> serve() override;
+    Delivery close() override;
+    [[nodiscard]] Traffic traffic() const override { return traffic_; }
+
+protected:
+    PacketConnection(ChannelHost& host, Rank peer, Loading loading);
+
+    /// Besides a full link, what keeps a packet of this type from going now.
+    [[nodiscard]] virtual std::optional<WaitReason> obstacle(PacketType type) const = 0;
+
+    /// The packet is about to go.
+    virtual void stamp(PacketHeader& /*header*/) {}
+
+    /// Before and after a packet is handled. Its buffer has been given back by the second call.
+    virtual Result<> arriving(const PacketHeader& header) = 0;
+    virtual void consumed(const PacketHeader& header) = 0;
+
+    /// Whether a CREDIT should go, although the engine has nothing to send.
+    [[nodiscard]] virtual bool owesCredit() const { return false; }
+
+    /// What stands before a packet's data. Unless overridden, it is the whole header.
+    [[nodiscard]] virtual std::int64_t headSize(bool /*continued*/) const { return kHeaderSize; }
+    virtual void writeHead(const PacketHeader& header, std::span<std::byte> out) const;
+
+    /// `implied` is the header that the next fragment of what is arriving would have, if anything is.
+    [[nodiscard]] virtual Result<PacketHeader> readHead(ByteView packet,
+                                                        const std::optional<PacketHeader>& implied) const;
+
+    [[nodiscard]] ChannelHost& host() const { return *host_; }
+    [[nodiscard]] Rank peer() const { return peer_; }
+
+private:
+    struct Attempt {
+        std::optional<WaitReason> obstacle;
+        std::span<std::byte> packet;
+    };
+
+    /// Claims room for the fragment at `offset`, unless something is in its way.
+    Attempt attempt(const OutgoingPacket& packet, std::int64_t offset);
+
+    /// Gives how much of the payload or body the fragment held.
+    std::int64_t emit(OutgoingPacket& packet, std::int64_t offset, std::span<std::byte> out);
+    bool flush();
+    bool flushCredits();
+
+    Result<> takeIn(ByteView packet);
+    Result<> takeFragment(const PacketHeader& header, ByteView data);
+
+    ChannelHost* host_;
+    Recorder recorder_;
+    Rank peer_;
+    Loading loading_;
+    std::unique_ptr<PacketPipe> pipe_;
+    Traffic traffic_;
+
+    IntrusiveList<OutgoingPacket> queue_;
+    IntrusiveList<OutgoingPacket> credits_;
+    bool started_ = false; ///< a fragment of the first in the queue has gone, with or without data
+    bool stalled_ = false; ///< and an event has said that the next cannot
+    bool flushing_ = false;
+    std::int64_t sentBytes_ = 0;
+    std::uint32_t sentSequence_ = 0;
+    Outflow outflow_;
+
+    std::optional<PacketHeader> first_; ///< of what is arriving
+    std::int64_t arrivedBytes_ = 0;
+    std::uint32_t arrivedSequence_ = 0;
+    Bytes body_;
+    Inflow inflow_;
+};
+
+} // namespace rankscope

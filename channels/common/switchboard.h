@@ -1,0 +1,74 @@
+// What the four channels have in common: a connection to each peer, made on first use, and served in turn.
+#pragma once
+
+#include "channels/common/connector.h"
+
+namespace rankscope {
+
+/// One peer's part of a channel. It takes packets from the start, and keeps them until it has a stream.
+class Connection : Pinned {
+public:
+    virtual ~Connection() = default;
+
+    /// `stream` is one that the channel's Dialer made, and has been through the handshake.
+    virtual void attach(std::unique_ptr<Stream> stream) = 0;
+
+    /// See Channel.
+    virtual void send(OutgoingPacket& packet) = 0;
+    virtual bool withdraw(OutgoingPacket& packet) = 0;
+
+    /// Sends and takes in what it can, up to a bound that keeps one busy peer from starving the others.
+    virtual Result<Activity> serve() = 0;
+
+    /// Lets go of the stream for good. Gives where the payload goes that was arriving, if one was.
+    virtual Delivery close() = 0;
+
+    /// All but what the engine has sent, which the switchboard counts.
+    [[nodiscard]] virtual Traffic traffic() const = 0;
+};
+
+class Switchboard : public Channel {
+public:
+    [[nodiscard]] ChannelLimits limits() override { return {}; }
+    [[nodiscard]] Traffic traffic() const final;
+
+    void send(OutgoingPacket& packet) final;
+    bool withdraw(OutgoingPacket& packet) final;
+    Result<bool> progress() override;
+
+protected:
+    /// `tokens` is for the event that says that a connection is open.
+    Switchboard(ChannelHost& host, Dialer dialer, const Secret& secret, std::int64_t tokens = 0);
+
+    virtual std::unique_ptr<Connection> makeConnection(Rank peer) = 0;
+
+    [[nodiscard]] ChannelHost& host() const { return *host_; }
+    Connection& connectionTo(Rank peer) { return *lineTo(peer).connection; }
+
+    /// Keeps the first error that was met where it could not be returned. progress() returns it.
+    void noteFault(Result<> result);
+
+private:
+    enum class LineState : std::uint8_t { Dialling, Open, Lost };
+
+    struct Line {
+        Rank peer = 0;
+        std::unique_ptr<Connection> connection;
+        LineState state = LineState::Dialling;
+    };
+
+    Line& lineTo(Rank peer);
+    void lose(Line& line);
+
+    ChannelHost* host_;
+    Connector connector_;
+    std::vector<Connector::Outcome> outcomes_;
+    std::vector<Line> byPeer_;
+    std::vector<Line*> inUse_;
+    std::size_t turn_ =
+        0; ///< the line that is served first, so that all get their share of what they compete for
+    Traffic traffic_;
+    std::optional<Error> fault_;
+};
+
+} // namespace rankscope

@@ -1,0 +1,33 @@
+// The ib channel: a reliable-connected queue pair to each peer. Eager packets go through pre-posted
+// registered buffers under credits, and a rendezvous goes by RDMA. It runs on a real device and on the
+// software one alike.
+#pragma once
+
+#include "channels/common/switchboard.h"
+#include "channels/ib/eager_pipe.h"
+
+namespace rankscope {
+
+class IbConnection;
+
+/// The context is a base, because it has to outlive the connections of the switchboard.
+class IbChannel final : IbContext, public Switchboard, RemoteMemory {
+public:
+    /// The device must outlive the channel.
+    IbChannel(ChannelHost& host, verbs::Device& device, const Secret& secret);
+
+    [[nodiscard]] ChannelLimits limits() override { return {.rdma = this}; }
+
+private:
+    std::unique_ptr<Connection> makeConnection(Rank peer) override;
+    IbConnection& peerOf(const Request& request);
+
+    std::optional<RemoteRange> expose(Request& send) override;
+    bool release(const Request& send) override;
+    void pull(Request& receive, const std::optional<RemoteRange>& source) override;
+    bool windowArrived(Request& send, Window window) override;
+    bool dataLanded(const Request& receive, LandedRange range) override;
+    void forget(ByteView memory) override { registrations.forget(memory); }
+};
+
+} // namespace rankscope

@@ -1,0 +1,41 @@
+// The ranks of one machine, reached through shared memory: a pair of rings for each connection.
+//
+// The caller makes the memory, which never has a name, and passes it over a local socket. That socket then
+// wakes a sleeping side, and tells of its death. So however a run ends, it leaves nothing behind.
+#pragma once
+
+#include "channels/link/endpoint.h"
+#include "channels/link/packet_link.h"
+#include "channels/links/poll/poller.h"
+
+namespace rankscope {
+
+class ShmLink final : public PacketLink {
+public:
+    /// The poller and `ranks` must outlive the link and its pipes. Only this user's processes can connect.
+    static Result<std::unique_ptr<ShmLink>> listen(Poller& poller, const Endpoints& ranks,
+                                                   std::int64_t packetSize);
+
+    ShmLink(Poller& poller, const Endpoints& ranks, std::int64_t packetSize, Descriptor listener,
+            Endpoint endpoint)
+        : ranks_(&ranks),
+          packetSize_(packetSize),
+          listener_(std::move(listener)),
+          watch_(poller, listener_.handle()),
+          endpoint_(endpoint) {}
+
+    [[nodiscard]] Endpoint endpoint() const { return endpoint_; }
+
+    Result<std::unique_ptr<PacketPipe>> connect(std::int32_t rank) override;
+    Result<std::unique_ptr<PacketPipe>> accept() override;
+
+private:
+    const Endpoints* ranks_;
+    std::int64_t packetSize_;
+    Descriptor listener_;
+    Watch watch_;
+    Endpoint endpoint_;
+    std::optional<Error> error_; ///< from a pipe that could not map its memory
+};
+
+} // namespace rankscope

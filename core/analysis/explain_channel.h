@@ -1,0 +1,32 @@
+// The words for what channels do. explain() is the way to them for a whole event.
+#pragma once
+
+#include "core/events/event.h"
+
+namespace rankscope {
+
+/// Completes "waits ...": "for room on the link".
+std::string_view waitPhrase(WaitReason reason);
+
+namespace sentence {
+
+std::string say(const event::PacketQueued& queued);
+std::string say(const event::PacketSent& sent);
+std::string say(const event::PacketReceived& received);
+std::string say(const event::Write& io);
+std::string say(const event::ShortWrite& io);
+std::string say(const event::Read& io);
+std::string say(const event::ShortRead& io);
+std::string say(const event::ConnectionChanged& changed);
+std::string say(const event::SendStalled& stalled);
+std::string say(const event::SendTokensReturned& returned);
+std::string say(const event::CopiedOut& io);
+std::string say(const event::CopiedIn& io);
+std::string say(const event::WorkPosted& work);
+std::string say(const event::WorkCompleted& work);
+std::string say(const event::RdmaPosted& rdma);
+std::string say(const event::RdmaLanded& io);
+std::string say(const event::RegionChanged& region);
+
+} // namespace sentence
+} // namespace rankscope
