@@ -43,7 +43,9 @@ def passes(build: Path, source: Path, settings: bytes, inputs: list[Path]) -> bo
     stamp = CACHE / hashlib.sha256(settings + b"".join(map(digest_of, inputs))).hexdigest()
     if stamp.exists():
         return True
-    result = subprocess.run([TIDY, "--quiet", "-p", str(build), str(source)], capture_output=True, text=True)
+    # The compiler's own warnings are the build's business, and its flags are GCC's.
+    command = [TIDY, "--quiet", "--extra-arg=-w", "-p", str(build), str(source)]
+    result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode == 0:
         stamp.touch()
     else:

@@ -88,7 +88,8 @@ Check checkMemoryLock() {
     return {"memory-lock limit", false,
             fmt::format(
                 "{}; on a real verbs device each connection locks about {}, and each rendezvous its buffer",
-                roundedBytes(*limit), roundedBytes(defaults.recvTokens * defaults.packetSize)),
+                roundedBytes(*limit),
+                formatBytes((defaults.recvTokens * defaults.packetSize + kMiB / 2) / kMiB * kMiB)),
             std::string(verbs::kMemoryLockRemedy)};
 }
 

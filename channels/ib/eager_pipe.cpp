@@ -100,7 +100,10 @@ std::span<std::byte> EagerPipe::claim(std::int64_t size) {
         return std::span(inlined_).first(size);
     }
     // If no further buffer can be registered, one that is under way will do.
-    if (freeBuffers_.empty() && (sendBuffers_.size() == kMostSendBuffers || !addSendBuffer())) {
+    if (freeBuffers_.empty() && mayGrow_ && sendBuffers_.size() < kMostSendBuffers) {
+        mayGrow_ = addSendBuffer().has_value();
+    }
+    if (freeBuffers_.empty()) {
         return {};
     }
     return freeBuffers_.back()->memory.bytes().first(size);

@@ -20,6 +20,10 @@ struct IbContext {
 
     /// Takes an error from where it cannot be returned.
     std::function<void(Result<>)> noteFault;
+
+    /// How much more may be registered for sends that have not matched. That is only a short cut, so it must
+    /// leave room for the registrations without which nothing moves.
+    std::int64_t exposable = 0;
 };
 
 class EagerPipe final : public PacketPipe {
@@ -76,6 +80,7 @@ private:
 
     std::deque<Registered> sendBuffers_;
     std::vector<Registered*> freeBuffers_;
+    bool mayGrow_ = true; ///< no further send buffer has been refused
     Bytes inlined_;
     std::int64_t claimed_ = 0;
     std::deque<Posted> posted_;

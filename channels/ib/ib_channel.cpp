@@ -64,7 +64,9 @@ public:
         const Delivery unfinished = TokenConnection::close();
         pushes_.clear();
         pulls_.clear();
-        exposed_.clear();
+        while (!exposed_.empty()) {
+            conceal(exposed_.begin()->first);
+        }
         return unfinished;
     }
 
@@ -82,7 +84,7 @@ public:
 
     std::optional<RemoteRange> expose(Request& send) {
         std::byte* start = send.transfer.buffer.contiguous(send.messageBytes);
-        if (start == nullptr) {
+        if (start == nullptr || send.messageBytes > context_->exposable) {
             return std::nullopt;
         }
         Result<Lease> lease =
@@ -92,6 +94,7 @@ public:
             return std::nullopt; // the write path asks again when its turn has come, and reports a refusal
         }
         exposed_[send.id] = *lease;
+        context_->exposable -= (*lease)->bytes();
         return RemoteRange{reinterpret_cast<std::uintptr_t>(start), (*lease)->remoteKey, send.messageBytes};
     }
 
@@ -102,7 +105,7 @@ public:
             }
             pushes_.erase(push);
         }
-        exposed_.erase(send.id);
+        conceal(send.id);
         return true;
     }
 
@@ -117,7 +120,7 @@ public:
 
     bool windowArrived(Request& send, Window window) {
         const auto push = find(pushes_, send);
-        exposed_.erase(send.id);
+        conceal(send.id);
         return (push != pushes_.end() ? *push : pushes_.emplace_back(host(), *context_, send, window.room))
             .open(std::move(window));
     }
@@ -128,6 +131,12 @@ public:
     }
 
 private:
+    void conceal(RequestId send) {
+        if (const auto entry = exposed_.extract(send)) {
+            context_->exposable += entry.mapped()->bytes();
+        }
+    }
+
     template <class Transfer>
     static typename std::list<Transfer>::iterator find(std::list<Transfer>& transfers,
                                                        const Request& request) {
@@ -167,7 +176,8 @@ IbChannel::IbChannel(ChannelHost& host, verbs::Device& device, const Secret& sec
                 {device, host.context().recorder},
                 depthsFor(host.context().tuning, device),
                 host.context().tuning.packetSize,
-                [this](Result<> result) { Switchboard::noteFault(std::move(result)); }},
+                [this](Result<> result) { Switchboard::noteFault(std::move(result)); },
+                device.maxRegisteredBytes().value_or(std::numeric_limits<std::int64_t>::max()) / 4},
       Switchboard(host, dialerOf(device, *this), secret, creditsOf(*this)) {}
 
 std::unique_ptr<Connection> IbChannel::makeConnection(Rank peer) {

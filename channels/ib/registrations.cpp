@@ -46,10 +46,11 @@ Result<Lease> Registrations::acquire(std::span<std::byte> memory, verbs::Access 
         known->second.lease->tell(RegionChange::Reused, subject);
         return known->second.lease;
     }
-    if (lasting) {
-        trim(kMostCachedBytes - std::ssize(memory), kMostCachedRegions - 1);
+    const std::int64_t roomForOthers = kMostCachedBytes - std::ssize(memory);
+    if (lasting && roomForOthers >= 0) {
+        trim(roomForOthers, kMostCachedRegions - 1);
     }
-    const bool cached = lasting && cache_.size() < kMostCachedRegions;
+    const bool cached = lasting && cache_.size() < kMostCachedRegions && cachedBytes_ <= roomForOthers;
     RS_ASSIGN(Lease lease, make(memory, access, use, cached));
     lease->tell(RegionChange::Registered, subject);
     if (cached) {

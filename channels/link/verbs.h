@@ -103,6 +103,9 @@ public:
 
     [[nodiscard]] virtual std::int64_t maxQueueDepth() const = 0;
 
+    /// How much may be registered at once. Nothing if there is no limit.
+    [[nodiscard]] virtual std::optional<std::int64_t> maxRegisteredBytes() const = 0;
+
     virtual Result<std::unique_ptr<Region>> registerMemory(std::span<std::byte> memory, Access access) = 0;
 
     virtual Result<std::unique_ptr<QueuePair>> connect(std::int32_t rank, QueueDepths depths) = 0;

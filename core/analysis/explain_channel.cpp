@@ -61,7 +61,7 @@ std::string_view waitPhrase(WaitReason reason) {
     case WaitReason::Connection: return "for the connection";
     case WaitReason::LinkFull: return "for room on the link";
     case WaitReason::SendTokens: return "for one of this rank's send tokens";
-    case WaitReason::PeerTokens: return "for the peer to give back a token";
+    case WaitReason::PeerTokens: return "for a token or credit from the peer";
     case WaitReason::InHandler: return "for the handler to return";
     default: return "for the packets before it";
     }
@@ -152,8 +152,10 @@ std::string say(const event::RdmaPosted& rdma) {
             "Both sides are contiguous: reads {} at offset {} straight from rank {}'s buffer, by RDMA.",
             formatBytes(header.length), header.offset, header.dest);
     }
-    return fmt::format("Writes {} at offset {} from {} straight into rank {}'s window, by RDMA.",
-                       formatBytes(header.length), header.offset, counted(rdma.entries, "entry", "entries"),
+    // A capture does not keep the number of entries.
+    return fmt::format("Writes {} at offset {}{} straight into rank {}'s window, by RDMA.",
+                       formatBytes(header.length), header.offset,
+                       rdma.entries == 0 ? "" : " from " + counted(rdma.entries, "entry", "entries"),
                        header.dest);
 }
 

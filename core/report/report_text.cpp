@@ -113,9 +113,9 @@ std::string reportText(const Report& report, const Lab& lab, const RunInfo& info
                        counted(info.ranks, "rank"), timingLine(report.timing)) +
            section("Operations", report.operations, report.operationCount, operationLine) +
            section("Pending", report.pending, std::ssize(report.pending), pendingLine) +
+           section("Findings", report.findings, std::ssize(report.findings), findingLine) +
            section("Failures", report.failures, std::ssize(report.failures),
-                   [](const Failure& f) { return describe(f); }) +
-           section("Findings", report.findings, std::ssize(report.findings), findingLine);
+                   [](const Failure& f) { return describe(f); });
 }
 
 RunEnd runEndOf(const Report& report) {

@@ -162,6 +162,52 @@ private slots:
         QCOMPARE(pair.cluster.device(0).regionCount(), regions);
     }
 
+    static void littleLockedMemoryIsEnoughForManySends() {
+        Pair pair({.packetSize = 256, .recvTokens = 2}, {.maxRegisteredBytes = 100'000});
+        std::deque<TestBuffer> buffers;
+        for (std::uint32_t key = 0; key < 40; ++key) {
+            pair.cluster.engine(0).send({.peer = 1,
+                                         .buffer = buffers.emplace_back("byte", 10'000, key).segment(),
+                                         .lifetimeKnown = true});
+        }
+        pair.cluster.settle();
+        QCOMPARE(changes(pair.cluster, 0, RegionChange::Registered), 2);
+        for (const TestBuffer& sent : buffers) {
+            const Operation received = pair.cluster.receive(1, 0, 0, "byte", 10'000);
+            pair.cluster.settle();
+            QVERIFY(received.complete() && received.packed() == sent.packed());
+        }
+        // The device has refused on the way, and idle registrations have made room.
+        QVERIFY(changes(pair.cluster, 0, RegionChange::Deregistered) >= 30);
+        QCOMPARE(pair.cluster.events<event::RdmaPosted>(0).size(), 38U);
+    }
+
+    static void refusedSendBufferOnlySlowsAnEagerMessage() {
+        Cluster cluster(ChannelKind::Ib, {.ranks = 2, .tuning = {.packetSize = 1000, .recvTokens = 10}}, true,
+                        {.maxRegisteredBytes = 16'500});
+        const Operation sent = cluster.send(0, 1, 1, "byte", 20'000);
+        cluster.settle();
+        QVERIFY(cluster.device(0).regionCount() == 2 &&
+                cluster.receive(1, 0, 1, "byte", 20'000).packed() == sent.packed());
+    }
+
+    static void cacheDropsTheLeastRecentlyUsed() {
+        Pair pair;
+        std::deque<TestBuffer> buffers;
+        const std::size_t regions = pair.cluster.device(0).regionCount();
+        const auto transfer = [&](const TestBuffer& buffer) {
+            pair.cluster.receive(1, 0, 0, "int");
+            pair.cluster.engine(0).send({.peer = 1, .buffer = buffer.segment(), .lifetimeKnown = true});
+            pair.cluster.settle();
+        };
+        for (std::uint32_t key = 0; key < 300; ++key) {
+            transfer(buffers.emplace_back("int", 1, key));
+            transfer(buffers.front());
+        }
+        QCOMPARE(pair.cluster.device(0).regionCount(), regions + 256);
+        QCOMPARE(changes(pair.cluster, 0, RegionChange::Reused), 300);
+    }
+
     static void labBuffersAreForgottenBeforeTheyAreFreed() {
         const std::shared_ptr<Recording> recording = runOnCluster(R"(ranks = 2
             channel = "ib"

@@ -324,7 +324,7 @@ private slots:
             user.step();
         }
         RS_CONTAINS(gauges(), "Peer's tokens: 0 of 4 left");
-        RS_CONTAINS(gauges(), "Waits: for the peer to give back a token");
+        RS_CONTAINS(gauges(), "Waits: for a token or credit from the peer");
         RS_CONTAINS(gauges(), QRegularExpression("Active send: \\d+ B of 8000 B in \\d fragments"));
 
         for (const auto& [key, link, gauge] :

@@ -40,6 +40,7 @@ public:
                 {tr("Work requests"), tr("%1 outstanding").arg(view_->outstanding),
                  shareOf(view_->outstanding, view_->depth)},
                 completions(),
+                fragments(tr("Active send"), view_->out, Ink::Send),
                 queue(),
                 waiting(),
                 regions(tr("Eager regions"), false),

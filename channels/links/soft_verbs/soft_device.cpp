@@ -7,7 +7,9 @@ namespace rankscope::verbs {
 class SoftDevice::SoftRegion final : public Region {
 public:
     SoftRegion(SoftDevice& device, std::uint32_t key) : device_(&device), key_(key) {}
-    ~SoftRegion() override { device_->regions_.erase(key_); }
+    ~SoftRegion() override {
+        device_->registeredBytes_ -= std::ssize(device_->regions_.extract(key_).mapped().memory);
+    }
 
     [[nodiscard]] std::uint32_t localKey() const override { return key_; }
     [[nodiscard]] std::uint32_t remoteKey() const override { return key_ + 1; }
@@ -18,6 +20,11 @@ private:
 };
 
 Result<std::unique_ptr<Region>> SoftDevice::registerMemory(std::span<std::byte> memory, Access access) {
+    if (limits_.maxRegisteredBytes && registeredBytes_ + std::ssize(memory) > *limits_.maxRegisteredBytes) {
+        return unavailable("the software verbs device cannot register " + roundedBytes(std::ssize(memory)) +
+                           " more");
+    }
+    registeredBytes_ += std::ssize(memory);
     do {
         lastKey_ += 2;
     } while (!regions_.try_emplace(lastKey_, Grant{memory, access}).second);

@@ -19,6 +19,7 @@ inline constexpr std::int64_t kSoftFrameSize = std::int64_t{32} * 1024;
 struct SoftLimits {
     WorkLimits work{.maxSge = 8, .maxMessage = std::int64_t{1} << 30, .maxInline = 256};
     std::int64_t maxQueueDepth = 4096;
+    std::optional<std::int64_t> maxRegisteredBytes;
 };
 
 class SoftDevice final : public Device {
@@ -27,6 +28,9 @@ public:
     explicit SoftDevice(PacketLink& link, SoftLimits limits = {}) : link_(&link), limits_(limits) {}
 
     [[nodiscard]] std::int64_t maxQueueDepth() const override { return limits_.maxQueueDepth; }
+    [[nodiscard]] std::optional<std::int64_t> maxRegisteredBytes() const override {
+        return limits_.maxRegisteredBytes;
+    }
     Result<std::unique_ptr<Region>> registerMemory(std::span<std::byte> memory, Access access) override;
     Result<std::unique_ptr<QueuePair>> connect(std::int32_t rank, QueueDepths depths) override;
     Result<std::unique_ptr<QueuePair>> accept(QueueDepths depths) override;
@@ -52,6 +56,7 @@ private:
     SoftLimits limits_;
     std::map<std::uint32_t, Grant> regions_; ///< by local key, which is even; the remote key is one more
     std::uint32_t lastKey_ = 0;
+    std::int64_t registeredBytes_ = 0;
 };
 
 } // namespace rankscope::verbs

@@ -1,3 +1,4 @@
+#include "channels/links/verbs/device_choice.h"
 #include "channels/links/verbs/hardware_queue_pair.h"
 
 #include <fcntl.h>
@@ -67,6 +68,10 @@ public:
     /// A completion queue holds the completions of both queues.
     [[nodiscard]] std::int64_t maxQueueDepth() const override {
         return std::min(context_.attributes.max_qp_wr, context_.attributes.max_cqe / 2);
+    }
+
+    [[nodiscard]] std::optional<std::int64_t> maxRegisteredBytes() const override {
+        return memoryLockLimit();
     }
 
     Result<std::unique_ptr<Region>> registerMemory(std::span<std::byte> memory, Access access) override {
