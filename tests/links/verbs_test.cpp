@@ -18,9 +18,9 @@ struct End {
         return *regions.emplace_back(must(device.registerMemory(std::span(memory).first(size), access)));
     }
 
-    Result<> post(Opcode opcode, std::uint32_t length, std::uint32_t key, std::uint64_t address = 0,
+    Result<> post(Opcode opcode, std::uint32_t length, std::uint32_t localKey, std::uint64_t address = 0,
                   std::uint32_t remoteKey = 0) {
-        const Sge entry{memory.data(), length, key};
+        const Sge entry{memory.data(), length, localKey};
         return pair->post({0, opcode, {&entry, 1}, false, address, remoteKey});
     }
 
@@ -107,9 +107,9 @@ private slots:
             const Region& region =
                 ends.far.expose((opcode == Opcode::Write) != (fault == "no access") ? Access::RemoteWrite
                                                                                     : Access::RemoteRead);
-            const std::uint32_t key = fault == "local key" ? region.localKey() : region.remoteKey();
+            const std::uint32_t remoteKey = fault == "local key" ? region.localKey() : region.remoteKey();
             ends.far.regions.resize(fault == "deregistered" ? 0 : 1);
-            must(ends.near.post(opcode, 64, local, ends.far.address() + offset, key));
+            must(ends.near.post(opcode, 64, local, ends.far.address() + offset, remoteKey));
             must(ends.near.post(Opcode::Write, 64, local, ends.far.address(),
                                 ends.far.expose(Access::RemoteWrite).remoteKey()));
             QCOMPARE(ends.settle(), "remote access error, flushed");

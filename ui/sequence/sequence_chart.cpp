@@ -34,6 +34,23 @@ QString labelOf(const PacketHeader& header) {
                      .replace("RDMA_REQUEST", "REQUEST");
 }
 
+/// A label takes the first place along its arrow that is free of those in `taken`, and left of `right`.
+void paintLabel(QPainter& painter, const QLineF& arrow, const QString& text, const QColor& tone, qreal right,
+                std::vector<QRectF>& taken) {
+    for (const qreal along : {0.5, 0.22, 0.78, 0.08, 0.92}) {
+        QRectF label(QPointF(), QSizeF(painter.fontMetrics().size(0, text)));
+        label.moveTo(arrow.pointAt(along) + QPointF(7, -label.height() / 2));
+        if (label.right() < right &&
+            std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(label); })) {
+            painter.fillRect(label, colour(Ink::Panel));
+            painter.setPen(tone);
+            painter.drawText(label, Qt::AlignCenter, text);
+            taken.push_back(label.adjusted(-3, 0, 3, 0));
+            return;
+        }
+    }
+}
+
 } // namespace
 
 SequenceChart::SequenceChart(Playback& playback) : playback_(&playback), moment_(playback.moment()) {
@@ -200,20 +217,7 @@ void SequenceChart::paintPackets(QPainter& painter) const {
             last->source == header.source) {
             continue;
         }
-        // A label takes the first place along its arrow that is free.
-        const QString text = labelOf(header);
-        for (const qreal along : {0.5, 0.22, 0.78, 0.08, 0.92}) {
-            QRectF label(QPointF(), QSizeF(painter.fontMetrics().size(0, text)));
-            label.moveTo(line.pointAt(along) + QPointF(7, -label.height() / 2));
-            if (label.right() < width() &&
-                std::ranges::none_of(labels, [&](const QRectF& other) { return other.intersects(label); })) {
-                painter.fillRect(label, colour(Ink::Panel));
-                painter.setPen(tone);
-                painter.drawText(label, Qt::AlignCenter, text);
-                labels.push_back(label.adjusted(-3, 0, 3, 0));
-                break;
-            }
-        }
+        paintLabel(painter, line, labelOf(header), tone, width(), labels);
     }
 }
 
