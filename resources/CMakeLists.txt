@@ -1,6 +1,6 @@
 # The command line has lessons too, and no Qt, so they become C++ and not a Qt resource.
-set(lessons eager-rendezvous unexpected-queue dense-reloads sparse-srbuf carried-element send-first grid-halo
-    gm-tokens rdma-read-write am-fragments)
+set(lessons eager-rendezvous unexpected-queue wildcard-race dense-reloads sparse-srbuf carried-element
+    send-first grid-halo gm-tokens rdma-read-write am-fragments)
 
 set(entries "")
 foreach(lesson IN LISTS lessons)

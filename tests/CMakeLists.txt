@@ -2,9 +2,9 @@
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${PROJECT_BINARY_DIR}/test-data" SYMBOLIC COPY_ON_ERROR)
 
 add_library(rs_test_support STATIC
-    support/cluster.cpp support/memory_link.cpp support/programs.cpp support/random_input.cpp)
-target_link_libraries(rs_test_support PUBLIC rs_core_report Qt6::Test
-    rs_channels_am rs_channels_gm rs_channels_ib rs_channels_socket rs_channels_links_soft_verbs)
+    support/cluster.cpp support/invariants.cpp support/memory_link.cpp support/programs.cpp
+    support/random_input.cpp)
+target_link_libraries(rs_test_support PUBLIC rs_app_sim Qt6::Test)
 
 # rankscope_test(<folder>/<name> [<library>...]) builds <folder>/<name>_test.cpp as the test <name>.
 function(rankscope_test path)
@@ -19,6 +19,7 @@ endfunction()
 rankscope_test(core/allocation)
 rankscope_test(core/datatype)
 rankscope_test(core/engine)
+rankscope_test(core/filter)
 rankscope_test(core/ib_channel)
 rankscope_test(core/lab)
 rankscope_test(core/matching)
@@ -31,12 +32,21 @@ rankscope_test(links/verbs rs_channels_links_verbs)
 
 rankscope_test(live/command_line PkgConfig::Pcap)
 rankscope_test(live/conformance)
+rankscope_test(live/faults)
 rankscope_test(live/processes rs_app_launch)
 rankscope_test(live/vectors)
 
-add_executable(matching_bench bench/matching.cpp)
-target_link_libraries(matching_bench PRIVATE rs_test_support)
+rankscope_test(sim/explore rs_app_explore)
+rankscope_test(sim/findings)
+rankscope_test(sim/random_runs)
+rankscope_test(sim/simulator rs_resources)
+
+foreach(name matching simulator)
+    add_executable(${name}_bench bench/${name}.cpp)
+    target_link_libraries(${name}_bench PRIVATE rs_test_support)
+endforeach()
 
 if(RANKSCOPE_DESKTOP)
-    rankscope_test(window/window rs_ui rs_app_front rs_app_launch PkgConfig::Pcap)
+    rankscope_test(window/stepping rs_ui rs_app_front)
+    rankscope_test(window/window rs_ui rs_app_front PkgConfig::Pcap)
 endif()

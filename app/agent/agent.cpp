@@ -56,7 +56,11 @@ void Agent::record(Event& event, ByteView kept) {
     if (allowed_ > 0) {
         allowed_ = allowed_.value_or(0) - 1;
     }
-    if (allowed_ || records.size() >= kBatchBytes) {
+    if (breakpoint_ && (allowance_.internal || !event.subject.internal) && breakpoint_->matches(event)) {
+        flushEvents();
+        send(control::Hit{allowance_.serial});
+        allow({0});
+    } else if (allowed_ || records.size() >= kBatchBytes) {
         flushEvents();
     }
 }
@@ -87,19 +91,26 @@ void Agent::waitForLauncher(std::chrono::nanoseconds timeout) {
     }
 }
 
-void Agent::allow(std::optional<std::int64_t> events) {
+void Agent::allow(const control::Allow& allowance) {
     const std::int64_t time = now();
     pausedFor_ += time - pausedAt_.value_or(time);
-    pausedAt_ = events == 0 ? std::optional(time) : std::nullopt;
-    allowed_ = events;
+    pausedAt_ = allowance.events == 0 ? std::optional(time) : std::nullopt;
+    allowed_ = allowance.events;
+    allowance_ = allowance;
+    breakpoint_.reset();
+    if (allowance.breakpoint) {
+        // The launcher is of this version, and has parsed it.
+        breakpoint_ = Filter::parse(*allowance.breakpoint).value_or(Filter());
+    }
 }
 
 void Agent::answerAsBusy() {
-    serve(control::Standing::Busy, status_.traffic, status_.stepsDone);
+    status_.standing = control::Standing::Busy;
+    serve(status_);
 }
 
-void Agent::serve(control::Standing standing, Traffic traffic, std::int64_t stepsDone) {
-    status_ = {.standing = standing, .traffic = traffic, .stepsDone = stepsDone};
+void Agent::serve(const control::Status& status) {
+    status_ = status;
     while (std::optional<control::FromLauncher> message = connection_.receive<control::FromLauncher>()) {
         std::visit(Overloaded{[&](control::Setup& setup) { setup_ = std::move(setup); },
                               [&](control::Start& start) {
@@ -107,7 +118,7 @@ void Agent::serve(control::Standing standing, Traffic traffic, std::int64_t step
                                   endpoints_ = std::move(start.endpoints);
                                   pausedAt_ = pausedAt_ ? std::optional(now()) : std::nullopt;
                               },
-                              [&](control::Allow& allowance) { allow(allowance.events); },
+                              [&](control::Allow& allowance) { allow(allowance); },
                               [&](control::Poll& poll) {
                                   flushEvents();
                                   status_.round = poll.round;

@@ -4,6 +4,7 @@
 
 #include "app/control/connection.h"
 #include "app/control/messages.h"
+#include "core/filter/filter.h"
 
 namespace rankscope {
 
@@ -22,7 +23,7 @@ public:
     void record(Event& event, ByteView kept) override;
 
     /// Answers what the launcher has sent, as far as the poller has noticed it.
-    void serve(control::Standing standing, Traffic traffic, std::int64_t stepsDone);
+    void serve(const control::Status& status);
 
     /// Waits for the launcher alone, so that the links stay untouched.
     void waitForLauncher(std::chrono::nanoseconds timeout);
@@ -47,7 +48,7 @@ private:
     /// Waits until it has gone, or the launcher has.
     void send(const control::FromRank& message);
     void answerAsBusy();
-    void allow(std::optional<std::int64_t> events);
+    void allow(const control::Allow& allowance);
 
     control::Connection connection_;
     std::optional<control::Setup> setup_;
@@ -55,6 +56,8 @@ private:
     bool concluding_ = false;
     std::int64_t origin_ = 0;
     std::optional<std::int64_t> allowed_;
+    std::optional<Filter> breakpoint_;
+    control::Allow allowance_;
     std::optional<std::int64_t> pausedAt_;
     std::int64_t pausedFor_ = 0;
     control::Status status_;

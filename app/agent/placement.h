@@ -9,6 +9,9 @@ namespace rankscope {
 /// system cannot, the closed control connection ends the rank a little later.
 void endWithLauncher();
 
+/// Ends this process as a crash would, with no time to clean up.
+void killSelf();
+
 /// Deals the ranks in turn to the cores that this process may use.
 Result<> bindToCore(std::int32_t rank);
 

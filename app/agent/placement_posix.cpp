@@ -1,5 +1,9 @@
 #include "app/agent/placement.h"
 
+#include <unistd.h>
+
+#include <csignal>
+
 #ifdef __linux__
 #include <sched.h>
 #include <sys/prctl.h>
@@ -10,6 +14,10 @@
 #endif
 
 namespace rankscope {
+
+void killSelf() {
+    ::kill(::getpid(), SIGKILL);
+}
 
 #ifdef __linux__
 

@@ -11,8 +11,9 @@
 namespace rankscope {
 
 Result<std::unique_ptr<RankLinks>> RankLinks::open(Poller& poller, const Lab& lab,
-                                                   const control::LinkPlan& plan, const Secret& secret) {
-    auto links = std::make_unique<RankLinks>(lab.channel, secret);
+                                                   const control::LinkPlan& plan, const Secret& secret,
+                                                   FaultInjector& faults) {
+    auto links = std::make_unique<RankLinks>(lab.channel, secret, faults);
     if (lab.channel == ChannelKind::Socket) {
         RS_TRY(links->listenOnTcp(poller));
     } else if (lab.channel != ChannelKind::Ib) {
@@ -32,7 +33,8 @@ Result<std::unique_ptr<RankLinks>> RankLinks::open(Poller& poller, const Lab& la
 Result<> RankLinks::listenOnTcp(Poller& poller) {
     RS_ASSIGN(std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller));
     endpoint_ = listener->endpoint();
-    streams_ = std::make_unique<TcpLink>(std::move(listener), peers_);
+    tcp_ = std::make_unique<TcpLink>(std::move(listener), peers_);
+    streams_ = &faults_->guard(*tcp_);
     return {};
 }
 

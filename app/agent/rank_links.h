@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/control/messages.h"
+#include "app/faults/fault_injector.h"
 #include "channels/link/packet_link.h"
 #include "core/engine/engine.h"
 
@@ -9,11 +10,13 @@ namespace rankscope {
 
 class RankLinks : Pinned {
 public:
-    /// Starts to listen. The poller must outlive the result, and the result the engine.
+    /// Starts to listen. The poller and the faults must outlive the result, and the result the engine.
     static Result<std::unique_ptr<RankLinks>> open(Poller& poller, const Lab& lab,
-                                                   const control::LinkPlan& plan, const Secret& secret);
+                                                   const control::LinkPlan& plan, const Secret& secret,
+                                                   FaultInjector& faults);
 
-    RankLinks(ChannelKind channel, const Secret& secret) : channel_(channel), secret_(secret) {}
+    RankLinks(ChannelKind channel, const Secret& secret, FaultInjector& faults)
+        : channel_(channel), secret_(secret), faults_(&faults) {}
 
     [[nodiscard]] Endpoint endpoint() const { return endpoint_; }
 
@@ -31,9 +34,11 @@ private:
 
     ChannelKind channel_;
     Secret secret_;
+    FaultInjector* faults_;
     Endpoint endpoint_;
     Endpoints peers_;
-    std::unique_ptr<StreamLink> streams_;
+    std::unique_ptr<StreamLink> tcp_;
+    StreamLink* streams_ = nullptr; ///< those, with the faults on them
     std::unique_ptr<PacketLink> packets_;
     std::unique_ptr<verbs::Device> device_;
 };

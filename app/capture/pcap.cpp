@@ -156,7 +156,7 @@ Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path)
     RecordingWriter writer(recording);
     RS_TRY(forEachPacket(path, [&](Record& record) {
         record.event.time -= info.startedAt;
-        return writer.add(record);
+        return writer.add(record.event, record.kept);
     }));
     RS_TRY(writer.flush());
     return recording;

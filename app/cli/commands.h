@@ -8,16 +8,32 @@ namespace rankscope::cli {
 struct Output {
     bool json = false;
     bool summary = false;
+    std::optional<std::filesystem::path> junit;
+};
+
+/// What `explore` adds to `run`.
+struct Search {
+    std::string program; ///< as it was called, for the command that replays
+    std::int64_t bound = 0;
+    std::int64_t random = 0;
+};
+
+struct Inquiry {
+    std::string filter;
+    std::optional<std::int64_t> at; ///< an event's number
+    std::size_t top = 10;
 };
 
 /// Runs all the labs, also after one that is wrong, and gives the highest status.
-Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, Output output);
+Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, const Output& output,
+                    const std::optional<Search>& search = {});
 
-Result<int> describeType(const std::string& expression, const Assignments& params, Output output);
-Result<int> showEvents(const std::filesystem::path& file, Output output);
+Result<int> describeType(const std::string& expression, const Assignments& params, const Output& output);
+Result<int> showEvents(const std::filesystem::path& file, const std::string& filter, const Output& output);
+Result<int> explainRecording(const std::filesystem::path& file, const Inquiry& inquiry, const Output& output);
 Result<int> exportEvents(const std::filesystem::path& file, const std::string& format,
                          const std::filesystem::path& target);
 Result<int> listLessons();
-Result<int> examineMachine(Output output);
+Result<int> examineMachine(const Output& output);
 
 } // namespace rankscope::cli

@@ -6,6 +6,7 @@
 #include "core/datatype/segment.h"
 #include "core/datatype/type_parser.h"
 #include "core/report/json.h"
+#include "core/report/report_text.h"
 #include "resources/lessons.h"
 
 #include <fmt/format.h>
@@ -29,6 +30,11 @@ std::string firstBlocks(const Datatype& type) {
                        type.metrics().blocks > kListed ? ", ..." : "");
 }
 
+Result<Filter> filterIn(const std::string& text) {
+    Result<Filter> filter = Filter::parse(text);
+    return filter ? filter : badInput(describe(filter.error(), "--filter", text));
+}
+
 void warnIfCutShort(const Recording& recording, const std::filesystem::path& file) {
     if (!recording.end() && !recording.info().labText.empty()) {
         std::cerr << fmt::format("{} ends before its run did: it holds the first {}.\n",
@@ -38,7 +44,7 @@ void warnIfCutShort(const Recording& recording, const std::filesystem::path& fil
 
 } // namespace
 
-Result<int> describeType(const std::string& expression, const Assignments& params, Output output) {
+Result<int> describeType(const std::string& expression, const Assignments& params, const Output& output) {
     Numbers numbers;
     for (const auto& [name, value] : params) {
         numbers.define(name, {value});
@@ -60,7 +66,8 @@ Result<int> describeType(const std::string& expression, const Assignments& param
     return 0;
 }
 
-Result<int> showEvents(const std::filesystem::path& file, Output output) {
+Result<int> showEvents(const std::filesystem::path& file, const std::string& filter, const Output& output) {
+    RS_ASSIGN(const Filter wanted, filterIn(filter));
     RS_ASSIGN(const std::shared_ptr<const Recording> recording, openEvents(file));
     if (!output.json) {
         std::cout << fmt::format("{:>7} {:>12} {:>4} {:>4}  {:<18} {}\n", "No.", "Time, µs", "Rank", "Step",
@@ -69,6 +76,9 @@ Result<int> showEvents(const std::filesystem::path& file, Output output) {
     RS_TRY(EventReader(recording).forEach(
         0, recording->eventCount(), [&](std::int64_t index, const Record& record) {
             const Event& event = record.event;
+            if (!wanted.matches(event)) {
+                return;
+            }
             if (output.json) {
                 writeEventJson(std::cout, index, event);
                 return;
@@ -79,6 +89,29 @@ Result<int> showEvents(const std::filesystem::path& file, Output output) {
                                      event.name(), event.subject.internal ? "(barrier) " : "",
                                      explain(event));
         }));
+    warnIfCutShort(*recording, file);
+    return 0;
+}
+
+Result<int> explainRecording(const std::filesystem::path& file, const Inquiry& inquiry,
+                             const Output& output) {
+    RS_ASSIGN(const Filter wanted, filterIn(inquiry.filter));
+    RS_ASSIGN(const std::shared_ptr<const Recording> recording, openEvents(file));
+    if (recording->info().mode.empty()) {
+        return badInput(printable(file.string()) + " is a capture, and holds only packets",
+                        "Make a recording with run --record FILE.");
+    }
+    const std::int64_t cursor = inquiry.at.value_or(recording->eventCount());
+    if (cursor < 0 || cursor > recording->eventCount()) {
+        return badInput(fmt::format("--at cannot be {}", cursor),
+                        fmt::format("The recording has {}.", counted(recording->eventCount(), "event")));
+    }
+    RS_ASSIGN(const Reasons reasons, findReasons(recording, cursor, wanted, inquiry.top));
+    if (output.json) {
+        writeReasonsJson(std::cout, reasons, recording->info());
+    } else {
+        std::cout << reasonsText(reasons, recording->info());
+    }
     warnIfCutShort(*recording, file);
     return 0;
 }

@@ -1,5 +1,6 @@
 // rankscope-cli: Rankscope without a window.
 #include "app/cli/commands.h"
+#include "app/explore/explore.h"
 
 #include <CLI/CLI.hpp>
 
@@ -15,12 +16,30 @@ Result<int> dispatch(int count, const char* const* arguments) {
     Output output;
     std::string input;
 
-    CLI::App* run = program.add_subcommand("run", "Run labs, and report how they went");
     std::vector<std::string> labs;
-    run->add_option("LAB", labs, "A lab file, or lesson:NAME")->required();
+    const auto addRunning = [&](const char* name, const char* help) {
+        CLI::App* command = program.add_subcommand(name, help);
+        command->add_option("LAB", labs, "A lab file, or lesson:NAME")->required();
+        command->add_flag("--json", output.json, "Print the report as JSON, a line for each lab");
+        command->add_flag("--summary", output.summary, "Leave the operations out of the report");
+        command->add_option("--junit", output.junit, "Write the results as JUnit XML")->type_name("FILE");
+        return command;
+    };
+    CLI::App* run = addRunning("run", "Run labs, and report how they went");
     const RunFlags flags(*run);
-    run->add_flag("--json", output.json, "Print the report as JSON, a line for each lab");
-    run->add_flag("--summary", output.summary, "Leave the operations out of the report");
+
+    CLI::App* explore =
+        addRunning("explore", "Simulate a lab under many schedules, and look for one that fails");
+    const RunFlags exploreFlags(*explore);
+    Search search{arguments[0], ExploreOptions{}.bound, ExploreOptions{}.random};
+    explore->add_option("--bound", search.bound, "The most runs to make systematically")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1'000'000'000).description(""))
+        ->capture_default_str();
+    explore->add_option("--random", search.random, "The runs to make at random, if those do not cover all")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1'000'000'000).description(""))
+        ->capture_default_str();
 
     CLI::App* type = program.add_subcommand("type", "Give the size, bounds and blocks of a datatype");
     std::vector<std::string> params;
@@ -33,6 +52,23 @@ Result<int> dispatch(int count, const char* const* arguments) {
     CLI::App* show = program.add_subcommand("show", "List the events of a recording or capture");
     show->add_option("FILE", input, "A recording or capture")->required();
     show->add_flag("--json", output.json, "Print an object a line");
+
+    Inquiry inquiry;
+    show->add_option("--filter", inquiry.filter,
+                     "Only the events that match, such as 'packet == EAGER && tag == 7'")
+        ->type_name("EXPR");
+
+    CLI::App* why = program.add_subcommand(
+        "why", "Say why a recording's messages did not match, and where their time went");
+    why->add_option("FILE", input, "A recording")->required();
+    why->add_option("--filter", inquiry.filter, "Only the requests that match, such as 'step == 3'")
+        ->type_name("EXPR");
+    why->add_option("--at", inquiry.at, "As things stood at the event with this number")->type_name("N");
+    why->add_option("--top", inquiry.top, "The most to list of each kind")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1'000'000'000).description(""))
+        ->capture_default_str();
+    why->add_flag("--json", output.json, "Print JSON");
 
     CLI::App* convert = program.add_subcommand("export", "Write a recording in another format");
     std::string format;
@@ -54,12 +90,23 @@ Result<int> dispatch(int count, const char* const* arguments) {
         RS_ASSIGN(RunRequest request, flags.request());
         return runLabs(labs, std::move(request), output);
     }
+    if (explore->parsed()) {
+        RS_ASSIGN(RunRequest request, exploreFlags.request(Mode::Sim));
+        if (request.options.mode != Mode::Sim || !request.options.schedule.empty()) {
+            return badInput("explore simulates, and chooses the schedules itself",
+                            "Leave out --mode live and --schedule.");
+        }
+        return runLabs(labs, std::move(request), output, search);
+    }
+    if (why->parsed()) {
+        return explainRecording(input, inquiry, output);
+    }
     if (type->parsed()) {
         RS_ASSIGN(const Assignments values, assignmentsIn("--param", params));
         return describeType(input, values, output);
     }
     if (show->parsed()) {
-        return showEvents(input, output);
+        return showEvents(input, inquiry.filter, output);
     }
     if (convert->parsed()) {
         return exportEvents(input, format, target);

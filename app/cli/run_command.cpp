@@ -1,12 +1,15 @@
+// The commands that run labs: run and explore.
 #include "app/capture/pcap.h"
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
+#include "app/explore/explore.h"
 #include "app/front/documents.h"
-#include "app/launch/live_run.h"
+#include "app/front/start_run.h"
 #include "core/report/json.h"
+#include "core/report/junit.h"
 #include "core/report/report_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 
@@ -14,6 +17,7 @@ namespace rankscope::cli {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
 constexpr std::int64_t kOperationsInJson = 1'000'000;
 constexpr std::int64_t kOperationsInText = 20;
@@ -42,46 +46,92 @@ const Result<Report>& await(Run& run) {
     }
 }
 
-Result<int> runLab(const std::string& name, const RunRequest& request, Output output) {
-    RS_TRY(checkOutputs(name, request));
+/// Changes the request into that for the schedule which was found.
+Result<Coverage> search(const std::string& name, const Lab& lab, RunRequest& request, const Search& limits) {
+    ProgressLine line;
+    const Clock::time_point start = Clock::now();
+    const auto interrupt = [&, next = start](std::int64_t runs) mutable {
+        const Clock::time_point now = Clock::now();
+        if (now >= next) {
+            line.show(counted(runs, "schedule") + " tried");
+            next = now + 100ms;
+        }
+        return interrupted() || (request.options.timeout && now - start > *request.options.timeout);
+    };
+    RS_ASSIGN(
+        Exploration found,
+        explore(
+            lab,
+            {request.options.seed, limits.bound, limits.random, {request.options.report.failOn}, interrupt}));
+    request.options.seed = found.seed;
+    request.options.schedule = found.schedule.text();
+    found.coverage.replay = replayCommand(limits.program, name, request);
+    return found.coverage;
+}
+
+Result<TestCase> runLab(const std::string& name, RunRequest request, const Output& output,
+                        const std::optional<Search>& limits) {
     RS_ASSIGN(const std::string text, loadLabText(name));
     RS_ASSIGN(Lab read, inLab(name, text, readLab({text, request.overrides})));
     const auto lab = std::make_shared<const Lab>(std::move(read));
-    RS_ASSIGN(const std::unique_ptr<Run> run, inLab(name, text, startRun(lab, request.options)));
-    const Result<Report>& report = await(*run);
-    if (!report) {
-        return inLab<int>(name, text, ErrorValue(report.error()));
+    std::optional<Coverage> coverage;
+    if (limits) {
+        RS_TRY(inLab(name, text, checkReportable(*lab, request.options.report, request.options.traced)));
+        RS_ASSIGN(coverage, inLab(name, text, search(name, *lab, request, *limits)));
     }
+    RS_ASSIGN(const std::unique_ptr<Run> run, inLab(name, text, startRun(lab, request.options)));
+    RS_ASSIGN(Report report, inLab(name, text, await(*run)));
+    report.coverage = coverage;
+    const std::string forPeople = reportText(report, *lab, run->info(), name);
     if (output.json) {
-        writeReportJson(std::cout, *report, *lab, run->info(), !output.summary);
+        writeReportJson(std::cout, report, *lab, run->info(), !output.summary);
     } else {
-        std::cout << reportText(*report, *lab, run->info(), name);
+        std::cout << forPeople;
     }
     std::cout.flush();
     if (request.pcap) {
         RS_TRY(exportPcap(run->recording(), *request.pcap));
     }
-    return report->ok ? 0 : 1;
+    return TestCase{name,
+                    lab->name.empty() ? name : lab->name,
+                    0,
+                    report.ok ? TestCase::Outcome::Passed : TestCase::Outcome::Failed,
+                    std::string(nameOf(report.verdict)),
+                    forPeople};
 }
 
 } // namespace
 
-Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, Output output) {
+Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, const Output& output,
+                    const std::optional<Search>& search) {
     if (names.size() > 1 && (request.pcap || request.options.recordTo)) {
         return badInput("--record and --pcap take the run of one lab", "Run the labs one at a time.");
+    }
+    for (const std::string& name : names) {
+        RS_TRY(checkOutputs(name, request, output.junit));
     }
     if (!output.summary) {
         request.options.report.listedOperations = output.json ? kOperationsInJson : kOperationsInText;
     }
     catchInterrupts();
     int worst = 0;
+    std::vector<TestCase> cases;
     for (const std::string& name : names) {
+        const Clock::time_point start = Clock::now();
+        std::cout << (output.json || cases.empty() ? "" : "\n");
+        const Result<TestCase> ran = runLab(name, request, output, search);
+        worst = std::max(worst, ran ? static_cast<int>(ran->outcome != TestCase::Outcome::Passed)
+                                    : complain(ran.error()));
+        cases.push_back(
+            ran ? *ran : TestCase{name, name, 0, TestCase::Outcome::Error, "not run", describe(ran.error())});
+        cases.back().seconds = std::chrono::duration<double>(Clock::now() - start).count();
         if (interrupted()) {
-            return std::max(worst, 1);
+            worst = std::max(worst, 1);
+            break;
         }
-        std::cout << (output.json || &name == names.data() ? "" : "\n");
-        const Result<int> status = runLab(name, request, output);
-        worst = std::max(worst, status ? *status : complain(status.error()));
+    }
+    if (output.junit) {
+        RS_TRY(writeFile(*output.junit, junitXml(cases)));
     }
     return worst;
 }

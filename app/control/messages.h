@@ -60,7 +60,8 @@ struct Status {
     Standing standing = Standing::Busy;
     Traffic traffic;
     std::int64_t stepsDone = 0;
-    RS_FIELDS(round, time, standing, traffic, stepsDone)
+    std::int64_t moves = 0; ///< grows whenever bytes move, also those of a packet that is not whole yet
+    RS_FIELDS(round, time, standing, traffic, stepsDone, moves)
 };
 
 struct Concluded {
@@ -76,7 +77,13 @@ struct Fault {
     RS_FIELDS(kind, message, hint)
 };
 
-using FromRank = std::variant<Hello, Ready, Events, Status, Concluded, Fault>;
+/// The rank's last event matches the breakpoint, and it holds itself.
+struct Hit {
+    std::int64_t serial = 0; ///< of the Allow
+    RS_FIELDS(serial)
+};
+
+using FromRank = std::variant<Hello, Ready, Events, Status, Concluded, Fault, Hit>;
 
 // From the launcher.
 
@@ -105,7 +112,10 @@ struct Start {
 /// The rank may make so many more events, and is then held before the next. Nothing means no limit.
 struct Allow {
     std::optional<std::int64_t> events;
-    RS_FIELDS(events)
+    std::optional<std::string> breakpoint; ///< a filter that ends the allowance
+    bool internal = false;                 ///< on a barrier's events too
+    std::int64_t serial = 0;
+    RS_FIELDS(events, breakpoint, internal, serial)
 };
 
 struct Poll {

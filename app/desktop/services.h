@@ -2,7 +2,7 @@
 
 #include "app/capture/pcap.h"
 #include "app/front/documents.h"
-#include "app/launch/live_run.h"
+#include "app/front/start_run.h"
 #include "ui/model/services.h"
 
 namespace rankscope {

@@ -1,11 +1,10 @@
 #include "app/front/run_flags.h"
 
 #include "app/front/documents.h"
-#include "core/analysis/findings.h"
 #include "core/base/version.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <iostream>
@@ -29,10 +28,6 @@ Result<std::vector<FindingKind>> kindsNamed(const std::vector<std::string>& name
             std::vector<std::string_view> known(kNames<Severity>.begin(), kNames<Severity>.end());
             known.insert(known.end(), kNames<FindingKind>.begin(), kNames<FindingKind>.end());
             return unknownName("--fail-on value", name, known);
-        }
-        if (named && !isLookedFor(*named)) {
-            return unavailable(fmt::format("this version does not look for {}", name),
-                               "Take it out of --fail-on.");
         }
         for (std::size_t index = 0; index < kNames<FindingKind>.size(); ++index) {
             if (const auto kind = static_cast<FindingKind>(index);
@@ -61,6 +56,17 @@ Result<std::uint64_t> seedIn(const std::string& text) {
         return badInput("--seed cannot be " + inQuotes(text), "Give a whole number from 0 up.");
     }
     return seed;
+}
+
+/// As a POSIX shell reads it back.
+std::string shellWord(const std::string& text) {
+    const auto isPlain = [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("_-./:,@=+").find(static_cast<char>(c)) != std::string_view::npos;
+    };
+    return std::ranges::all_of(text, isPlain)
+               ? text
+               : "'" + CLI::detail::find_and_replace(text, "'", R"('\'')") + "'";
 }
 
 int exitStatusOf(ErrorKind kind) {
@@ -94,8 +100,10 @@ RunFlags::RunFlags(CLI::App& command) {
     };
     option("--channel", channel_, "NAME", "socket, ib, gm (or shm) or am, instead of the lab's");
     option("--link", link_, "auto|tcp", "tcp: use TCP where shared memory would do");
-    option("--mode", mode_, "MODE", "live: the ranks are processes (default)");
-    option("--seed", seed_, "N", "Stands in the report; a live run draws no random numbers");
+    option("--mode", mode_, "live|sim",
+           "live: the ranks are processes (default). sim: simulated links and time");
+    option("--seed", seed_, "N", "Fixes a simulation's schedule (default: 0)");
+    option("--schedule", schedule_, "TEXT", "Replay a simulation, as explore printed it");
     option("--ranks", ranks_, "N", "Run with this many ranks instead of the lab's");
     option("--param", params_, "NAME=VALUE", "Set one of the lab's [params]; may be repeated");
     option("--set", tuning_, "KEY=VALUE", "Set a tuning key; may be repeated");
@@ -110,13 +118,13 @@ RunFlags::RunFlags(CLI::App& command) {
         ->delimiter(',');
 }
 
-Result<RunRequest> RunFlags::request() const {
+Result<RunRequest> RunFlags::request(Mode usualMode) const {
     RunRequest request{.overrides = {channel_, ranks_},
-                       .options = {.traced = !noTrace_, .recordTo = record_},
+                       .options = {.schedule = schedule_, .traced = !noTrace_, .recordTo = record_},
                        .pcap = pcap_};
     RS_ASSIGN(request.overrides.params, assignmentsIn("--param", params_));
     RS_ASSIGN(request.overrides.tuning, assignmentsIn("--set", tuning_));
-    RS_ASSIGN(request.options.mode, parseEnum<Mode>(mode_, "--mode"));
+    RS_ASSIGN(request.options.mode, mode_ ? parseEnum<Mode>(*mode_, "--mode") : usualMode);
     RS_ASSIGN(request.options.seed, seedIn(seed_));
     RS_ASSIGN(const LinkWish link, parseEnum<LinkWish>(link_, "--link"));
     request.options.overTcp = link == LinkWish::Tcp;
@@ -139,14 +147,44 @@ std::optional<int> parseCommandLine(CLI::App& program, int count, const char* co
     return std::nullopt;
 }
 
-Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request) {
-    RS_TRY(refuseOverwrite(input, request.options.recordTo));
-    RS_TRY(refuseOverwrite(input, request.pcap));
-    if (request.pcap) {
-        RS_TRY(refuseOverwrite(*request.pcap, request.options.recordTo));
-        RS_TRY(checkWritable(*request.pcap));
+Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request,
+                      const std::optional<std::filesystem::path>& junit) {
+    std::vector named{input};
+    for (const std::optional<std::filesystem::path>& output :
+         {request.options.recordTo, request.pcap, junit}) {
+        for (const std::filesystem::path& other : named) {
+            RS_TRY(refuseOverwrite(other, output));
+        }
+        if (output) {
+            RS_TRY(checkWritable(*output));
+            named.push_back(*output);
+        }
     }
     return {};
+}
+
+std::string replayCommand(const std::string& program, const std::string& lab, const RunRequest& request) {
+    std::vector<std::string> words{program, "run", lab.starts_with('-') ? "./" + lab : lab, "--mode", "sim"};
+    const auto add = [&](const char* flag, const std::string& value) {
+        if (!value.empty()) {
+            words.insert(words.end(), {flag, value});
+        }
+    };
+    add("--seed", std::to_string(request.options.seed));
+    add("--schedule", request.options.schedule);
+    add("--channel", request.overrides.channel.value_or(""));
+    add("--ranks", request.overrides.ranks.value_or(""));
+    for (const auto& [flag, assignments] :
+         {std::pair("--param", request.overrides.params), std::pair("--set", request.overrides.tuning)}) {
+        for (const auto& [name, value] : assignments) {
+            add(flag, fmt::format("{}={}", name, value));
+        }
+    }
+    std::vector<std::string_view> kinds;
+    std::ranges::transform(request.options.report.failOn, std::back_inserter(kinds), nameOf<FindingKind>);
+    add("--fail-on", fmt::format("{}", fmt::join(kinds, ",")));
+    std::ranges::transform(words, words.begin(), shellWord);
+    return fmt::format("{}", fmt::join(words, " "));
 }
 
 int complain(const Error& error) {

@@ -21,11 +21,12 @@ public:
     /// Adds the flags to `command`, whose parse then fills this object.
     explicit RunFlags(CLI::App& command);
 
-    [[nodiscard]] Result<RunRequest> request() const;
+    [[nodiscard]] Result<RunRequest> request(Mode usualMode = Mode::Live) const;
 
 private:
     std::optional<std::string> channel_;
-    std::string mode_ = "live";
+    std::optional<std::string> mode_;
+    std::string schedule_;
     std::string seed_ = "0";
     std::optional<std::string> ranks_;
     std::vector<std::string> params_;
@@ -47,7 +48,11 @@ Result<Assignments> assignmentsIn(std::string_view flag, const std::vector<std::
 std::optional<int> parseCommandLine(CLI::App& program, int count, const char* const* arguments);
 
 /// Finds out before a run whether its files can be written, and that none of them is the file `input`.
-Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request);
+Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request,
+                      const std::optional<std::filesystem::path>& junit = {});
+
+/// The command line that simulates `lab` as the request says, without its outputs.
+std::string replayCommand(const std::string& program, const std::string& lab, const RunRequest& request);
 
 /// Prints the error on standard error, and gives the exit status for it.
 int complain(const Error& error);

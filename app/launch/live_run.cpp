@@ -1,122 +1,69 @@
 #include "app/launch/live_run.h"
 
+#include "app/faults/fault_injector.h"
 #include "app/launch/supervisor.h"
-#include "core/lab/interpreter.h"
+#include "app/run/threaded_run.h"
 #include "core/report/lab_info.h"
-#include "core/report/report_text.h"
 
-#include <fmt/core.h>
-
-#include <future>
+#include <fmt/format.h>
 
 namespace rankscope {
 namespace {
 
-class LiveRun final : public Run {
-public:
-    LiveRun(std::shared_ptr<const Lab> lab, RunOptions options, control::LinkPlan links, RunInfo info,
-            std::shared_ptr<Recording> recording)
-        : lab_(std::move(lab)),
-          options_(std::move(options)),
-          links_(std::move(links)),
-          info_(std::move(info)),
-          recording_(std::move(recording)),
-          totalSteps_(std::max(totalSteps(*lab_), 1.0)),
-          remote_(options_.paused),
-          report_(std::async(std::launch::async, [this] { return carryOut(); })) {}
-
-    ~LiveRun() override {
-        remote_.stop();
-        report_.wait();
+Result<RunResult> runRanks(const Lab& lab, const RunOptions& options, const control::LinkPlan& links,
+                           Remote& remote, RecordingWriter* writer) {
+    Crew crew(lab.ranks());
+    RS_ASSIGN(const bool assembled, crew.assemble({.lab = lab.source,
+                                                   .links = links,
+                                                   .traced = options.traced,
+                                                   .bindToCore = options.bindToCores,
+                                                   .keptOperations = options.report.listedOperations},
+                                                  [&remote] { return remote.stopping(); }));
+    if (!assembled) {
+        return RunResult{Verdict::Stopped, std::vector<RankOutcome>(lab.ranks())};
     }
-
-    [[nodiscard]] const RunInfo& info() const override { return info_; }
-    [[nodiscard]] std::shared_ptr<const Recording> recording() const override { return recording_; }
-
-    void pause() override { remote_.ask(true); }
-    void resume() override { remote_.ask(false); }
-    void step(Stride stride) override { remote_.ask(true, stride); }
-    void stop() override { remote_.stop(); }
-
-    [[nodiscard]] RunProgress progress() const override {
-        return {remote_.wish().step.has_value(), static_cast<double>(remote_.stepsDone()) / totalSteps_};
-    }
-
-    const Result<Report>* report(std::chrono::milliseconds patience) override {
-        return report_.wait_for(patience) == std::future_status::ready ? &report_.get() : nullptr;
-    }
-
-private:
-    Result<RunResult> runRanks() {
-        Crew crew(lab_->ranks());
-        RS_ASSIGN(const bool assembled, crew.assemble({.lab = lab_->source,
-                                                       .links = links_,
-                                                       .traced = options_.traced,
-                                                       .bindToCore = options_.bindToCores,
-                                                       .keptOperations = options_.report.listedOperations},
-                                                      [this] { return remote_.stopping(); }));
-        if (!assembled) {
-            return RunResult{Verdict::Stopped, std::vector<RankOutcome>(lab_->ranks())};
-        }
-        RecordingWriter writer(recording_);
-        return Supervisor(crew, lab_->ranks(), remote_, recording_ ? &writer : nullptr, options_.timeout)
-            .run(control::now());
-    }
-
-    Result<Report> carryOut() {
-        RS_ASSIGN(RunResult result, runRanks());
-        RS_ASSIGN(Report report, buildReport(*lab_, std::move(result), recording_, options_.report));
-        if (recording_) {
-            RS_TRY(recording_->appendEnd(runEndOf(report)));
-        }
-        return report;
-    }
-
-    std::shared_ptr<const Lab> lab_;
-    RunOptions options_;
-    control::LinkPlan links_;
-    RunInfo info_;
-    std::shared_ptr<Recording> recording_;
-    double totalSteps_;
-    Remote remote_;
-    std::shared_future<Result<Report>> report_; ///< last, because its thread uses all the rest
-};
+    return Supervisor(crew, lab.ranks(), remote, writer, options.timeout).run(control::now());
+}
 
 /// Also notes in `info` what was chosen.
 Result<control::LinkPlan> planLinks(const Lab& lab, const RunOptions& options, RunInfo& info) {
-    control::LinkPlan plan{options.overTcp || lab.channel == ChannelKind::Socket};
+    const bool needsStreams = hasLinkFaults(lab);
+    control::LinkPlan plan{options.overTcp || lab.channel == ChannelKind::Socket || needsStreams};
     info.link = plan.overTcp ? "tcp" : "shm";
-    if (lab.channel == ChannelKind::Ib) {
-        RS_ASSIGN(plan.device, verbs::chooseDevice(lab.tuning.ibDevice, verbs::listDevices()));
-        info.link = plan.device.software() ? "software-verbs" : "verbs";
-        info.device = plan.device.name;
+    if (lab.channel != ChannelKind::Ib) {
+        return plan;
     }
+    const std::string& wanted = lab.tuning.ibDevice;
+    RS_ASSIGN(plan.device, verbs::chooseDevice(needsStreams && wanted == "auto" ? "software" : wanted,
+                                               verbs::listDevices()));
+    if (needsStreams && !plan.device.software()) {
+        return badInput("a real verbs device cannot be capped, delayed, stalled or cut",
+                        "Set ib_device = \"software\".",
+                        std::ranges::find_if(lab.faults, &Fault::isOnLink)->offset);
+    }
+    info.link = plan.device.software() ? "software-verbs" : "verbs";
+    info.device = plan.device.name;
     return plan;
 }
 
 } // namespace
 
-Result<std::unique_ptr<Run>> startRun(std::shared_ptr<const Lab> lab, const RunOptions& options) {
-    if (options.mode != Mode::Live) {
-        return unavailable("this version has no simulator", "Use --mode live.");
-    }
+Result<std::unique_ptr<Run>> startLiveRun(const std::shared_ptr<const Lab>& lab, const RunOptions& options) {
     if (lab->ranks() > kMostLiveRanks) {
         return badInput(
             fmt::format("a live run has at most {} ranks, and this lab has {}", kMostLiveRanks, lab->ranks()),
-            "Lower ranks.");
+            "Lower ranks, or simulate it with --mode sim.");
     }
-    RS_TRY(checkReportable(*lab, options.report, options.traced));
+    if (!options.schedule.empty()) {
+        return badInput("a live run cannot follow a --schedule", "Add --mode sim.");
+    }
     RunInfo info = runInfoOf(*lab);
-    RS_ASSIGN(control::LinkPlan links, planLinks(*lab, options, info));
-    info.mode = nameOf(options.mode);
-    info.seed = options.seed;
+    RS_ASSIGN(const control::LinkPlan links, planLinks(*lab, options, info));
     info.startedAt = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-    std::shared_ptr<Recording> recording;
-    if (options.traced) {
-        RS_ASSIGN(recording, Recording::create(options.recordTo, info));
-    }
-    return std::make_unique<LiveRun>(std::move(lab), options, std::move(links), std::move(info),
-                                     std::move(recording));
+    return runOnThread(lab, options, std::move(info),
+                       [lab, options, links](Remote& remote, RecordingWriter* writer) {
+                           return runRanks(*lab, options, links, remote, writer);
+                       });
 }
 
 } // namespace rankscope

@@ -9,6 +9,6 @@ namespace rankscope {
 inline constexpr Rank kMostLiveRanks = 256;
 
 /// Returns at once. An error here means that nothing was started.
-Result<std::unique_ptr<Run>> startRun(std::shared_ptr<const Lab> lab, const RunOptions& options);
+Result<std::unique_ptr<Run>> startLiveRun(const std::shared_ptr<const Lab>& lab, const RunOptions& options);
 
 } // namespace rankscope

@@ -29,7 +29,7 @@ void Standstill::judgeWave() {
     bool broken = std::ranges::any_of(gone_, std::identity());
     for (const std::optional<control::Status>& status : wave_) {
         if (status) {
-            readings.emplace_back(status->standing, status->traffic, status->stepsDone);
+            readings.emplace_back(status->standing, status->traffic, status->stepsDone, status->moves);
             inFlight += status->traffic.sent - status->traffic.received;
             broken = broken || status->traffic.lostPeers > 0;
             busy = busy || status->standing == Standing::Busy;

@@ -1,5 +1,7 @@
 #include "app/launch/supervisor.h"
 
+#include "core/report/lab_info.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -41,13 +43,14 @@ Supervisor::Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* 
       timeLeft_(timeout) {}
 
 Result<RunResult> Supervisor::run(std::int64_t origin) {
+    origin_ = origin;
     followWish();
     crew_->broadcast(control::Start{origin, crew_->endpoints()});
     while (!std::ranges::all_of(members_, &Member::done)) {
         RS_TRY(crew_->wait(patience()));
         const nanoseconds passed = Clock::now() - now_;
         now_ += passed;
-        if (timeLeft_ && !wish_.paused) {
+        if (timeLeft_ && wish_.runsFreely()) {
             *timeLeft_ -= passed;
         }
         for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
@@ -58,8 +61,8 @@ Result<RunResult> Supervisor::run(std::int64_t origin) {
         followWish();
         poll();
     }
-    if (writer_ != nullptr) {
-        RS_TRY(writer_->flush());
+    if (writer_ != nullptr && result_.ending == Verdict::Deadlock) {
+        RS_TRY(writer_->add(deadlockEvent(result_.outcomes, control::now() - origin_)));
     }
     return std::move(result_);
 }
@@ -78,13 +81,19 @@ nanoseconds Supervisor::patience() {
 }
 
 void Supervisor::followWish() {
-    const Wish wish = remote_->wish();
-    if (wish.serial == wish_.serial) {
+    if (remote_->serial() == wish_.serial) {
         return;
     }
-    wish_ = wish;
-    crew_->broadcast(
-        control::Allow{wish.paused ? std::optional<std::int64_t>(wish.step ? 1 : 0) : std::nullopt});
+    wish_ = remote_->wish();
+    hit_ = false;
+    control::Allow allowance{.serial = wish_.serial};
+    if (!wish_.runsFreely()) {
+        allowance.events = wish_.step ? 1 : 0;
+    } else if (wish_.step && wish_.step->breakpoint) {
+        allowance.breakpoint = wish_.step->breakpoint->text();
+        allowance.internal = wish_.step->internal;
+    }
+    crew_->broadcast(allowance);
     pollInterval_ = kFirstPoll;
     nextPoll_ = now_ + pollInterval_;
 }
@@ -92,7 +101,7 @@ void Supervisor::followWish() {
 void Supervisor::poll() {
     const bool answered =
         std::ranges::none_of(members_, [](const Member& member) { return member.polled && !member.done; });
-    const bool urgent = standstill_.suspected() || (wish_.paused && !merger_.empty());
+    const bool urgent = standstill_.suspected() || ((hit_ || !wish_.runsFreely()) && !merger_.empty());
     if (now_ < nextPoll_ && !(urgent && answered)) {
         return;
     }
@@ -119,10 +128,7 @@ Result<> Supervisor::hear(Rank rank) {
         RS_TRY(take(rank, *message));
     }
     if (connection.closed() && !members_[rank].done) {
-        result_.lost.push_back({rank, crew_->ending(rank)});
-        result_.ending = Verdict::Aborted;
-        abortAt_ = abortAt_.value_or(now_ + kAbortGrace);
-        retire(rank);
+        lose(rank, crew_->ending(rank));
     }
     return {};
 }
@@ -140,9 +146,28 @@ Result<> Supervisor::take(Rank rank, control::FromRank& message) {
         result_.recordingWait = std::max(result_.recordingWait, concluded->recordingWait);
         retire(rank);
     } else if (const auto* fault = std::get_if<control::Fault>(&message)) {
-        return errorOf(rank, *fault);
+        if (fault->kind != ErrorKind::Failure) {
+            return errorOf(rank, *fault);
+        }
+        lose(rank, gaveUpOn({fault->kind, fault->message, fault->hint}));
+    } else if (const auto* hit = std::get_if<control::Hit>(&message);
+               hit != nullptr && hit->serial == wish_.serial) {
+        hit_ = true;
+        crew_->broadcast(control::Allow{0});
     }
     return {};
+}
+
+void Supervisor::lose(Rank rank, std::string how) {
+    if (writer_ != nullptr) {
+        const ByteView text = std::as_bytes(std::span(how));
+        merger_.add(rank,
+                    {{{control::now() - origin_, rank, {}, event::RankLost{}}, {text.begin(), text.end()}}});
+    }
+    result_.lost.push_back({rank, std::move(how)});
+    result_.ending = Verdict::Aborted;
+    abortAt_ = abortAt_.value_or(now_ + kAbortGrace);
+    retire(rank);
 }
 
 void Supervisor::retire(Rank rank) {
@@ -185,7 +210,7 @@ Result<> Supervisor::record() {
     RS_TRY(merger_.drain([&](const Record& record) {
         any = true;
         stepEnded = stepEnded || (wish_.step && endsStep(record.event, *wish_.step));
-        return writer_->add(record);
+        return writer_->add(record.event, record.kept);
     }));
     if (stepEnded || now_ >= nextFlush_) {
         RS_TRY(writer_->flush());
@@ -195,7 +220,7 @@ Result<> Supervisor::record() {
         wish_.step.reset();
         crew_->broadcast(control::Allow{0});
         remote_->stepEnded(wish_.serial);
-    } else if (wish_.step && any && merger_.empty()) {
+    } else if (wish_.step && !wish_.runsFreely() && any && merger_.empty()) {
         crew_->broadcast(control::Allow{1});
     }
     return {};

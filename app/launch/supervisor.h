@@ -4,8 +4,8 @@
 
 #include "app/launch/crew.h"
 #include "app/launch/event_merger.h"
-#include "app/launch/remote.h"
 #include "app/launch/standstill.h"
+#include "app/run/remote.h"
 #include "core/trace/recording_writer.h"
 
 namespace rankscope {
@@ -32,6 +32,7 @@ private:
     void poll();
     Result<> hear(Rank rank);
     Result<> take(Rank rank, control::FromRank& message);
+    void lose(Rank rank, std::string how);
     void retire(Rank rank);
     Result<> record();
     void decideEnding();
@@ -46,7 +47,9 @@ private:
     Standstill standstill_;
     RunResult result_;
 
+    std::int64_t origin_ = 0;
     Wish wish_{.serial = -1};
+    bool hit_ = false; ///< a rank has met the breakpoint, and all are held until that event is merged
     std::int64_t round_ = 0;
     std::chrono::nanoseconds pollInterval_{};
     Clock::time_point now_ = Clock::now();

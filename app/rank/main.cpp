@@ -9,7 +9,8 @@
 namespace rankscope {
 namespace {
 
-/// Leaves the run while the engine still lives, because its connections must outlast the launcher's.
+/// Leaves the run while the engine still lives, because its connections must outlast the launcher's. After an
+/// error they close first, so that the peers learn of it.
 Result<> takePart(Agent& agent, Poller& poller, const control::Invitation& invitation) {
     RS_ASSIGN(control::Setup setup,
               agent.greet({invitation.secret, invitation.rank, std::string(productVersion())}));
@@ -17,16 +18,22 @@ Result<> takePart(Agent& agent, Poller& poller, const control::Invitation& invit
         RS_TRY(bindToCore(invitation.rank));
     }
     RS_ASSIGN(const Lab lab, readLab(std::move(setup.lab)));
+    EventSink* const sink = setup.traced ? &agent : nullptr;
+    FaultInjector faults(lab, invitation.rank, sink, std::bind_front(&Agent::scriptTime, &agent), [&agent] {
+        agent.flushEvents();
+        killSelf();
+    });
     RS_ASSIGN(const std::unique_ptr<RankLinks> links,
-              RankLinks::open(poller, lab, setup.links, invitation.secret));
+              RankLinks::open(poller, lab, setup.links, invitation.secret, faults));
     RS_ASSIGN(const std::unique_ptr<Engine> engine,
-              Engine::create({invitation.rank, lab.ranks(), lab.tuning, setup.traced ? &agent : nullptr},
-                             [&](ChannelHost& host) { return links->makeChannel(host); }));
+              Engine::create(
+                  {invitation.rank, lab.ranks(), lab.tuning, sink, lab.faults.empty() ? nullptr : &faults},
+                  [&](ChannelHost& host) { return links->makeChannel(host); }));
     Interpreter interpreter(lab, *engine, setup.keptOperations);
     RS_ASSIGN(Endpoints peers, agent.awaitStart(links->endpoint()));
     links->setPeers(std::move(peers));
-    const Result<> ran = RankLoop(agent, poller, *engine, interpreter, links->pollsMemory()).run();
-    agent.leave(ran ? interpreter.conclude() : ErrorValue(ran.error()));
+    RS_TRY(RankLoop(agent, poller, *engine, interpreter, faults, links->pollsMemory()).run());
+    agent.leave(interpreter.conclude());
     return {};
 }
 

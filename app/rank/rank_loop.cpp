@@ -31,9 +31,11 @@ Standing standingOf(RankPhase phase) {
 } // namespace
 
 Result<> RankLoop::run() {
+    faults_->start();
     while (!agent_->concluding()) {
         RS_ASSIGN(const RankPhase phase, interpreter_->advance(agent_->scriptTime()));
         if (phase == RankPhase::Computing) {
+            faults_->pump();
             agent_->flushEvents();
             agent_->waitForLauncher(blockingTime(phase));
             serve(Standing::Busy);
@@ -41,6 +43,7 @@ Result<> RankLoop::run() {
             RS_TRY(wait(phase));
         } else if (idleSince_.reset(); interpreter_->stepsDone() % kStepsBetweenLooks == 0) {
             RS_TRY(poller_->wait(0ns));
+            faults_->pump();
             RS_TRY(engine_->progress());
             serve(Standing::Busy);
         }
@@ -56,15 +59,23 @@ Result<bool> RankLoop::progress() {
         }
     }
     RS_TRY(poller_->wait(0ns));
-    return engine_->progress();
+    const bool pumped = faults_->pump();
+    RS_ASSIGN(const bool moved, engine_->progress());
+    return moved || pumped;
 }
 
 void RankLoop::serve(Standing standing) {
-    agent_->serve(standing, engine_->traffic(), interpreter_->stepsDone());
+    Traffic traffic = engine_->traffic();
+    traffic.lostPeers += faults_->broken() ? 1 : 0;
+    agent_->serve({.standing = faults_->wakeTime() ? Standing::Busy : standing,
+                   .traffic = traffic,
+                   .stepsDone = interpreter_->stepsDone(),
+                   .moves = moves_ + faults_->bytesMoved()});
 }
 
 Result<> RankLoop::wait(RankPhase phase) {
     RS_ASSIGN(const bool moved, progress());
+    moves_ += moved ? 1 : 0;
     // The phase is from before that progress, so it holds only if there was none.
     serve(moved ? Standing::Busy : standingOf(phase));
     if (moved || agent_->concluding()) {
@@ -87,10 +98,14 @@ Result<> RankLoop::wait(RankPhase phase) {
 }
 
 std::chrono::nanoseconds RankLoop::blockingTime(RankPhase phase) const {
-    if (phase != RankPhase::Sleeping && phase != RankPhase::Computing) {
+    std::optional<std::int64_t> wake = faults_->wakeTime();
+    if (phase == RankPhase::Sleeping || phase == RankPhase::Computing) {
+        wake = std::min(interpreter_->wakeTime(), wake.value_or(interpreter_->wakeTime()));
+    }
+    if (!wake) {
         return 1h;
     }
-    const auto left = std::chrono::nanoseconds(interpreter_->wakeTime() - agent_->scriptTime());
+    const auto left = std::chrono::nanoseconds(*wake - agent_->scriptTime());
     return agent_->paused() && left > 0ns ? 1h : std::chrono::floor<std::chrono::milliseconds>(left);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/agent/agent.h"
+#include "app/faults/fault_injector.h"
 #include "core/lab/interpreter.h"
 
 namespace rankscope {
@@ -9,11 +10,13 @@ namespace rankscope {
 class RankLoop {
 public:
     /// See RankLinks for `pollsMemory`.
-    RankLoop(Agent& agent, Poller& poller, Engine& engine, Interpreter& interpreter, bool pollsMemory)
+    RankLoop(Agent& agent, Poller& poller, Engine& engine, Interpreter& interpreter, FaultInjector& faults,
+             bool pollsMemory)
         : agent_(&agent),
           poller_(&poller),
           engine_(&engine),
           interpreter_(&interpreter),
+          faults_(&faults),
           pollsMemory_(pollsMemory) {}
 
     /// Returns when the launcher concludes the run.
@@ -32,7 +35,9 @@ private:
     Poller* poller_;
     Engine* engine_;
     Interpreter* interpreter_;
+    FaultInjector* faults_;
     bool pollsMemory_;
+    std::int64_t moves_ = 0;
     std::int64_t looks_ = 0;
     std::optional<std::int64_t> idleSince_;
 };

@@ -12,11 +12,13 @@ RS_ENUM_NAMES(Mode, "live", "sim")
 struct RunOptions {
     Mode mode = Mode::Live;
     std::uint64_t seed = 0;
+    std::string schedule; ///< of a simulation; see Schedule
     bool traced = true;
     std::optional<std::filesystem::path> recordTo;
     bool overTcp = false; ///< as between hosts, where shared memory would do
     bool bindToCores = false;
     bool paused = false;                             ///< held before its first event
+    std::int64_t replayedEvents = 0;                 ///< that a simulation makes before `paused` applies
     std::optional<std::chrono::nanoseconds> timeout; ///< not counting the time that it is paused
     ReportOptions report;
 };
@@ -41,7 +43,7 @@ public:
     virtual void resume() = 0;
 
     /// Lets the ranks go on until an event that ends a step has been recorded, and pauses.
-    virtual void step(Stride stride) = 0;
+    virtual void step(const Stride& stride) = 0;
 
     /// The verdict is then `stopped`.
     virtual void stop() = 0;

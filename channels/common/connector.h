@@ -5,6 +5,7 @@
 
 #include "channels/common/flat_cursor.h"
 #include "channels/link/stream_link.h"
+#include "core/base/peer_table.h"
 #include "core/engine/channel.h"
 #include "core/wire/bodies.h"
 
@@ -82,7 +83,7 @@ private:
     Dialer dialer_;
     Secret secret_;
     std::int64_t tokens_;
-    std::vector<Claim> claimed_;
+    PeerTable<Claim> claimed_;
     std::list<Handshake> handshakes_;
     Traffic traffic_;
 };

@@ -28,6 +28,7 @@ public:
     [[nodiscard]] std::int64_t done() const { return done_; }
     [[nodiscard]] std::int64_t left() const { return size_ - done_; }
     IoSlice rest() { return {bytes_.data() + done_, static_cast<std::size_t>(left())}; }
+    std::span<std::byte> head() { return std::span(bytes_).first(kHeaderSize); }
     void advance(std::int64_t bytes) { done_ += bytes; }
 
     [[nodiscard]] Result<PacketHeader> header() const { return decodeHeader(part<HeaderBytes>(0)); }

@@ -91,6 +91,9 @@ std::int64_t PacketConnection::emit(OutgoingPacket& packet, std::int64_t offset,
     header.set(PacketFlag::More, offset + header.length < packet.header.length);
     stamp(header);
     writeHead(header, out);
+    if (Interference* interference = host_->context().interference) {
+        interference->packetLeaves(header, out.first(out.size() - data.size()));
+    }
     if (!carriesPayload(header.type)) {
         std::ranges::copy(packet.body().subspan(offset, data.size()), data.begin());
     } else {

@@ -63,10 +63,10 @@ private:
     ChannelHost* host_;
     Connector connector_;
     std::vector<Connector::Outcome> outcomes_;
-    std::vector<Line> byPeer_;
+    PeerTable<Line> byPeer_;
     std::vector<Line*> inUse_;
-    std::size_t turn_ =
-        0; ///< the line that is served first, so that all get their share of what they compete for
+    /// The line that is served first, so that all get their share of what they compete for.
+    std::size_t turn_ = 0;
     Traffic traffic_;
     std::optional<Error> fault_;
 };

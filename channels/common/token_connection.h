@@ -30,7 +30,7 @@ protected:
     }
 
     Result<> arriving(const PacketHeader& header) final {
-        if (header.tokens > spent_) {
+        if (std::cmp_greater(header.tokens, spent_)) {
             return protocolError(header, "gives back more tokens than were taken");
         }
         if (needsToken(header.type) && owed_ == tokens_) {

@@ -95,7 +95,7 @@ public:
         }
         exposed_[send.id] = *lease;
         context_->exposable -= (*lease)->bytes();
-        return RemoteRange{reinterpret_cast<std::uintptr_t>(start), (*lease)->remoteKey, send.messageBytes};
+        return (*lease)->remoteRange(start, send.messageBytes);
     }
 
     bool release(const Request& send) {
@@ -138,8 +138,7 @@ private:
     }
 
     template <class Transfer>
-    static typename std::list<Transfer>::iterator find(std::list<Transfer>& transfers,
-                                                       const Request& request) {
+    static std::list<Transfer>::iterator find(std::list<Transfer>& transfers, const Request& request) {
         return std::ranges::find_if(transfers, [&](const Transfer& transfer) {
             return !transfer.finished() && &transfer.request() == &request;
         });

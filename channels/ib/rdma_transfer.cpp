@@ -170,8 +170,7 @@ Result<> Pull::offerWindow() {
     RS_ASSIGN(const Registration* const local, registrationFor(flow_, Access::RemoteWrite));
     Window window{request_->status.bytes, flow_.position()};
     for (const IoSlice& slice : flow_.iov().entries()) {
-        window.ranges.push_back({reinterpret_cast<std::uintptr_t>(slice.data), local->remoteKey,
-                                 static_cast<std::int64_t>(slice.size)});
+        window.ranges.push_back(local->remoteRange(slice.data, static_cast<std::int64_t>(slice.size)));
     }
     phase_ = Phase::WindowOpen;
     host_->sendControl(answerFrom(*request_, window.first == 0 ? PacketType::RndvClearToSend

@@ -34,7 +34,7 @@ Result<Lease> Registrations::make(std::span<std::byte> memory, verbs::Access acc
         return ErrorValue(std::move(region.error()));
     }
     return std::make_shared<Registration>(
-        std::move(*region), recorder_,
+        std::move(*region), memory.data(), recorder_,
         event::RegionChanged{.use = use, .bytes = std::ssize(memory), .cached = cached});
 }
 

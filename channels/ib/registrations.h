@@ -5,6 +5,7 @@
 
 #include "channels/link/verbs.h"
 #include "core/events/recorder.h"
+#include "core/wire/bodies.h"
 
 #include <map>
 
@@ -13,10 +14,12 @@ namespace rankscope {
 /// A region whose coming and going are events.
 class Registration : Pinned {
 public:
-    Registration(std::unique_ptr<verbs::Region> region, const Recorder& recorder,
+    Registration(std::unique_ptr<verbs::Region> region, const std::byte* start, const Recorder& recorder,
                  const event::RegionChanged& told)
         : localKey(region->localKey()),
           remoteKey(region->remoteKey()),
+          start_(start),
+          remoteStart_(region->remoteAddress()),
           region_(std::move(region)),
           recorder_(recorder),
           told_(told) {
@@ -31,10 +34,17 @@ public:
 
     [[nodiscard]] std::int64_t bytes() const { return told_.bytes; }
 
+    /// A part of it, as a peer has to name it.
+    [[nodiscard]] RemoteRange remoteRange(const std::byte* data, std::int64_t length) const {
+        return {remoteStart_ + (data - start_), remoteKey, length};
+    }
+
     const std::uint32_t localKey;
     const std::uint32_t remoteKey;
 
 private:
+    const std::byte* start_;
+    std::uint64_t remoteStart_;
     std::unique_ptr<verbs::Region> region_;
     Recorder recorder_;
     event::RegionChanged told_;

@@ -23,6 +23,8 @@ public:
 
     [[nodiscard]] virtual std::uint32_t localKey() const = 0;
     [[nodiscard]] virtual std::uint32_t remoteKey() const = 0;
+    /// What peers call its first byte.
+    [[nodiscard]] virtual std::uint64_t remoteAddress() const = 0;
 };
 
 /// A scatter or gather entry.

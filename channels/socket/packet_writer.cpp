@@ -41,6 +41,9 @@ void PacketWriter::start(OutgoingPacket& packet) {
     started_ = true;
     packet.header.sequence = ++sequence_;
     flat_.hold(packet.header, packet.body());
+    if (Interference* interference = host_->context().interference) {
+        interference->packetLeaves(packet.header, flat_.head());
+    }
     if (!carriesPayload(packet.header.type)) {
         recorder_.record(packet.subject, event::PacketSent{packet.header, queued() - 1}, packet.body());
         return;

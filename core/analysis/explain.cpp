@@ -62,6 +62,8 @@ std::string say(const event::ProtocolChosen& chosen) {
     case ProtocolReason::OverEagerLimit:
         return fmt::format("{} is over the eager limit of {}: {}.", size, limit, waiting);
     case ProtocolReason::EagerOff: return fmt::format("Eager sends are turned off: {}.", waiting);
+    case ProtocolReason::Schedule:
+        return fmt::format("The schedule does not let this send be buffered: {}.", waiting);
     case ProtocolReason::ShareSpent:
         return fmt::format("{} and a header do not fit in the {} left of its share of unexpected_limit: {}.",
                            size, formatBytes(chosen.shareLeft), waiting);
@@ -127,6 +129,19 @@ std::string say(const event::CreditsReturned& returned) {
                        formatBytes(returned.credits), roundedBytes(returned.shareLeft));
 }
 
+std::string say(const event::RankBlocked& blocked) {
+    return blocked.among == 1 ? "The request is not complete, so the rank waits."
+                              : fmt::format("Waits for any of {} requests, and this is one.", blocked.among);
+}
+
+std::string say(const event::RankLost&) {
+    return "Has ended before the run did.";
+}
+
+std::string say(const event::DeadlockDetected&) {
+    return "Deadlock: every rank is blocked or has finished, and nothing more can arrive.";
+}
+
 std::string say(const event::BarrierLeft& left) {
     return fmt::format("Leaves the barrier, having taken in the {} sent to it before.",
                        counted(left.envelopes, "envelope"));
@@ -138,8 +153,9 @@ std::string explain(const Event& event) {
     return std::visit(
         [&]<class Kind>(const Kind& detail) {
             if constexpr (std::is_same_v<Kind, event::StepBegun>) {
-                return fmt::format("Begins step {}{}.", event.subject.step,
-                                   detail.pass == 0 ? "" : fmt::format(" of pass {}", detail.pass + 1));
+                return fmt::format("Begins step {}{}: {}.", event.subject.step,
+                                   detail.pass == 0 ? "" : fmt::format(" of pass {}", detail.pass + 1),
+                                   nameOf(detail.op));
             } else {
                 return say(detail);
             }

@@ -1,5 +1,7 @@
 #include "core/analysis/explain_channel.h"
 
+#include "core/wire/header_fields.h"
+
 #include <fmt/core.h>
 
 namespace rankscope {
@@ -161,6 +163,40 @@ std::string say(const event::RdmaPosted& rdma) {
 
 std::string say(const event::RdmaLanded& io) {
     return fmt::format("RDMA has moved {} more, up to offset {}.", formatBytes(io.moved), io.position);
+}
+
+std::string say(const event::FaultInjected& injected) {
+    const auto [fault, peer, amount] = injected;
+    const std::string other = peer == kAnySource ? "every peer" : peerPhrase(peer);
+    switch (fault) {
+    case FaultKind::Cap:
+        return fmt::format("A fault caps each call on the link with {} at {}.", other, formatBytes(amount));
+    case FaultKind::Delay:
+        return fmt::format("A fault delays all that it sends to {} by {}.", other, formatDuration(amount));
+    case FaultKind::Stall:
+        return fmt::format("A fault stalls the link to {} for {}.", other,
+                           amount == 0 ? "good" : formatDuration(amount));
+    case FaultKind::Cut: return fmt::format("A fault cuts the connection with {}.", other);
+    case FaultKind::Kill: return "A fault kills the rank.";
+    case FaultKind::RefuseSrbuf:
+        return fmt::format("A fault refuses it {}.",
+                           amount == 0 ? "every SRBuf from now on" : "the next " + counted(amount, "SRBuf"));
+    default: break;
+    }
+    const auto field =
+        std::ranges::find(headerFields(), static_cast<std::size_t>(amount), &HeaderField::offset);
+    return fmt::format("A fault corrupts the field {} of its next packet to {}.",
+                       field != headerFields().end() ? field->name : "unknown", other);
+}
+
+std::string say(const event::LinkSteered& steered) {
+    const std::string link =
+        fmt::format("link from rank {} to rank {}", steered.route.source, steered.route.dest);
+    switch (steered.action) {
+    case LinkAction::Hold: return fmt::format("The {} is held: nothing more arrives over it.", link);
+    case LinkAction::Release: return fmt::format("The {} is released.", link);
+    default: return fmt::format("The oldest packet on the {} is chosen to arrive next.", link);
+    }
 }
 
 std::string say(const event::RegionChanged& region) {

@@ -27,6 +27,8 @@ std::string say(const event::WorkCompleted& work);
 std::string say(const event::RdmaPosted& rdma);
 std::string say(const event::RdmaLanded& io);
 std::string say(const event::RegionChanged& region);
+std::string say(const event::FaultInjected& injected);
+std::string say(const event::LinkSteered& steered);
 
 } // namespace sentence
 } // namespace rankscope

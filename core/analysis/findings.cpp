@@ -1,118 +1,238 @@
 #include "core/analysis/findings.h"
 
+#include "core/analysis/buffering.h"
+#include "core/analysis/deadlock.h"
 #include "core/analysis/explain.h"
+#include "core/analysis/near_misses.h"
+#include "core/analysis/races.h"
+#include "core/datatype/type_checks.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <fmt/format.h>
 
 namespace rankscope {
 namespace {
 
-/// Of each kind. More of them tell nothing new.
-constexpr std::int64_t kFindingsKept = 100;
+constexpr std::size_t kFaultsTold = 3;
 
-class FindingList {
+class Inspection {
 public:
-    /// `place` tells repeats from new findings: a step, or a tag where there is no step.
-    template <class Describe>
-    void add(FindingKind kind, Rank first, Rank second, std::int64_t place, Describe describe) {
-        const Key key{kind, first, second, place};
-        if (const auto known = entries_.find(key); known != entries_.end()) {
-            ++known->second.times;
-        } else if (++counts_[kind] <= kFindingsKept) {
-            const std::set ranks{first, second};
-            entries_[key] = {{kind, {ranks.begin(), ranks.end()}, describe()}};
+    Inspection(const RunInfo& info, std::vector<TypeProgram> types)
+        : info_(&info), types_(std::move(types)), races_(list_), buffering_(info.ranks, list_) {}
+
+    void take(const Record& record) {
+        state_.apply(record.event);
+        if (record.event.subject.internal) {
+            return;
         }
+        record_ = &record;
+        std::visit(
+            [this](const auto& detail) {
+                if constexpr (requires { inspect(detail); }) {
+                    inspect(detail);
+                }
+            },
+            record.event.detail);
+        races_.take(record.event, state_);
+        buffering_.take(record.event, state_);
     }
 
-    [[nodiscard]] std::vector<Finding> all() const {
-        std::vector<Finding> findings;
-        for (const auto& [key, entry] : entries_) {
-            findings.push_back(entry.finding);
-            if (entry.times > 1) {
-                findings.back().message += fmt::format(" This happened {} times.", entry.times);
+    std::vector<Finding> finish() {
+        races_.finish(state_);
+        if (std::ranges::count_if(state_.ranks, [](const auto& entry) { return entry.second.finished; }) ==
+            info_->ranks) {
+            buffering_.finish();
+            for (const auto& [rank, view] : state_.ranks) {
+                inspectUnreceived(view);
+                inspectRequests(rank, view);
             }
         }
-        return findings;
+        return list_.all();
     }
 
 private:
-    using Key = std::tuple<FindingKind, Rank, Rank, std::int64_t>;
+    [[nodiscard]] const Event& event() const { return record_->event; }
+    [[nodiscard]] std::int64_t index() const { return state_.cursor - 1; }
+    [[nodiscard]] bool isKnown(TypeId type) const { return type >= 0 && type < std::ssize(types_); }
 
-    struct Entry {
-        Finding finding;
-        std::int64_t times = 1;
-    };
+    void inspect(const event::RequestBegun& begun) {
+        if (begun.kind != RequestKind::Receive || !isKnown(begun.type) || begun.peer == kNullRank) {
+            return;
+        }
+        const auto [overlap, isNew] = overlaps_.try_emplace({begun.type, begun.count});
+        if (isNew) {
+            overlap->second = byteNamedTwice(types_[begun.type], begun.count);
+        }
+        if (const std::optional<std::int64_t> offset = overlap->second) {
+            list_.add(FindingKind::OverlappingReceive, {event().subject.step, 0}, event().rank, [&] {
+                return Finding{.ranks = {event().rank},
+                               .message = fmt::format("Rank {} receives at step {} into {} × {}, whose "
+                                                      "blocks overlap at offset {}. What is left there "
+                                                      "depends on the order of the copies. Make the stride "
+                                                      "or extent at least as long as the blocks.",
+                                                      event().rank, event().subject.step, begun.count,
+                                                      inQuotes(info_->types[begun.type]), *offset),
+                               .events = {index()}};
+            });
+        }
+    }
 
-    std::map<Key, Entry> entries_;
-    std::map<FindingKind, std::int64_t> counts_;
+    void inspect(const event::Matched& matched) {
+        const MessageView* message = state_.message(matched.message);
+        if (message == nullptr) {
+            return;
+        }
+        const auto add = [&](FindingKind kind, const auto& describe) {
+            list_.add(kind, {message->send.step, message->receive.step}, event().rank, [&] {
+                return Finding{.ranks = {matched.message.source, event().rank},
+                               .message = describe(),
+                               .events = {index(), message->send.event, message->receive.event}};
+            });
+        };
+        if (matched.bytes > matched.capacity) {
+            add(FindingKind::Truncate, [&] {
+                return fmt::format("Rank {} receives into {} at step {}, but rank {} sent {} at step {}. "
+                                   "Make the receive larger.",
+                                   event().rank, formatBytes(matched.capacity), event().subject.step,
+                                   matched.message.source, formatBytes(matched.bytes), message->send.step);
+            });
+        }
+        if (const std::optional<SignatureClash> clash =
+                clashIn(*message, std::min(matched.bytes, matched.capacity))) {
+            add(FindingKind::TypeMismatch, [&] {
+                return fmt::format("At offset {} of a message, rank {} sends {} (step {}) where rank {} "
+                                   "receives {} (step {}). The bytes "
+                                   "arrive, but mean something else. Use the same basic types in the same "
+                                   "order, or byte on one side.",
+                                   clash->offset, matched.message.source, clash->sent->name,
+                                   message->send.step, event().rank, clash->received->name,
+                                   message->receive.step);
+            });
+        }
+    }
+
+    std::optional<SignatureClash> clashIn(const MessageView& message, std::int64_t bytes) {
+        const TypeId sent = message.send.type;
+        const TypeId received = message.receive.type;
+        if (!isKnown(sent) || !isKnown(received)) {
+            return std::nullopt;
+        }
+        const auto [clash, isNew] = clashes_.try_emplace({sent, received, bytes});
+        if (isNew) {
+            clash->second = firstClash(types_[sent].type(), types_[received].type(), bytes);
+        }
+        return clash->second;
+    }
+
+    void inspect(const event::MessageUnexpected& early) {
+        const MessageView* message = state_.message(early.message);
+        if (early.mode != SendMode::Ready || message == nullptr) {
+            return;
+        }
+        list_.add(FindingKind::ReadySendUnmatched, {message->send.step, 0}, event().rank, [&] {
+            return Finding{.ranks = {early.envelope.source, event().rank},
+                           .message = fmt::format("The ready send of step {} from rank {} with {} found no "
+                                                  "receive posted on rank {}. Post the "
+                                                  "receive and synchronise first, or use a standard send.",
+                                                  message->send.step, early.envelope.source,
+                                                  tagPhrase(early.envelope.tag, early.envelope.context),
+                                                  event().rank),
+                           .events = {index(), message->send.event}};
+        });
+    }
+
+    void inspect(const event::FaultInjected& injected) {
+        const bool lasting =
+            injected.fault == FaultKind::Cut || (injected.fault == FaultKind::Stall && injected.amount == 0);
+        if (lasting && brokenLinks_.size() < kFaultsTold) {
+            brokenLinks_.emplace_back(index(),
+                                      fmt::format("On rank {}: {} ", event().rank, explain(event())));
+        }
+    }
+
+    void inspect(const event::RankLost&) {
+        list_.add(FindingKind::RankLost, {event().rank, 0}, event().rank, [&] {
+            Finding finding = lossOf(
+                event().rank, {reinterpret_cast<const char*>(record_->kept.data()), record_->kept.size()});
+            finding.events = {index()};
+            return finding;
+        });
+    }
+
+    void inspect(const event::DeadlockDetected&) {
+        Finding finding = explainDeadlock(info_->ranks, waitsIn(state_), state_);
+        std::string faults;
+        for (const auto& [event, sentence] : brokenLinks_) {
+            faults += sentence;
+            finding.events.push_back(event);
+        }
+        finding.message.insert(0, faults);
+        list_.add(FindingKind::Deadlock, {}, event().rank, [&] { return finding; });
+    }
+
+    void inspectUnreceived(const RankView& view) {
+        for (const auto& entry : view.unexpected) {
+            if (const MessageView* message = state_.message(entry.second)) {
+                list_.add(FindingKind::UnreceivedMessage, {message->send.step, 0}, message->envelope.source,
+                          [&] { return unreceived(*message); });
+            }
+        }
+    }
+
+    [[nodiscard]] Finding unreceived(const MessageView& message) const {
+        const Envelope& envelope = message.envelope;
+        const std::vector<NearMiss> misses = nearMisses(state_, envelope.source, message.send.request);
+        return {
+            .ranks = {envelope.source, message.dest},
+            .message = fmt::format(
+                "Rank {} never received the {} that rank {} sent with {} at step {}. {}Add a receive for it.",
+                message.dest, formatBytes(message.bytes), envelope.source,
+                tagPhrase(envelope.tag, envelope.context), message.send.step,
+                misses.empty() ? "" : fmt::format("A near miss: {}. ", misses.front().text)),
+            .events = {message.send.event, message.arrival - 1}};
+    }
+
+    void inspectRequests(Rank rank, const RankView& view) {
+        for (const auto& entry : view.requests) {
+            if (const RequestView& request = entry.second; !request.released) {
+                list_.add(FindingKind::RequestLeak, {request.step, 0}, rank, [&] {
+                    return Finding{.ranks = {rank},
+                                   .message = fmt::format(
+                                       "Rank {} never waited for the request of step {} ({}). Add a wait.",
+                                       rank, request.step, describeRequest(request.begun)),
+                                   .events = {request.event}};
+                });
+            }
+        }
+    }
+
+    const RunInfo* info_;
+    std::vector<TypeProgram> types_;
+    RunState state_;
+    const Record* record_ = nullptr;
+    FindingList list_;
+    RaceFinder races_;
+    BufferingFinder buffering_;
+    std::map<std::pair<TypeId, std::int64_t>, std::optional<std::int64_t>> overlaps_;
+    std::map<std::tuple<TypeId, TypeId, std::int64_t>, std::optional<SignatureClash>> clashes_;
+    std::vector<std::pair<std::int64_t, std::string>> brokenLinks_;
 };
-
-void inspect(const Event& event, FindingList& list) {
-    if (const auto* matched = event.as<event::Matched>();
-        matched != nullptr && matched->bytes > matched->capacity) {
-        list.add(FindingKind::Truncate, matched->message.source, event.rank, event.subject.step, [&] {
-            return fmt::format(
-                "Rank {} receives into {} at step {}, but rank {} sent {}. Make the receive larger.",
-                event.rank, formatBytes(matched->capacity), event.subject.step, matched->message.source,
-                formatBytes(matched->bytes));
-        });
-    }
-    if (const auto* early = event.as<event::MessageUnexpected>();
-        early != nullptr && early->mode == SendMode::Ready) {
-        const Envelope& envelope = early->envelope;
-        list.add(FindingKind::ReadySendUnmatched, envelope.source, event.rank, envelope.tag, [&] {
-            return fmt::format(
-                "A ready send from rank {} with {} found no receive posted on rank {}. Post the "
-                "receive and synchronise first, or use a standard send.",
-                envelope.source, tagPhrase(envelope.tag, envelope.context), event.rank);
-        });
-    }
-}
-
-void inspectLeftovers(const RunState& state, Rank rank, const RankView& view, FindingList& list) {
-    for (const auto& [arrival, id] : view.unexpected) {
-        if (const MessageView* message = state.message(id)) {
-            const Envelope& envelope = message->envelope;
-            list.add(FindingKind::UnreceivedMessage, envelope.source, rank, envelope.tag, [&] {
-                return fmt::format(
-                    "Rank {} never received the {} that rank {} sent with {}. Add a receive for it.", rank,
-                    formatBytes(message->bytes), envelope.source, tagPhrase(envelope.tag, envelope.context));
-            });
-        }
-    }
-    for (const auto& entry : view.requests) {
-        if (const RequestView& request = entry.second; !request.released) {
-            list.add(FindingKind::RequestLeak, rank, rank, request.step, [&] {
-                return fmt::format("Rank {} never waited for the request of step {} ({}). Add a wait.", rank,
-                                   request.step, describeRequest(request.begun));
-            });
-        }
-    }
-}
 
 } // namespace
 
-bool isLookedFor(FindingKind kind) {
-    return kind != FindingKind::TypeMismatch && kind != FindingKind::OverlappingReceive &&
-           kind != FindingKind::NeedsBuffering && kind != FindingKind::Race;
+Result<std::vector<Finding>> findIn(EventReader& reader) {
+    RS_ASSIGN(std::vector<TypeProgram> types, compileTypes(reader.recording().info()));
+    Inspection inspection(reader.recording().info(), std::move(types));
+    RS_TRY(reader.forEach(0, reader.recording().eventCount(),
+                          [&](std::int64_t, const Record& record) { inspection.take(record); }));
+    return inspection.finish();
 }
 
-Result<std::vector<Finding>> findIn(EventReader& reader) {
-    const std::int64_t events = reader.recording().eventCount();
-    FindingList list;
-    RS_TRY(
-        reader.forEach(0, events, [&](std::int64_t, const Record& record) { inspect(record.event, list); }));
-    RS_ASSIGN(const RunState* const state, reader.stateAt(events));
-    const auto finished =
-        std::ranges::count_if(state->ranks, [](const auto& entry) { return entry.second.finished; });
-    if (finished == reader.recording().info().ranks) {
-        for (const auto& [rank, view] : state->ranks) {
-            inspectLeftovers(*state, rank, view, list);
-        }
-    }
-    return list.all();
+Finding lossOf(Rank rank, std::string_view how) {
+    return {FindingKind::RankLost,
+            {rank},
+            printable(fmt::format("Rank {} {}{} Whatever waited for it ended with peer_lost, or is pending. "
+                                  "Look at its last events for the cause.",
+                                  rank, how, how.ends_with('.') ? "" : "."))};
 }
 
 } // namespace rankscope

@@ -1,15 +1,15 @@
-// The findings that a recording shows by itself.
+// The findings that a recording's events show. docs/findings.md says what each kind means.
 #pragma once
 
 #include "core/trace/event_reader.h"
 
 namespace rankscope {
 
-/// Whether this version ever reports the kind. A check for any other could never fail.
-bool isLookedFor(FindingKind kind);
-
-/// The same fault on the same step and rank is reported once, with its count. What is left in the queues
-/// counts only if every rank ran its last step.
+/// The same fault of the same steps is reported once, with its count. What is left in the queues counts only
+/// if every rank ran its last step.
 Result<std::vector<Finding>> findIn(EventReader& reader);
+
+/// `how` completes "Rank 1 ...".
+Finding lossOf(Rank rank, std::string_view how);
 
 } // namespace rankscope

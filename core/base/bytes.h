@@ -1,6 +1,8 @@
 // Raw memory: views of it, an owner for it, and fixed-width numbers in it.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -49,16 +51,13 @@ private:
 
 /// Fills all of `out`, which holds at most 8 bytes.
 inline void storeLittleEndian(std::span<std::byte> out, std::uint64_t value) {
-    for (std::size_t index = 0; index < out.size(); ++index) {
-        out[index] = static_cast<std::byte>(value >> (8 * index));
-    }
+    static_assert(std::endian::native == std::endian::little);
+    std::copy_n(reinterpret_cast<const std::byte*>(&value), out.size(), out.begin());
 }
 
 inline std::uint64_t loadLittleEndian(ByteView in) {
     std::uint64_t value = 0;
-    for (std::size_t index = 0; index < in.size(); ++index) {
-        value |= static_cast<std::uint64_t>(in[index]) << (8 * index);
-    }
+    std::ranges::copy(in, reinterpret_cast<std::byte*>(&value));
     return value;
 }
 

@@ -90,6 +90,15 @@ bool equalIgnoringCase(std::string_view a, std::string_view b) {
     return std::ranges::equal(a, b, {}, lower, lower);
 }
 
+std::string takeFieldName(std::string_view& names) {
+    std::string name;
+    for (const char letter : names.substr(0, names.find(','))) {
+        name.append(lower(letter) != letter ? "_" : "").push_back(lower(letter));
+    }
+    names.remove_prefix(std::min(names.find(' '), names.size() - 1) + 1);
+    return name;
+}
+
 std::string formatBytes(std::int64_t bytes) {
     std::size_t unit = 0;
     while (bytes != 0 && bytes % 1024 == 0 && unit + 1 < kSizeUnits.size()) {
@@ -113,6 +122,12 @@ std::string counted(std::int64_t count, std::string_view singular, std::string_v
         return fmt::format("1 {}", singular);
     }
     return plural.empty() ? fmt::format("{} {}s", count, singular) : fmt::format("{} {}", count, plural);
+}
+
+std::string asSentence(std::string_view clause) {
+    std::string text = fmt::format("{}.", clause);
+    text[0] = text[0] >= 'a' && text[0] <= 'z' ? static_cast<char>(text[0] - 'a' + 'A') : text[0];
+    return text;
 }
 
 std::string printable(std::string_view text) {

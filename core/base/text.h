@@ -13,6 +13,9 @@ namespace rankscope {
 std::string lowerCase(std::string_view text);
 bool equalIgnoringCase(std::string_view a, std::string_view b);
 
+/// Takes the first name off a list of RS_FIELDS such as "eagerLimit, shareLeft", as "eager_limit".
+std::string takeFieldName(std::string_view& names);
+
 /// Exact: "100 B", "16 KiB", but "16385 B".
 std::string formatBytes(std::int64_t bytes);
 
@@ -24,6 +27,9 @@ std::string formatDuration(std::int64_t nanoseconds);
 
 /// "1 entry", "16 entries". Without `plural`, adds an s.
 std::string counted(std::int64_t count, std::string_view singular, std::string_view plural = {});
+
+/// With a capital first letter and a full stop.
+std::string asSentence(std::string_view clause);
 
 /// Users' text made safe for one line of a terminal: control characters become spaces.
 std::string printable(std::string_view text);

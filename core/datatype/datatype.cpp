@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace rankscope {
 namespace {
@@ -135,13 +136,15 @@ std::span<const TypeMember> Datatype::members() const {
 Element Datatype::elementAt(std::int64_t offset) const {
     const Node* node = node_.get();
     std::int64_t within = offset;
+    std::int64_t sameUntil = std::numeric_limits<std::int64_t>::max();
     while (node->onlyBasic == nullptr) {
         within %= node->metrics.size;
-        const auto index = std::ranges::upper_bound(node->starts, within) - node->starts.begin() - 1;
-        within -= node->starts[index];
-        node = node->members[index].type.node_.get();
+        const auto next = std::ranges::upper_bound(node->starts, within);
+        sameUntil = offset - within + (next != node->starts.end() ? *next : node->metrics.size);
+        within -= *(next - 1);
+        node = node->members[next - node->starts.begin() - 1].type.node_.get();
     }
-    return {offset - within % node->onlyBasic->size, node->onlyBasic};
+    return {offset - within % node->onlyBasic->size, node->onlyBasic, sameUntil};
 }
 
 } // namespace rankscope

@@ -33,6 +33,7 @@ struct TypeMetrics {
 struct Element {
     std::int64_t first = 0; ///< its stream offset
     const BasicType* type = nullptr;
+    std::int64_t sameUntil = 0; ///< up to this offset at least, the elements are of the same type
 };
 
 /// An immutable value that is cheap to copy.

@@ -13,7 +13,7 @@ struct EngineConfig {
     Rank ranks = 1;
     Tuning tuning;
     EventSink* sink = nullptr; ///< null turns recording off
-    std::int64_t maxSrbufs = std::numeric_limits<std::int64_t>::max();
+    Interference* interference = nullptr;
 };
 
 using ChannelFactory = std::function<std::unique_ptr<Channel>(ChannelHost&)>;
@@ -48,6 +48,7 @@ public:
     [[nodiscard]] Rank rank() const { return context_.rank; }
     [[nodiscard]] Rank ranks() const { return context_.ranks; }
     [[nodiscard]] const Recorder& recorder() const { return context_.recorder; }
+    [[nodiscard]] Interference* interference() const { return context_.interference; }
     [[nodiscard]] Traffic traffic() const { return channel_->traffic(); }
     [[nodiscard]] std::int64_t completions() const { return context_.requests.completions(); }
     [[nodiscard]] std::int64_t peakUnexpectedBytes() const { return receiver_.peakUnexpectedBytes(); }

@@ -1,6 +1,7 @@
 // The counts behind a lab's barrier: envelopes begun towards each rank, and taken in, between two barriers.
 #pragma once
 
+#include "core/base/peer_table.h"
 #include "core/wire/packet.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace rankscope {
 /// is enough because no rank gets two barriers ahead.
 class EnvelopeCounts {
 public:
-    explicit EnvelopeCounts(Rank ranks) : begun_(ranks) {}
+    explicit EnvelopeCounts(Rank ranks) : ranks_(ranks), begun_(ranks) {}
 
     /// How many barriers this rank has entered.
     [[nodiscard]] std::int64_t epoch() const { return epoch_; }
@@ -28,7 +29,12 @@ public:
     /// Enters a barrier. Returns the closed epoch's envelopes towards each rank.
     std::vector<std::int64_t> closeEpoch() {
         ++epoch_;
-        return std::exchange(begun_, std::vector<std::int64_t>(begun_.size()));
+        const PeerTable closed = std::exchange(begun_, PeerTable<std::int64_t>(ranks_));
+        std::vector<std::int64_t> counts(ranks_);
+        for (Rank rank = 0; rank < ranks_; ++rank) {
+            counts[rank] = closed[rank];
+        }
+        return counts;
     }
 
     /// Leaves the barrier if all `total` envelopes of the closed epoch have been taken in.
@@ -42,7 +48,8 @@ public:
     }
 
 private:
-    std::vector<std::int64_t> begun_;
+    Rank ranks_;
+    PeerTable<std::int64_t> begun_;
     std::array<std::int64_t, 2> takenIn_{};
     std::int64_t epoch_ = 0;
 };

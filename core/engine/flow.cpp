@@ -79,7 +79,7 @@ void Flow::commitPacket(std::int64_t size) {
 }
 
 std::byte* Flow::srbuf() {
-    if (!srbuf_) {
+    if (!srbuf_ && (context_->interference == nullptr || !context_->interference->refusesSrbuf())) {
         srbuf_ = context_->staging.acquire();
     }
     return srbuf_.data();

@@ -1,6 +1,7 @@
 // What the sending and the receiving side of IOV loading have in common.
 #pragma once
 
+#include "core/engine/interference.h"
 #include "core/engine/iov.h"
 #include "core/engine/requests.h"
 #include "core/engine/staging.h"
@@ -16,6 +17,7 @@ struct RankContext {
     Recorder recorder;
     Staging staging;
     Requests requests;
+    Interference* interference; ///< null if there is none
 };
 
 enum class Loading : std::uint8_t {

@@ -32,10 +32,6 @@ T* head(FlatMap<Envelope, IntrusiveList<T>>& lists, const Envelope& pattern) {
 
 } // namespace
 
-bool matches(const Envelope& pattern, const Envelope& envelope) {
-    return pattern == patternOf(envelope, shapeOf(pattern));
-}
-
 void PostedQueue::add(Request& receive) {
     lists_[receive.pattern()].pushBack(receive.waiting, receive);
     ++sizeByShape_[shapeOf(receive.pattern())];

@@ -20,8 +20,6 @@ constexpr std::uint64_t hashOf(const MessageId& id) {
     return mixBits(id.request, static_cast<std::uint64_t>(id.source));
 }
 
-bool matches(const Envelope& pattern, const Envelope& envelope);
-
 /// Requests must be added in the order of their ids.
 class PostedQueue {
 public:

@@ -49,7 +49,7 @@ private:
     ChannelLimits limits_;
     Shares shares_;
     Pool<OutgoingPacket> packets_;
-    std::vector<bool> lost_;
+    PeerTable<bool> lost_;
 };
 
 /// The error for a packet that no right peer would have sent. `fault` completes "a packet from rank 1 ...".

@@ -37,8 +37,12 @@ ProtocolReason Sender::reasonFor(const Request& send) const {
     if (send.messageBytes > eagerLimitOf(context_->tuning, outbox_->limits())) {
         return ProtocolReason::OverEagerLimit;
     }
-    return outbox_->shares().fits(transfer.peer, send.messageBytes) ? ProtocolReason::WithinEagerLimit
-                                                                    : ProtocolReason::ShareSpent;
+    if (!outbox_->shares().fits(transfer.peer, send.messageBytes)) {
+        return ProtocolReason::ShareSpent;
+    }
+    const bool forced = context_->interference != nullptr && transfer.mode != SendMode::Synchronous &&
+                        context_->interference->forcesRendezvous(send.sendIndex);
+    return forced ? ProtocolReason::Schedule : ProtocolReason::WithinEagerLimit;
 }
 
 Request& Sender::send(const Transfer& transfer) {

@@ -2,6 +2,7 @@
 // spends its size and a header, which comes back as credits when the message is consumed or cancelled.
 #pragma once
 
+#include "core/base/peer_table.h"
 #include "core/wire/packet.h"
 
 #include <utility>
@@ -55,7 +56,7 @@ private:
     };
 
     std::int64_t share_;
-    std::vector<Peer> peers_;
+    PeerTable<Peer> peers_;
 };
 
 } // namespace rankscope

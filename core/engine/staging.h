@@ -8,18 +8,15 @@ namespace rankscope {
 class Staging {
 public:
     /// `discard` has the size of an SRBuf. It is reserved up front so that a receive can always be drained.
-    Staging(Buffer discard, std::int64_t maxSrbufs) : discard_(std::move(discard)), unmade_(maxSrbufs) {}
+    explicit Staging(Buffer discard) : discard_(std::move(discard)) {}
 
     /// The result is false if there is none to be had.
     Buffer acquire() {
-        Buffer buffer;
-        if (!free_.empty()) {
-            buffer = std::move(free_.back());
-            free_.pop_back();
-        } else if (unmade_ > 0) {
-            buffer = Buffer::allocate(discard_.size());
-            unmade_ -= buffer ? 1 : 0;
+        if (free_.empty()) {
+            return Buffer::allocate(discard_.size());
         }
+        Buffer buffer = std::move(free_.back());
+        free_.pop_back();
         return buffer;
     }
 
@@ -36,7 +33,6 @@ public:
 private:
     Buffer discard_;
     std::vector<Buffer> free_;
-    std::int64_t unmade_;
 };
 
 } // namespace rankscope

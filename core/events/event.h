@@ -2,7 +2,7 @@
 // Their fields are stored in the order of RS_FIELDS and printed under those names: add new ones at the end.
 #pragma once
 
-#include "core/events/vocabulary.h"
+#include "core/events/op.h"
 
 #include <variant>
 
@@ -12,7 +12,8 @@ namespace event {
 struct StepBegun {
     static constexpr std::string_view kName = "step_begun";
     std::int64_t pass = 0; ///< from 0, warm-up passes included
-    RS_FIELDS(pass)
+    Op op = Op::Send;
+    RS_FIELDS(pass, op)
 };
 
 struct RankFinished {
@@ -32,6 +33,9 @@ struct RequestBegun {
     std::int64_t count = 0;
     std::int64_t bytes = 0;
     RS_FIELDS(kind, mode, peer, tag, context, type, count, bytes)
+
+    /// What a receive or probe looks for.
+    [[nodiscard]] Envelope pattern() const { return {context, peer, tag}; }
 };
 
 struct StateChanged {
@@ -282,18 +286,52 @@ struct RegionChanged {
     RS_FIELDS(change, use, key, bytes, cached)
 };
 
+/// The rank cannot go on before the request is complete. A waitany has one for each of its first requests.
+struct RankBlocked {
+    static constexpr std::string_view kName = "rank_blocked";
+    std::int64_t among = 1; ///< any one of so many requests would do
+    RS_FIELDS(among)
+};
+
+struct FaultInjected {
+    static constexpr std::string_view kName = "fault_injected";
+    FaultKind fault = FaultKind::Cap;
+    Rank peer = kAnySource;
+    std::int64_t amount =
+        0; ///< a cap's bytes, nanoseconds, a count of SRBufs, or the offset of a header field
+    RS_FIELDS(fault, peer, amount)
+};
+
+struct LinkSteered {
+    static constexpr std::string_view kName = "link_steered";
+    LinkAction action = LinkAction::Hold;
+    Route route;
+    RS_FIELDS(action, route)
+};
+
+/// Whoever runs the ranks records these two. The kept bytes of this one complete "Rank 1 ...".
+struct RankLost {
+    static constexpr std::string_view kName = "rank_lost";
+};
+
+/// On the lowest rank that is blocked.
+struct DeadlockDetected {
+    static constexpr std::string_view kName = "deadlock_detected";
+};
+
 /// Stands for a kind that only a newer version knows, so that the events after it keep their numbers.
 struct Unknown {
     static constexpr std::string_view kName = "unknown";
 };
 
 /// The position of a kind in this list is its number in recordings.
-using Detail = std::variant<Unknown, StepBegun, RankFinished, RequestBegun, StateChanged, RequestCompleted,
-                            RequestReleased, ProtocolChosen, ReceivePosted, MessageUnexpected, Matched,
-                            Probed, PacketQueued, PacketSent, PacketReceived, IovLoaded, Write, ShortWrite,
-                            Read, ShortRead, Unpacked, CancelDecided, CreditsReturned, ConnectionChanged,
-                            BarrierLeft, SendStalled, SendTokensReturned, CopiedOut, CopiedIn, WorkPosted,
-                            WorkCompleted, RdmaPosted, RdmaLanded, RegionChanged>;
+using Detail =
+    std::variant<Unknown, StepBegun, RankFinished, RequestBegun, StateChanged, RequestCompleted,
+                 RequestReleased, ProtocolChosen, ReceivePosted, MessageUnexpected, Matched, Probed,
+                 PacketQueued, PacketSent, PacketReceived, IovLoaded, Write, ShortWrite, Read, ShortRead,
+                 Unpacked, CancelDecided, CreditsReturned, ConnectionChanged, BarrierLeft, SendStalled,
+                 SendTokensReturned, CopiedOut, CopiedIn, WorkPosted, WorkCompleted, RdmaPosted, RdmaLanded,
+                 RegionChanged, RankBlocked, FaultInjected, LinkSteered, RankLost, DeadlockDetected>;
 
 } // namespace event
 

@@ -34,12 +34,22 @@ constexpr Severity severityOf(FindingKind kind) {
     }
 }
 
+/// An edge of the wait-for graph.
+struct WaitFor {
+    Rank rank = 0;
+    std::vector<Rank> ranks; ///< kAnySource stands for all others
+    bool any = false;        ///< one of them would do
+    RS_FIELDS(rank, ranks, any)
+};
+
 struct Finding {
     FindingKind kind = FindingKind::Deadlock;
     std::vector<Rank> ranks;
     std::string message;
-
-    RS_FIELDS(kind, ranks, message)
+    std::vector<std::int64_t> events; ///< the indices of those that show it
+    std::vector<WaitFor> waits;       ///< of a deadlock
+    std::vector<Rank> cycle;          ///< each waits for the next, and the last for the first
+    RS_FIELDS(kind, ranks, message, events, waits, cycle)
 };
 
 } // namespace rankscope

@@ -27,4 +27,18 @@ std::string tagPhrase(Tag tag, ContextId context) {
            (context == 0 ? "" : " in context " + std::to_string(context));
 }
 
+std::string awaitedPhrase(RequestState state, Rank peer, Tag tag, ContextId context) {
+    const std::string other = peerPhrase(peer);
+    switch (state) {
+    case RequestState::Posted:
+    case RequestState::Probing: return "a message from " + other + " with " + tagPhrase(tag, context);
+    case RequestState::AwaitingClearToSend:
+    case RequestState::AwaitingMatch: return other + " to post a receive for " + tagPhrase(tag, context);
+    case RequestState::Cancelling: return other + " to answer the cancel request";
+    case RequestState::Matched:
+    case RequestState::Receiving: return "the data from " + other;
+    default: return "the connection to " + other + " to take its data";
+    }
+}
+
 } // namespace rankscope

@@ -46,9 +46,10 @@ enum class ProtocolReason : std::uint8_t {
     EagerOff,
     ShareSpent,
     Synchronous, ///< to oneself, where buffering would gain nothing
+    Schedule,    ///< a simulation's schedule says so
 };
 RS_ENUM_NAMES(ProtocolReason, "null_process", "internal", "within_eager_limit", "over_eager_limit",
-              "eager_off", "share_spent", "synchronous")
+              "eager_off", "share_spent", "synchronous", "schedule")
 
 enum class TransferError : std::uint8_t { None, Truncate, PartialElement, NoMemory, PeerLost };
 RS_ENUM_NAMES(TransferError, "none", "truncate", "partial_element", "no_memory", "peer_lost")
@@ -120,6 +121,17 @@ RS_ENUM_NAMES(RegionChange, "registered", "reused", "deregistered")
 enum class RegionUse : std::uint8_t { EagerBuffers, SendBuffer, Srbuf, User };
 RS_ENUM_NAMES(RegionUse, "eager_buffers", "send_buffer", "srbuf", "user")
 
+enum class FaultKind : std::uint8_t { Cap, Delay, Stall, Cut, Kill, RefuseSrbuf, Corrupt };
+RS_ENUM_NAMES(FaultKind, "cap", "delay", "stall", "cut", "kill", "refuse_srbuf", "corrupt")
+
+/// What a person can do to a simulated link.
+enum class LinkAction : std::uint8_t {
+    Hold,
+    Release,
+    Next, ///< its oldest packet arrives before any other, held or not
+};
+RS_ENUM_NAMES(LinkAction, "hold", "release", "next")
+
 struct Envelope {
     ContextId context = 0;
     Rank source = 0;
@@ -128,6 +140,13 @@ struct Envelope {
     RS_FIELDS(context, source, tag)
     friend bool operator==(const Envelope&, const Envelope&) = default;
 };
+
+/// Whether a receive for `pattern`, which may have wildcards, takes a message with `envelope`.
+constexpr bool matches(const Envelope& pattern, const Envelope& envelope) {
+    return pattern.context == envelope.context &&
+           (pattern.source == kAnySource || pattern.source == envelope.source) &&
+           (pattern.tag == kAnyTag || pattern.tag == envelope.tag);
+}
 
 /// How a request ended. For a send, `source` is its own rank.
 struct Status {
@@ -167,5 +186,7 @@ std::string peerPhrase(Rank rank);
 
 /// "tag 7", "any tag", or "tag 7 in context 2".
 std::string tagPhrase(Tag tag, ContextId context);
+/// Completes "waits for ...", of a request in `state`.
+std::string awaitedPhrase(RequestState state, Rank peer, Tag tag, ContextId context);
 
 } // namespace rankscope

@@ -19,7 +19,7 @@ struct Unit {
 constexpr std::int64_t kKi = 1024;
 constexpr std::int64_t kSecond = 1'000'000'000;
 
-// KB and its like are powers of two, as MPI libraries read them.
+// KB and its like are powers of two, as MPI libraries read them. Bits count in thousands, as networks do.
 constexpr std::array kUnits{
     Unit{"B", {1}},
     Unit{"KiB", {kKi}},
@@ -30,6 +30,9 @@ constexpr std::array kUnits{
     Unit{"MB", {kKi << 10}},
     Unit{"GB", {kKi << 20}},
     Unit{"TB", {kKi << 30}},
+    Unit{"Kbit", {125}},
+    Unit{"Mbit", {125'000}},
+    Unit{"Gbit", {125'000'000}},
     Unit{"ns", {1, true}},
     Unit{"us", {1000, true}},
     Unit{"µs", {1000, true}},
@@ -219,6 +222,17 @@ Result<std::int64_t> Numbers::nanoseconds(const SourceText& source) {
                         "Write it like \"50 ms\"; the units are ns, us, ms, s and min.", source.offset);
     }
     return value.value;
+}
+
+Result<std::int64_t> Numbers::bytesPerSecond(SourceText source) {
+    using Spelling = std::pair<std::string_view, std::string_view>;
+    for (const auto& [suffix, unit] :
+         {Spelling("b/s", "bit"), Spelling("bps", "bit"), Spelling("Bps", "B"), Spelling("/s", "")}) {
+        if (source.text.ends_with(suffix)) {
+            source.text.replace(source.text.size() - suffix.size(), suffix.size(), unit);
+        }
+    }
+    return integer(source);
 }
 
 } // namespace rankscope

@@ -28,6 +28,8 @@ public:
     /// These take all of `source`.
     Result<std::int64_t> integer(const SourceText& source);
     Result<std::int64_t> nanoseconds(const SourceText& source);
+    /// A size with an optional "/s". A small b is a bit: "10 Gb/s", "10 Gbps".
+    Result<std::int64_t> bytesPerSecond(SourceText source);
 
 private:
     Result<Quantity> whole(const SourceText& source);

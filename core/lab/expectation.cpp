@@ -38,6 +38,11 @@ private:
     std::vector<Failure>* failures_;
 };
 
+std::string loadText(const Load& load) {
+    return fmt::format("{} to {}, {}, {}", load.first, load.last, counted(load.entries, "entry", "entries"),
+                       nameOf(load.target));
+}
+
 std::string packetsText(const std::vector<PacketType>& packets) {
     std::vector<std::string_view> names(packets.size());
     std::ranges::transform(packets, names.begin(), nameOf<PacketType>);
@@ -89,6 +94,10 @@ void checkEvents(const Expectation& expect, const OperationResult& operation, co
         compare(field("target"), expected.target, loads[index].target);
         compare(field("action"), expected.action, loads[index].action);
         compare(field("carried"), expected.carried, loads[index].carried);
+    }
+    if (const std::size_t extra = expect.loads->size(); extra < loads.size()) {
+        failures.push_back({operation.step, operation.rank, fmt::format("loads[{}]", extra), "none",
+                            loadText(loads[extra])});
     }
 }
 

@@ -34,6 +34,15 @@ struct Expectation {
 
     /// Whether it names a field that only the run's events can give.
     [[nodiscard]] bool needsEvents() const { return loadCount || loads || packets; }
+
+    /// Keeps only what holds under any schedule.
+    void dropProtocol() {
+        protocol.reset();
+        unexpected.reset();
+        loadCount.reset();
+        loads.reset();
+        packets.reset();
+    }
 };
 
 /// Appends a failure for each field of the status that differs. `lastSource` is what "source" meant when the

@@ -51,7 +51,11 @@ const Step* Interpreter::nextStep(std::int64_t now) {
 }
 
 Result<> Interpreter::begin(const Step& step, std::int64_t now) {
-    engine_->recorder().record({.step = step.number}, event::StepBegun{pass_});
+    engine_->recorder().record({.step = step.number}, event::StepBegun{pass_, step.op});
+    if (Interference* interference = engine_->interference()) {
+        interference->stepBegins(step.number);
+    }
+    toldBlocked_ = false;
     awaited_.clear();
     retired_ = 0;
     const auto start = [&](Op op) -> Result<> {
@@ -91,8 +95,12 @@ Result<RankPhase> Interpreter::resume(const Step& step, std::int64_t now) {
 Result<RankPhase> Interpreter::waitForAll() {
     for (; retired_ < awaited_.size(); ++retired_) {
         if (!operations_.isComplete(awaited_[retired_])) {
+            if (!std::exchange(toldBlocked_, true)) {
+                engine_->recorder().record({awaited_[retired_], current_->number}, event::RankBlocked{});
+            }
             return RankPhase::Blocked;
         }
+        toldBlocked_ = false;
         RS_TRY(operations_.retire(awaited_[retired_]));
     }
     return RankPhase::Running;
@@ -105,6 +113,13 @@ Result<RankPhase> Interpreter::waitForAny(const Step& step) {
     if (const std::optional<RequestId> id = operations_.firstComplete(step.forNames)) {
         RS_TRY(operations_.retire(*id));
         return RankPhase::Running;
+    }
+    if (engine_->recorder().on() && !std::exchange(toldBlocked_, true)) {
+        constexpr std::size_t kTold = 16;
+        const std::vector<RequestId> open = operations_.named(step.forNames);
+        for (const RequestId id : std::span(open).first(std::min(open.size(), kTold))) {
+            engine_->recorder().record({id, step.number}, event::RankBlocked{std::ssize(open)});
+        }
     }
     return operations_.anyOpen(step.forNames) ? RankPhase::Blocked : RankPhase::Running;
 }

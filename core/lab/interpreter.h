@@ -56,6 +56,7 @@ private:
     std::vector<RequestId> awaited_;
     std::size_t retired_ = 0;           ///< how many of awaited_
     std::int64_t completionsSeen_ = -1; ///< by a waitany that found nothing
+    bool toldBlocked_ = false;
     std::int64_t wakeTime_ = 0;
 };
 

@@ -6,6 +6,8 @@
 #include "core/events/finding.h"
 #include "core/expression/numbers.h"
 #include "core/lab/expectation.h"
+#include "core/lab/fault.h"
+#include "core/lab/network.h"
 
 #include <map>
 
@@ -15,6 +17,7 @@ namespace limits {
 inline constexpr std::int64_t kLabFileBytes = 32 * kMiB;
 inline constexpr Rank kRanks = 65536;
 inline constexpr std::int64_t kSteps = 1'000'000;
+inline constexpr std::int64_t kFaults = 1000;
 inline constexpr std::int64_t kRepeat = 1'000'000'000;
 inline constexpr std::int64_t kPasses = 10'000'000;
 inline constexpr std::int64_t kBufferBytes = 64 * kGiB;
@@ -91,7 +94,8 @@ struct Lab {
     std::map<std::string, Quantity> params;
     std::map<std::string, std::string> namedTypes;
     Tuning tuning;
-
+    Network network;
+    std::vector<Fault> faults;
     std::vector<LabType> types;
     std::vector<std::string> requestNames;
     std::vector<Step> steps;

@@ -10,7 +10,7 @@ constexpr std::int64_t kLabFormat = 1;
 
 constexpr auto kTopKeys = std::to_array<std::string_view>(
     {"format", "name", "description", "ranks", "channel", "steps", "params", "types", "tuning", "iterations",
-     "warmup", "grid", "periodic", "verify", "allow", "expect"});
+     "warmup", "grid", "periodic", "verify", "allow", "expect", "network", "faults"});
 constexpr auto kExpectKeys = std::to_array<std::string_view>({"verdict", "findings"});
 
 /// An error in a flag has no place in the file, so it names the flag.
@@ -58,7 +58,9 @@ public:
                             "Add them, like steps = [{ rank = 0, op = \"send\", to = 1 }, ...].", 0);
         }
         RS_TRY(readSteps(*steps, numbers_, types_, *lab_));
-        return checkScript(*lab_);
+        RS_TRY(checkScript(*lab_));
+        RS_TRY(readNetwork(root_.find("network"), numbers_, *lab_));
+        return readFaults(root_.find("faults"), numbers_, *lab_);
     }
 
 private:
@@ -81,12 +83,13 @@ private:
 
     /// In TOML a key below a [header] belongs to that table, however it is spaced.
     [[nodiscard]] Result<> checkTablesForStrayKeys() const {
-        for (const std::string_view table : {"params", "types", "tuning", "expect"}) {
-            RS_ASSIGN(const std::vector<TomlValue> entries, entriesOf(table));
-            for (const TomlValue& entry : entries) {
-                if ((entry.key() == "steps" && entry.node().is_array()) || entry.key() == "ranks") {
-                    return badInput(fmt::format("'{}' stands inside [{}]", entry.key(), table),
-                                    "Move it above the first [table] of the file.", entry.keyOffset());
+        for (const std::string_view table : {"params", "types", "tuning", "expect", "network", "faults"}) {
+            const std::optional<TomlValue> value = root_.find(table);
+            for (const TomlValue& item : value ? value->items() : std::vector<TomlValue>{}) {
+                const std::optional<TomlValue> steps = item.find("steps");
+                if (const auto stray = steps && steps->node().is_array() ? steps : item.find("ranks")) {
+                    return badInput(fmt::format("'{}' stands inside [{}]", stray->key(), table),
+                                    "Move it above the first [table] of the file.", stray->keyOffset());
                 }
             }
         }

@@ -7,18 +7,8 @@ namespace {
 
 std::string whatItWaitsFor(const Request& request) {
     const Transfer& transfer = request.transfer;
-    const std::string peer = peerPhrase(transfer.peer);
-    const std::string envelope = tagPhrase(transfer.tag, transfer.context);
-    switch (request.state) {
-    case RequestState::Posted:
-    case RequestState::Probing: return fmt::format("a message from {} with {}", peer, envelope);
-    case RequestState::AwaitingClearToSend:
-    case RequestState::AwaitingMatch: return fmt::format("{} to post a receive for {}", peer, envelope);
-    case RequestState::Cancelling: return fmt::format("{} to answer the cancel request", peer);
-    case RequestState::Matched:
-    case RequestState::Receiving: return fmt::format("the data from rank {}", request.status.source);
-    default: return fmt::format("the connection to {} to take its data", peer);
-    }
+    const Rank peer = transfer.peer == kAnySource ? request.status.source : transfer.peer;
+    return awaitedPhrase(request.state, peer, transfer.tag, transfer.context);
 }
 
 } // namespace
@@ -173,7 +163,7 @@ Result<RankOutcome> Operations::conclude(std::span<const RequestId> awaited, Ste
         outcome_.pending.push_back({transfer.step, engine_->rank(), operation.op,
                                     std::string(nameOf(request.state)), transfer.peer, transfer.tag,
                                     transfer.context, transfer.buffer.size(), whatItWaitsFor(request),
-                                    std::ranges::binary_search(awaited, id) ? step : 0});
+                                    std::ranges::binary_search(awaited, id) ? step : 0, id});
     }
     std::ranges::sort(outcome_.operations, {}, &OperationResult::request);
     outcome_.peakUnexpectedBytes = engine_->peakUnexpectedBytes();

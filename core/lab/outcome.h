@@ -1,7 +1,7 @@
 // What running a lab's script leaves on one rank.
 #pragma once
 
-#include "core/lab/op.h"
+#include "core/events/op.h"
 
 namespace rankscope {
 
@@ -32,7 +32,8 @@ struct PendingOperation {
     std::string waitsFor;
     StepNumber blocksStep = 0; ///< the step in which the rank was waiting for it, if it was
 
-    RS_FIELDS(step, rank, op, state, peer, tag, context, bytes, waitsFor, blocksStep)
+    RequestId request = 0;
+    RS_FIELDS(step, rank, op, state, peer, tag, context, bytes, waitsFor, blocksStep, request)
 };
 
 struct Failure {

@@ -112,20 +112,15 @@ private:
         Step step{.number = static_cast<StepNumber>(lab_->steps.size() + 1), .offset = table.offset()};
         RS_ASSIGN(step.op, readOp(table));
         RS_ASSIGN(const TomlValue ranks, required(table, "rank", "0"));
-        if (ranks.items().empty()) {
-            return ranks.error("this step names no rank", "Name one, or take the step out.");
-        }
-        for (const TomlValue& item : ranks.items()) {
-            RS_ASSIGN(const SourceText source, item.expression());
-            RS_TRY(step.ranks.add(source, lab_->ranks(), *numbers_));
-        }
+        RS_ASSIGN(step.ranks, asRanks(lab_->ranks(), *numbers_)(ranks));
         RS_TRY(readKey(table, "repeat", step.repeat, asRepeat(*numbers_)));
         if (beginsRequests(step.op)) {
             RS_TRY(readEnvelope(table, step));
             RS_TRY(readBuffer(table, step));
         }
         if (takesTime(step.op)) {
-            RS_ASSIGN(step.nanoseconds, readTime(table));
+            RS_ASSIGN(const TomlValue time, required(table, "time", "\"50 ms\""));
+            RS_ASSIGN(step.nanoseconds, asTime(*numbers_)(time));
         }
         if (step.op == Op::Cancel) {
             RS_TRY(required(table, "for", "\"a request's name\""));
@@ -186,16 +181,6 @@ private:
                             step.count > 1 ? count.offset : type.offset);
         }
         return {};
-    }
-
-    [[nodiscard]] Result<std::int64_t> readTime(const TomlValue& table) const {
-        RS_ASSIGN(const TomlValue value, required(table, "time", "\"50 ms\""));
-        RS_ASSIGN(const SourceText source, value.expression());
-        RS_ASSIGN(const std::int64_t nanoseconds, numbers_->nanoseconds(source));
-        if (nanoseconds < 0) {
-            return value.error("time cannot be negative", "Write it like \"50 ms\".");
-        }
-        return nanoseconds;
     }
 
     Result<std::size_t> nameIndex(const TomlValue& value) {

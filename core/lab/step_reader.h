@@ -1,4 +1,4 @@
-// Reads a lab's `steps`.
+// Reads the larger parts of a lab, for readLab().
 #pragma once
 
 #include "core/datatype/type_parser.h"
@@ -12,6 +12,10 @@ Result<> readSteps(const TomlValue& steps, Numbers& numbers, TypeParser& types, 
 
 /// Reads the `expect` of a step that does `op`.
 Result<Expectation> readExpectation(const TomlValue& table, Op op, const Lab& lab, Numbers& numbers);
+
+/// Each takes its table, if the lab has it, after the steps have been read.
+Result<> readNetwork(const std::optional<TomlValue>& table, Numbers& numbers, Lab& lab);
+Result<> readFaults(const std::optional<TomlValue>& tables, Numbers& numbers, Lab& lab);
 
 /// Finds what is wrong with the steps as a whole: a barrier that some rank misses, and the like.
 Result<> checkScript(const Lab& lab);

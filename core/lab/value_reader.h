@@ -36,6 +36,36 @@ auto asInteger(Numbers& numbers, Integer least, Integer most = std::numeric_limi
     };
 }
 
+inline auto asTime(Numbers& numbers, std::int64_t most = std::numeric_limits<std::int64_t>::max()) {
+    return [&numbers, most](const TomlValue& value) -> Result<std::int64_t> {
+        RS_ASSIGN(const SourceText source, value.expression());
+        RS_ASSIGN(const std::int64_t nanoseconds, numbers.nanoseconds(source));
+        if (nanoseconds < 0) {
+            return value.error(std::string(value.key()) + " cannot be negative", "Write it like \"50 ms\".");
+        }
+        if (nanoseconds > most) {
+            return value.error(std::string(value.key()) + " is too long",
+                               "The limit is " + formatDuration(most) + ".");
+        }
+        return nanoseconds;
+    };
+}
+
+/// A number, a word such as "all", a range, or a list of those.
+inline auto asRanks(Rank ranks, Numbers& numbers) {
+    return [ranks, &numbers](const TomlValue& value) -> Result<RankSet> {
+        if (value.items().empty()) {
+            return value.error("this names no rank", "Name one, or take it out.");
+        }
+        RankSet set;
+        for (const TomlValue& item : value.items()) {
+            RS_ASSIGN(const SourceText source, item.expression());
+            RS_TRY(set.add(source, ranks, numbers));
+        }
+        return set;
+    };
+}
+
 template <class Enum>
 auto asChoice(std::string_view what) {
     return [what](const TomlValue& value) { return value.choice<Enum>(what); };
@@ -44,7 +74,7 @@ auto asChoice(std::string_view what) {
 /// A list, or one item on its own.
 template <class Parse>
 auto asListOf(Parse parse) {
-    using Item = typename std::invoke_result_t<Parse, const TomlValue&>::value_type;
+    using Item = std::invoke_result_t<Parse, const TomlValue&>::value_type;
     return [parse](const TomlValue& value) -> Result<std::vector<Item>> {
         std::vector<Item> items;
         for (const TomlValue& item : value.items()) {

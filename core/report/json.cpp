@@ -29,16 +29,6 @@ Json microseconds(std::int64_t nanoseconds) {
     return static_cast<double>(nanoseconds) / 1000;
 }
 
-/// Takes the first name off "eagerLimit, shareLeft", as "eager_limit".
-std::string takeName(std::string_view& names) {
-    std::string name;
-    for (const char letter : names.substr(0, names.find(','))) {
-        name += letter >= 'A' && letter <= 'Z' ? "_" + lowerCase({&letter, 1}) : std::string(1, letter);
-    }
-    names.remove_prefix(std::min(names.find(' '), names.size() - 1) + 1);
-    return name;
-}
-
 /// Nested values are flattened into `json`, so that `tag` is `tag` whichever event has it.
 template <class T>
 void addField(Json& json, const std::string& name, const T& value) {
@@ -47,12 +37,12 @@ void addField(Json& json, const std::string& name, const T& value) {
     } else if constexpr (std::is_same_v<T, PacketHeader>) {
         const HeaderBytes bytes = encodeHeader(value);
         for (const HeaderField& field : headerFields()) {
-            json[field.name] = field.format == FieldFormat::PacketName ? Json(fieldText(field, bytes))
-                                                                       : Json(fieldValue(field, bytes));
+            const bool inWords = field.format == FieldFormat::PacketName || field.format == FieldFormat::Hex;
+            json[field.name] = inWords ? Json(fieldText(field, bytes)) : Json(fieldValue(field, bytes));
         }
     } else if constexpr (HasFields<T>) {
         std::string_view names = T::kFieldNames;
-        std::apply([&](const auto&... field) { (addField(json, takeName(names), field), ...); },
+        std::apply([&](const auto&... field) { (addField(json, takeFieldName(names), field), ...); },
                    value.fields());
     } else if constexpr (std::is_enum_v<T>) {
         json[name] = nameOf(value);
@@ -101,7 +91,11 @@ Json operationJson(const ReportedOperation& operation) {
     return json;
 }
 
-Json pendingJson(const PendingOperation& pending) {
+Json nearMissJson(const NearMiss& miss) {
+    return {{"text", miss.text}, {"event", miss.event + 1}};
+}
+
+Json pendingJson(const ReportedPending& pending) {
     Json json{{"step", pending.step},
               {"rank", pending.rank},
               {"op", nameOf(pending.op)},
@@ -113,6 +107,7 @@ Json pendingJson(const PendingOperation& pending) {
         json["tag"] = tagJson(pending.tag);
         json["context"] = pending.context;
         json["bytes"] = pending.bytes;
+        json["near_misses"] = listOf(pending.nearMisses, nearMissJson);
     }
     return json;
 }
@@ -133,10 +128,51 @@ Json failureJson(const Failure& failure) {
 }
 
 Json findingJson(const Finding& finding) {
-    return {{"kind", nameOf(finding.kind)},
-            {"severity", nameOf(severityOf(finding.kind))},
-            {"ranks", finding.ranks},
-            {"message", finding.message}};
+    Json json{{"kind", nameOf(finding.kind)},
+              {"severity", nameOf(severityOf(finding.kind))},
+              {"ranks", finding.ranks},
+              {"message", finding.message},
+              {"events", listOf(finding.events, [](std::int64_t index) { return index + 1; })}};
+    if (finding.kind == FindingKind::Deadlock || finding.kind == FindingKind::NeedsBuffering) {
+        json["cycle"] = finding.cycle;
+    }
+    if (finding.kind == FindingKind::Deadlock) {
+        json["waits"] = listOf(finding.waits, [](const WaitFor& wait) {
+            return Json{{"rank", wait.rank}, {"for", listOf(wait.ranks, rankJson)}, {"any", wait.any}};
+        });
+    }
+    return json;
+}
+
+Json coverageJson(const Coverage& coverage) {
+    return {{"failed", coverage.failed}, {"complete", coverage.complete}, {"systematic", coverage.systematic},
+            {"bound", coverage.bound},   {"random", coverage.random},     {"remark", coverage.remark},
+            {"replay", coverage.replay}};
+}
+
+Json transferJson(const TransferTime& transfer) {
+    const MessageView& view = transfer.view;
+    Json json{{"source", view.envelope.source},
+              {"dest", view.dest},
+              {"context", view.envelope.context},
+              {"tag", view.envelope.tag},
+              {"bytes", view.bytes},
+              {"protocol", nameOf(view.protocol)},
+              {"send_step", view.send.step},
+              {"recv_step", view.receive.request != 0 ? Json(view.receive.step) : Json()},
+              {"event", view.send.event + 1},
+              {"finished", transfer.finished},
+              {"total_us", microseconds(transfer.total())}};
+    for (std::size_t cause = 0; cause < transfer.nanoseconds.size(); ++cause) {
+        json[std::string(kNames<TimeCause>[cause]) + "_us"] = microseconds(transfer.nanoseconds[cause]);
+    }
+    json["copies"] = transfer.copies().size();
+    json["copied_bytes"] = Json::object();
+    for (const CopyKind kind : transfer.copies()) {
+        json["copied_bytes"][nameOf(kind)] = transfer.copiedBytes[static_cast<std::size_t>(kind)];
+    }
+    json["advice"] = adviceOn(transfer);
+    return json;
 }
 
 Json timingJson(const Timing& timing) {
@@ -167,6 +203,12 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
               {"params", Json::object()}};
     if (!info.device.empty()) {
         json["device"] = info.device;
+    }
+    if (!info.schedule.empty()) {
+        json["schedule"] = info.schedule;
+    }
+    if (report.coverage) {
+        json["explore"] = coverageJson(*report.coverage);
     }
     for (const auto& [name, quantity] : lab.params) {
         json["params"][name] = quantity.isTime ? Json(info.params.at(name)) : Json(quantity.value);
@@ -202,6 +244,26 @@ void writeEventJson(std::ostream& out, std::int64_t index, const Event& event) {
     std::visit([&](const auto& detail) { addField(json, {}, detail); }, event.detail);
     json["text"] = explain(event);
     out << lineOf(json) << '\n';
+}
+
+void writeReasonsJson(std::ostream& out, const Reasons& reasons, const RunInfo& info) {
+    const auto convert = [](const Unmatched& unmatched) {
+        return Json{{"rank", unmatched.rank},
+                    {"step", unmatched.step},
+                    {"text", unmatched.text},
+                    {"near_misses", listOf(unmatched.nearMisses, nearMissJson)}};
+    };
+    out << lineOf({{"mode", info.mode},
+                   {"findings", listOf(reasons.findings, findingJson)},
+                   {"unmatched_count", reasons.unmatchedCount},
+                   {"unmatched", listOf(reasons.unmatched, convert)},
+                   {"transfer_count", reasons.transferCount},
+                   {"transfers", listOf(reasons.transfers, transferJson)}})
+        << '\n';
+}
+
+std::string validUtf8(const std::string& text) {
+    return Json::parse(lineOf(text));
 }
 
 void writeChecksJson(std::ostream& out, const std::vector<Check>& checks) {

@@ -1,6 +1,7 @@
 // What scripts read. docs/commands.md lists the fields, whose names are a promise.
 #pragma once
 
+#include "core/report/reasons.h"
 #include "core/report/report.h"
 
 #include <ostream>
@@ -19,7 +20,11 @@ struct Check {
 void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, const RunInfo& info,
                      bool withOperations);
 void writeEventJson(std::ostream& out, std::int64_t index, const Event& event);
+void writeReasonsJson(std::ostream& out, const Reasons& reasons, const RunInfo& info);
 void writeChecksJson(std::ostream& out, const std::vector<Check>& checks);
 void writeTypeJson(std::ostream& out, const Datatype& type);
+
+/// With U+FFFD for the bytes that are no UTF-8, as in all of those.
+std::string validUtf8(const std::string& text);
 
 } // namespace rankscope

@@ -3,6 +3,8 @@
 #include "core/base/version.h"
 #include "core/lab/tuning_keys.h"
 
+#include <algorithm>
+
 namespace rankscope {
 namespace {
 
@@ -34,6 +36,11 @@ RunInfo runInfoOf(const Lab& lab) {
         info.types.push_back(type.text);
     }
     return info;
+}
+
+Event deadlockEvent(std::span<const RankOutcome> outcomes, std::int64_t time) {
+    const auto blocked = std::ranges::find(outcomes, false, &RankOutcome::finished);
+    return {time, static_cast<Rank>(blocked - outcomes.begin()), {}, event::DeadlockDetected{}};
 }
 
 LabSource labSourceOf(const RunInfo& info) {

@@ -1,6 +1,7 @@
 // Between a lab and what a recording keeps of it.
 #pragma once
 
+#include "core/events/event.h"
 #include "core/lab/lab.h"
 #include "core/trace/run_info.h"
 
@@ -8,6 +9,9 @@ namespace rankscope {
 
 /// Leaves out what only the runner knows: the link, the mode, the seed and the start.
 RunInfo runInfoOf(const Lab& lab);
+
+/// The event that ends the recording of a deadlock.
+Event deadlockEvent(std::span<const RankOutcome> outcomes, std::int64_t time);
 
 /// Reads as the lab that was run. The overrides are only those that make a difference to its text.
 LabSource labSourceOf(const RunInfo& info);

@@ -1,7 +1,7 @@
 #include "core/report/report.h"
 
+#include "core/analysis/deadlock.h"
 #include "core/analysis/findings.h"
-#include "core/report/deadlock.h"
 
 #include <fmt/core.h>
 
@@ -11,6 +11,8 @@ namespace rankscope {
 namespace {
 
 constexpr std::size_t kListedLoads = 100'000;
+/// Each costs a look at every open message.
+constexpr std::size_t kPendingExplained = 100;
 
 template <class T>
 void moveInto(std::vector<T>& all, std::vector<T>& more) {
@@ -21,7 +23,7 @@ bool contains(std::span<const FindingKind> kinds, FindingKind kind) {
     return std::ranges::find(kinds, kind) != kinds.end();
 }
 
-bool needsEvents(FindingKind kind) {
+bool isFoundInEventsOnly(FindingKind kind) {
     return kind != FindingKind::Deadlock && kind != FindingKind::RankLost;
 }
 
@@ -88,9 +90,35 @@ Result<> addWhatEventsTell(Report& report, const Lab& lab,
             checkEvents(step.expect, result, *trace, report.failures);
         }
     }
-    RS_ASSIGN(std::vector<Finding> findings, findIn(reader));
-    moveInto(report.findings, findings);
+    for (ReportedPending& pending :
+         std::span(report.pending).first(std::min(report.pending.size(), kPendingExplained))) {
+        RS_ASSIGN(const RunState* const last, reader.stateAt(recording->eventCount()));
+        pending.nearMisses = nearMisses(*last, pending.rank, pending.request);
+    }
+    RS_ASSIGN(report.findings, findIn(reader));
     return {};
+}
+
+void addWhatRanksTell(Report& report, const Lab& lab, std::span<const LostRank> lost) {
+    if (report.verdict == Verdict::Deadlock) {
+        Waits waits;
+        for (const PendingOperation& pending : report.pending) {
+            if (pending.blocksStep == 0) {
+                continue;
+            }
+            Wait& wait =
+                waits.try_emplace(pending.rank, Wait{pending.blocksStep, lab.step(pending.blocksStep).op})
+                    .first->second;
+            if (pending.op != Op::Barrier && (wait.anyOf.empty() || wait.op == Op::Waitany)) {
+                wait.anyOf.push_back({pending.request, pending.step, pending.op, sends(pending.op),
+                                      pending.peer, pending.waitsFor});
+            }
+        }
+        report.findings.push_back(explainDeadlock(lab.ranks(), waits, {}));
+    }
+    for (const auto& [rank, how] : lost) {
+        report.findings.push_back(lossOf(rank, how));
+    }
 }
 
 /// An expectation that was never put to the test has not held.
@@ -127,13 +155,11 @@ void judge(Report& report, const Lab& lab, const ReportOptions& options) {
 
 } // namespace
 
+bool needsEvents(const Lab& lab, const ReportOptions& options) {
+    return !checkReportable(lab, options, false);
+}
+
 Result<> checkReportable(const Lab& lab, const ReportOptions& options, bool traced) {
-    for (const FindingKind kind : lab.expectedFindings) {
-        if (!isLookedFor(kind)) {
-            return unavailable(fmt::format("this version does not look for {}", nameOf(kind)),
-                               "Take it out of [expect] findings.");
-        }
-    }
     if (traced) {
         return {};
     }
@@ -142,8 +168,8 @@ Result<> checkReportable(const Lab& lab, const ReportOptions& options, bool trac
         return badInput("this step expects loads or packets, which --no-trace leaves out",
                         "Run without --no-trace.", step->offset);
     }
-    if (std::ranges::any_of(lab.expectedFindings, needsEvents) ||
-        std::ranges::any_of(options.failOn, needsEvents)) {
+    if (std::ranges::any_of(lab.expectedFindings, isFoundInEventsOnly) ||
+        std::ranges::any_of(options.failOn, isFoundInEventsOnly)) {
         return badInput("with --no-trace the only findings are deadlock and rank_lost",
                         "Run without --no-trace, or name only those in [expect] and --fail-on.");
     }
@@ -160,26 +186,18 @@ Result<Report> buildReport(const Lab& lab, RunResult result,
         }
         report.operationCount += outcome.operationCount;
         report.peakUnexpectedBytes = std::max(report.peakUnexpectedBytes, outcome.peakUnexpectedBytes);
-        moveInto(report.pending, outcome.pending);
+        for (PendingOperation& pending : outcome.pending) {
+            report.pending.push_back({std::move(pending)});
+        }
         moveInto(report.failures, outcome.failures);
     }
-    if (result.ending == Verdict::Deadlock) {
-        RunState last;
-        if (recording) {
-            EventReader reader(recording);
-            RS_ASSIGN(const RunState* const state, reader.stateAt(recording->eventCount()));
-            last = *state;
-        }
-        report.findings.push_back(explainDeadlock(lab, report.pending, last));
-    } else if (result.ending == Verdict::Passed) {
+    if (result.ending == Verdict::Passed) {
         failUnfinished(report, lab);
-    }
-    for (const LostRank& lost : result.lost) {
-        report.findings.push_back(
-            {FindingKind::RankLost, {lost.rank}, fmt::format("Rank {} {}.", lost.rank, lost.how)});
     }
     if (recording) {
         RS_TRY(addWhatEventsTell(report, lab, recording));
+    } else {
+        addWhatRanksTell(report, lab, result.lost);
     }
     judge(report, lab, options);
     report.operations.resize(std::min(std::ssize(report.operations), options.listedOperations));

@@ -1,6 +1,7 @@
 // How a run went, and whether that is what its lab expects.
 #pragma once
 
+#include "core/analysis/near_misses.h"
 #include "core/lab/lab.h"
 #include "core/trace/recording.h"
 
@@ -10,6 +11,11 @@ struct LostRank {
     Rank rank = 0;
     std::string how; ///< completes "Rank 1 ...": "was killed by signal 9"
 };
+
+/// The `how` of a rank that met an error which it cannot go on from.
+inline std::string gaveUpOn(const Error& error) {
+    return "gave up: " + error.message + (error.hint.empty() ? "" : ". " + error.hint);
+}
 
 /// What whoever ran the ranks brings back.
 struct RunResult {
@@ -32,6 +38,21 @@ struct ReportedOperation {
     std::optional<OperationTrace> trace; ///< nothing if events were not recorded
 };
 
+struct ReportedPending : PendingOperation {
+    std::vector<NearMiss> nearMisses;
+};
+
+/// How far `explore` got.
+struct Coverage {
+    std::int64_t systematic = 0;
+    std::int64_t bound = 0; ///< of those
+    std::int64_t random = 0;
+    bool complete = false;
+    bool failed = false; ///< the report is that of a failing schedule
+    std::string remark;  ///< why it is not complete, or what was left out on purpose
+    std::string replay;  ///< a command line
+};
+
 struct Timing {
     std::int64_t iterations = 0; ///< that every rank finished; the times are zero without one
     std::int64_t minNanoseconds = 0;
@@ -48,10 +69,14 @@ struct Report {
     std::int64_t recordingWait = 0;
     std::int64_t operationCount = 0; ///< listed or not
     std::vector<ReportedOperation> operations;
-    std::vector<PendingOperation> pending;
+    std::vector<ReportedPending> pending;
     std::vector<Failure> failures;
     std::vector<Finding> findings;
+    std::optional<Coverage> coverage;
 };
+
+/// Whether the lab or the options have a check that needs the run's events.
+bool needsEvents(const Lab& lab, const ReportOptions& options);
 
 /// Refuses a lab or options with a check that the run could not make. `traced`: its events will be recorded.
 Result<> checkReportable(const Lab& lab, const ReportOptions& options, bool traced);

@@ -1,6 +1,6 @@
 #include "core/report/report_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -10,18 +10,18 @@ namespace {
 constexpr std::size_t kLinesListed = 20;
 
 template <class Item, class Describe>
-std::string section(std::string_view title, const std::vector<Item>& items, std::int64_t total,
-                    Describe line) {
+std::string section(std::string_view title, const std::vector<Item>& items, std::int64_t total, Describe line,
+                    std::size_t most = kLinesListed, std::string_view seeAlso = "see --json") {
     if (items.empty()) {
         return {};
     }
     std::string text = fmt::format("\n{}\n", title);
-    const std::span listed = std::span(items).first(std::min(items.size(), kLinesListed));
+    const std::span listed = std::span(items).first(std::min(items.size(), most));
     for (const Item& item : listed) {
         text += fmt::format("  {}\n", line(item));
     }
     if (total > std::ssize(listed)) {
-        text += fmt::format("  ... and {} more; see --json\n", total - std::ssize(listed));
+        text += fmt::format("  ... and {} more; {}\n", total - std::ssize(listed), seeAlso);
     }
     return text;
 }
@@ -51,14 +51,75 @@ std::string operationLine(const ReportedOperation& operation) {
                                                : fmt::format("{}, error {}", line, nameOf(status.error));
 }
 
-std::string pendingLine(const PendingOperation& pending) {
-    return fmt::format("step {}, rank {}: {} ({}) waits for {}", pending.step, pending.rank,
-                       nameOf(pending.op), pending.state, pending.waitsFor);
+std::string nearMissLines(std::span<const NearMiss> misses) {
+    std::string lines;
+    for (const NearMiss& miss : misses) {
+        lines += fmt::format("\n    near miss: {}", miss.text);
+    }
+    return lines;
+}
+
+std::string pendingLine(const ReportedPending& pending) {
+    return fmt::format("step {}, rank {}: {} ({}) waits for {}{}", pending.step, pending.rank,
+                       nameOf(pending.op), pending.state, pending.waitsFor,
+                       nearMissLines(pending.nearMisses));
 }
 
 std::string findingLine(const Finding& finding) {
-    return fmt::format("{} ({}): {}", nameOf(finding.kind), nameOf(severityOf(finding.kind)),
-                       finding.message);
+    std::vector<std::int64_t> numbers = finding.events;
+    std::ranges::for_each(numbers, [](std::int64_t& index) { ++index; });
+    return fmt::format("{} ({}): {}{}", nameOf(finding.kind), nameOf(severityOf(finding.kind)),
+                       finding.message,
+                       numbers.empty() ? ""
+                                       : fmt::format(" [event{} {}]", numbers.size() == 1 ? "" : "s",
+                                                     fmt::join(numbers, ", ")));
+}
+
+/// What was expected and what was found, side by side.
+std::string failureTable(const std::vector<Failure>& failures) {
+    using Row = std::array<std::string, 5>;
+    std::vector<Row> rows{{"Step", "Rank", "Field", "Expected", "Found"}};
+    for (const Failure& failure : std::span(failures).first(std::min(failures.size(), kLinesListed - 1))) {
+        const auto place = [&](std::int32_t number) {
+            return failure.step == 0 ? "-" : std::to_string(number);
+        };
+        rows.push_back(
+            {place(failure.step), place(failure.rank), failure.field, failure.expected, failure.found});
+    }
+    std::array<std::size_t, 5> widths{};
+    for (const Row& row : rows) {
+        std::ranges::transform(row, widths, widths.begin(), std::ranges::max, &std::string::size);
+    }
+    return section("Failures", failures.empty() ? std::vector<Row>{} : rows, std::ssize(failures) + 1,
+                   [&](const Row& row) {
+                       return fmt::format("{:>{}}  {:>{}}  {:<{}}  {:<{}}  {}", row[0], widths[0], row[1],
+                                          widths[1], row[2], widths[2], row[3], widths[3], row[4]);
+                   });
+}
+
+std::string coverageText(const Coverage& coverage) {
+    std::string tried = counted(coverage.systematic, "schedule") + " systematically";
+    tried += coverage.random == 0 ? "" : fmt::format(" and {} at random", coverage.random);
+    const char* outcome = coverage.complete ? "None fails, and they cover all that can differ."
+                                            : "None fails, but they do not cover all.";
+    return fmt::format("\nExplored {} (the bound is {}). {}{}{}\n{}", tried, coverage.bound,
+                       coverage.failed ? "The last one fails." : outcome, coverage.remark.empty() ? "" : " ",
+                       coverage.remark,
+                       coverage.failed ? fmt::format("To replay it:\n  {}\n", coverage.replay) : "");
+}
+
+std::string transferLines(const TransferTime& transfer) {
+    std::string lines =
+        fmt::format("{}: {}{} [event {}]", describeTransfer(transfer), formatDuration(transfer.total()),
+                    transfer.finished ? "" : " so far", transfer.view.send.event + 1);
+    for (std::size_t cause = 0; cause < transfer.nanoseconds.size(); ++cause) {
+        if (const std::int64_t time = transfer.nanoseconds[cause]; time > 0) {
+            lines += fmt::format("\n    {:<30}{:>9}{:>5.0f}%", causePhrase(static_cast<TimeCause>(cause)),
+                                 formatDuration(time),
+                                 100.0 * static_cast<double>(time) / static_cast<double>(transfer.total()));
+        }
+    }
+    return fmt::format("{}\n    {} {}", lines, describeCopies(transfer), adviceOn(transfer));
 }
 
 std::string timingLine(const Timing& timing) {
@@ -93,6 +154,9 @@ std::string describe(const Failure& failure) {
 }
 
 std::string describeLink(const RunInfo& info) {
+    if (info.link == "simulated") {
+        return info.device.empty() ? "simulated links" : "the software verbs device on simulated links";
+    }
     if (!info.device.empty()) {
         return info.link == "verbs" ? "the verbs device " + printable(info.device)
                                     : "the software verbs device";
@@ -104,6 +168,9 @@ std::string describeSetting(const RunInfo& info) {
     if (info.mode.empty()) {
         return "Packets from a capture";
     }
+    if (info.mode == "sim") {
+        return printable(fmt::format("Simulated on {} with seed {}, virtual time", info.channel, info.seed));
+    }
     return printable(fmt::format("Live on {} over {}, measured time", info.channel, describeLink(info)));
 }
 
@@ -114,8 +181,22 @@ std::string reportText(const Report& report, const Lab& lab, const RunInfo& info
            section("Operations", report.operations, report.operationCount, operationLine) +
            section("Pending", report.pending, std::ssize(report.pending), pendingLine) +
            section("Findings", report.findings, std::ssize(report.findings), findingLine) +
-           section("Failures", report.failures, std::ssize(report.failures),
-                   [](const Failure& f) { return describe(f); });
+           failureTable(report.failures) + (report.coverage ? coverageText(*report.coverage) : "");
+}
+
+std::string reasonsText(const Reasons& reasons, const RunInfo& info) {
+    const auto unmatchedLines = [](const Unmatched& unmatched) {
+        return unmatched.text + (unmatched.nearMisses.empty() ? "\n    nothing comes near it"
+                                                              : nearMissLines(unmatched.nearMisses));
+    };
+    constexpr std::string_view kMore = "see --top and --filter";
+    return fmt::format("{}, {}{}\n", describeSetting(info), counted(reasons.transferCount, "transfer"),
+                       info.mode == "sim" ? ". Copies take no virtual time." : "") +
+           section("Findings", reasons.findings, std::ssize(reasons.findings), findingLine) +
+           section("Why not matched?", reasons.unmatched, reasons.unmatchedCount, unmatchedLines,
+                   reasons.unmatched.size(), kMore) +
+           section("Why slow? The longest first.", reasons.transfers, reasons.transferCount, transferLines,
+                   reasons.transfers.size(), kMore);
 }
 
 RunEnd runEndOf(const Report& report) {

@@ -1,11 +1,12 @@
 // A report for people.
 #pragma once
 
+#include "core/report/reasons.h"
 #include "core/report/report.h"
 
 namespace rankscope {
 
-/// "Step 2, rank 1: bytes should be 8, but is 4."
+/// "Step 2, rank 1: bytes: expected 8, found 4."
 std::string describe(const Failure& failure);
 
 /// "shared memory", "the software verbs device", "the verbs device mlx5_0".
@@ -16,6 +17,8 @@ std::string describeSetting(const RunInfo& info);
 
 /// Several lines, each with its line end. `name` is what to call a lab that has none.
 std::string reportText(const Report& report, const Lab& lab, const RunInfo& info, std::string_view name);
+
+std::string reasonsText(const Reasons& reasons, const RunInfo& info);
 
 /// What a recording keeps of a report.
 RunEnd runEndOf(const Report& report);

@@ -33,6 +33,8 @@ struct ConnectionView {
     std::map<WorkKind, std::int64_t> completed;
 
     RS_FIELDS(state, out, in, queued, waiting, tokens, spent, owed, outstanding, depth, completed)
+
+    [[nodiscard]] bool outOfTokens() const { return tokens > 0 && spent >= tokens; }
 };
 
 struct ChannelState {

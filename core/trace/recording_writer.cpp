@@ -13,10 +13,10 @@ constexpr std::int64_t kEventBytesPerSnapshotByte = 4;
 
 } // namespace
 
-Result<> RecordingWriter::add(const Record& record) {
-    encodeRecord(chunk_, record.event, record.kept);
+Result<> RecordingWriter::add(const Event& event, ByteView kept) {
+    encodeRecord(chunk_, event, kept);
     ++chunkEvents_;
-    state_.apply(record.event);
+    state_.apply(event);
     return std::ssize(chunk_) < kChunkBytes ? Result<>() : flush();
 }
 

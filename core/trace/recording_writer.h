@@ -9,7 +9,7 @@ class RecordingWriter {
 public:
     explicit RecordingWriter(std::shared_ptr<Recording> recording) : recording_(std::move(recording)) {}
 
-    Result<> add(const Record& record);
+    Result<> add(const Event& event, ByteView kept = {});
 
     /// Makes the events so far visible to readers. The writer has no clock, so its owner decides how often.
     Result<> flush();

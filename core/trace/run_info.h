@@ -13,7 +13,7 @@ using NamedTexts = std::map<std::string, std::string>;
 
 struct RunInfo {
     std::string version;        ///< of the program that made the run
-    std::int64_t startedAt = 0; ///< nanoseconds since 1970; events count from here
+    std::int64_t startedAt = 0; ///< nanoseconds since 1970; events count from here. Zero if simulated.
     std::string labText;        ///< empty if the events come from a capture
     Rank ranks = 0;
     std::string channel;
@@ -26,8 +26,9 @@ struct RunInfo {
     std::vector<std::string> types; ///< by TypeId, as expressions over `params` and `namedTypes`
     std::string device;             ///< on ib: "software", or the name of a real one
 
+    std::string schedule; ///< of a simulation, as --schedule takes it
     RS_FIELDS(version, startedAt, labText, ranks, channel, link, mode, seed, params, tuning, namedTypes,
-              types, device)
+              types, device, schedule)
 };
 
 struct RunEnd {

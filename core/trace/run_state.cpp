@@ -48,18 +48,31 @@ private:
     void onRank(const event::StepBegun& begun) {
         rank_->step = event_->subject.step;
         rank_->pass = begun.pass;
+        rank_->op = begun.op;
+        rank_->stepEvent = state_->cursor - 1;
+        rank_->inBarrier = begun.op == Op::Barrier;
+    }
+
+    void onRank(const event::BarrierLeft&) {
+        rank_->inBarrier = false;
+        ++rank_->barriersLeft;
     }
 
     void onRank(const event::RankFinished&) { rank_->finished = true; }
 
     void onRank(const event::RequestBegun& begun) {
-        RequestView& request = rank_->requests[requestId()] = {.step = event_->subject.step, .begun = begun};
+        RequestView& request = rank_->requests[requestId()] = {.step = event_->subject.step,
+                                                               .begun = begun,
+                                                               .op = rank_->op,
+                                                               .event = state_->cursor - 1,
+                                                               .time = event_->time};
         if (begun.kind == RequestKind::Send && begun.peer != kNullRank) {
             state_->focus = request.message = {event_->rank, requestId()};
-            state_->messages[request.message] = {.envelope = {begun.context, event_->rank, begun.tag},
-                                                 .dest = begun.peer,
-                                                 .bytes = begun.bytes,
-                                                 .send = {requestId(), begun.type, begun.count}};
+            state_->messages[request.message] = {
+                .envelope = {begun.context, event_->rank, begun.tag},
+                .dest = begun.peer,
+                .bytes = begun.bytes,
+                .send = {requestId(), begun.type, begun.count, request.step, request.event}};
         }
     }
 
@@ -75,6 +88,7 @@ private:
 
     void onRequest(const event::StateChanged& changed) { request_->history.push_back(changed.to); }
     void onRequest(const event::ProtocolChosen& chosen) { request_->status.protocol = chosen.protocol; }
+    void onRequest(const event::RankBlocked&) { rank_->awaited.insert(requestId()); }
     void onRequest(const event::ReceivePosted&) { rank_->posted.insert(requestId()); }
 
     void onRequest(const event::RequestCompleted& completed) {
@@ -91,11 +105,14 @@ private:
             message_->receive.request = requestId();
             message_->receive.type = request_->begun.type;
             message_->receive.count = request_->begun.count;
+            message_->receive.step = request_->step;
+            message_->receive.event = request_->event;
         }
     }
 
     void onRequest(const event::RequestReleased&) {
         request_->released = true;
+        rank_->awaited.clear();
         state_->retiredRequests.emplace_back(event_->rank, requestId());
         if (state_->retiredRequests.size() > RunState::kRetained) {
             const auto [rank, id] = state_->retiredRequests.front();
@@ -190,7 +207,7 @@ private:
 } // namespace
 
 void RunState::apply(const Event& event) {
-    ++cursor;
+    wire.apply(event, cursor++);
     ranks[event.rank].channel.apply(event);
     if (!event.subject.internal) {
         std::visit(Change(*this, event), event.detail);

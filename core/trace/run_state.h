@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/trace/channel_state.h"
+#include "core/trace/wire_state.h"
 
 #include <deque>
 #include <map>
@@ -18,7 +19,10 @@ struct RequestView {
     MessageId message;                 ///< none until a receive has matched
     bool released = false;
 
-    RS_FIELDS(step, begun, history, status, message, released)
+    Op op = Op::Send;       ///< of its step
+    std::int64_t event = 0; ///< the index of its first event
+    std::int64_t time = 0;  ///< of that
+    RS_FIELDS(step, begun, history, status, message, released, op, event, time)
 
     [[nodiscard]] RequestState state() const {
         return history.empty() ? RequestState::Created : history.back();
@@ -30,12 +34,14 @@ struct FlowView {
     RequestId request = 0; ///< zero until a receive has matched
     TypeId type = kNoType;
     std::int64_t count = 0;
+    StepNumber step = 0;
+    std::int64_t event = 0;               ///< the index of its request's first event
     std::optional<event::IovLoaded> load; ///< the latest
     std::int64_t position = 0;            ///< the bytes that have been written or read
     std::int64_t settled = 0;             ///< the bytes that have left, or reached, the user's buffer
     bool over = false;                    ///< its request has been released, or there will never be one
 
-    RS_FIELDS(request, type, count, load, position, settled, over)
+    RS_FIELDS(request, type, count, step, event, load, position, settled, over)
 };
 
 struct MessageView {
@@ -51,6 +57,9 @@ struct MessageView {
     FlowView receive;
 
     RS_FIELDS(envelope, dest, bytes, room, protocol, buffered, arrival, read, send, receive)
+
+    /// No receive has taken it, and it has not been cancelled.
+    [[nodiscard]] bool unmatched() const { return receive.request == 0 && !receive.over; }
 };
 
 struct RankView {
@@ -62,12 +71,18 @@ struct RankView {
     std::map<std::int64_t, MessageId> unexpected; ///< oldest first
     ChannelState channel;
 
-    RS_FIELDS(step, pass, finished, requests, posted, unexpected, channel)
+    Op op = Op::Send;           ///< of that step
+    std::int64_t stepEvent = 0; ///< the index of the event that began it
+    std::int64_t barriersLeft = 0;
+    bool inBarrier = false;
+    std::set<RequestId> awaited; ///< it is blocked until one of these is complete
+    RS_FIELDS(step, pass, finished, requests, posted, unexpected, channel, op, stepEvent, barriersLeft,
+              inBarrier, awaited)
 };
 
 struct RunState {
     /// Changes with the fields of any of these views. Snapshots of another version are replayed instead.
-    static constexpr std::uint32_t kVersion = 2;
+    static constexpr std::uint32_t kVersion = 3;
 
     /// So many released requests, and as many finished messages, stay in view.
     static constexpr std::size_t kRetained = 64;
@@ -79,7 +94,8 @@ struct RunState {
     std::deque<std::pair<Rank, RequestId>> retiredRequests;
     std::deque<MessageId> retiredMessages;
 
-    RS_FIELDS(cursor, ranks, messages, focus, retiredRequests, retiredMessages)
+    WireState wire;
+    RS_FIELDS(cursor, ranks, messages, focus, retiredRequests, retiredMessages, wire)
 
     /// Any event is safe to apply, also one about a request or message that is unknown.
     void apply(const Event& event);

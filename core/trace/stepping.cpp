@@ -2,11 +2,18 @@
 
 namespace rankscope {
 
-bool endsStep(const Event& event, Stride stride) {
+bool endsStep(const Event& event, const Stride& stride) {
     if (event.subject.internal && !stride.internal) {
         return false;
     }
+    if (stride.breakpoint && stride.breakpoint->matches(event)) {
+        return true;
+    }
+    if (stride.rank && event.rank != stride.rank) {
+        return false;
+    }
     switch (stride.unit) {
+    case StepUnit::Breakpoint: return false;
     case StepUnit::Packet: return listedPacket(event) != nullptr;
     case StepUnit::IovLoad: return event.as<event::IovLoaded>() != nullptr;
     case StepUnit::LabStep: return event.as<event::StepBegun>() != nullptr;
@@ -15,7 +22,7 @@ bool endsStep(const Event& event, Stride stride) {
 }
 
 Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_t cursor, std::int64_t last,
-                                                Stride stride) {
+                                                const Stride& stride) {
     for (; cursor < last; ++cursor) {
         RS_ASSIGN(const Record* const record, reader.at(cursor));
         if (endsStep(record->event, stride)) {
@@ -25,7 +32,7 @@ Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_
     return std::nullopt;
 }
 
-Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, Stride stride) {
+Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, const Stride& stride) {
     while (--cursor > 0) {
         RS_ASSIGN(const Record* const record, reader.at(cursor - 1));
         if (endsStep(record->event, stride)) {

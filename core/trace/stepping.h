@@ -1,24 +1,33 @@
 // How far one press of Step goes, on a live run and on a recording alike.
 #pragma once
 
+#include "core/filter/filter.h"
 #include "core/trace/event_reader.h"
 
 namespace rankscope {
 
-enum class StepUnit : std::uint8_t { Event, Packet, IovLoad, LabStep };
+enum class StepUnit : std::uint8_t {
+    Event,
+    Packet,
+    IovLoad,
+    LabStep,
+    Breakpoint, ///< nothing else ends the step
+};
 
 struct Stride {
     StepUnit unit = StepUnit::Event;
-    bool internal = false; ///< the barrier's own events count too
+    bool internal = false;            ///< the barrier's own events count too
+    std::optional<Rank> rank;         ///< only this rank's events count, while the others go on as they will
+    std::optional<Filter> breakpoint; ///< ends a step of any unit, on any rank
 };
 
-bool endsStep(const Event& event, Stride stride);
+bool endsStep(const Event& event, const Stride& stride);
 
 /// The next cursor whose event ends a step. Nothing if there is none up to `last`.
 Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_t cursor, std::int64_t last,
-                                                Stride stride);
+                                                const Stride& stride);
 
 /// The like before `cursor`, or 0.
-Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, Stride stride);
+Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, const Stride& stride);
 
 } // namespace rankscope

@@ -1,5 +1,7 @@
 #include "core/wire/header_fields.h"
 
+#include <fmt/format.h>
+
 #include <cstddef>
 
 namespace rankscope {
@@ -25,6 +27,7 @@ constexpr auto kFields = std::to_array<HeaderField>({
     {"sender_request", RS_PLACE(senderRequest), Unsigned, "The id of the send request"},
     {"receiver_request", RS_PLACE(receiverRequest), Unsigned, "The id of the receive request, once matched"},
     {"credits", RS_PLACE(credits), Signed, "Bytes of the eager share that are given back"},
+    {"checksum", sizeof(PacketHeader), 8, Hex, "The sum of the ten 8-byte words before it"},
 });
 
 #undef RS_PLACE
@@ -56,6 +59,7 @@ std::string fieldText(const HeaderField& field, const HeaderBytes& header) {
     switch (field.format) {
     case PacketName: return std::string(nameOf(static_cast<PacketType>(value)));
     case Flags: return flagNames(value);
+    case Hex: return fmt::format("{:#018x}", static_cast<std::uint64_t>(value));
     default: return std::to_string(value);
     }
 }

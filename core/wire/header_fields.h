@@ -5,7 +5,7 @@
 
 namespace rankscope {
 
-enum class FieldFormat : std::uint8_t { PacketName, Flags, Unsigned, Signed };
+enum class FieldFormat : std::uint8_t { PacketName, Flags, Unsigned, Signed, Hex };
 
 struct HeaderField {
     std::string_view name;

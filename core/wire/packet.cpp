@@ -18,7 +18,16 @@ void forEachField(Header& header, std::span<Byte> bytes, Visit visit) {
         header.fields());
 }
 
-static_assert(sizeof(PacketHeader) == kHeaderSize, "the fields fill the header with no padding");
+static_assert(std::has_unique_object_representations_v<PacketHeader>, "the fields leave no padding");
+
+/// The sum of the fields' 8-byte words. No field lies in two words, so a change to any one always shows.
+std::uint64_t checksumOf(const HeaderBytes& bytes) {
+    std::uint64_t sum = 0;
+    for (std::size_t offset = 0; offset < sizeof(PacketHeader); offset += sizeof sum) {
+        sum += loadLittleEndian(std::span(bytes).subspan(offset, sizeof sum));
+    }
+    return sum;
+}
 
 } // namespace
 
@@ -27,6 +36,7 @@ HeaderBytes encodeHeader(const PacketHeader& header) {
     forEachField(header, std::span<std::byte>(bytes), [](auto field, std::span<std::byte> out) {
         storeLittleEndian(out, static_cast<std::uint64_t>(field));
     });
+    storeLittleEndian(std::span(bytes).subspan(sizeof header), checksumOf(bytes));
     return bytes;
 }
 
@@ -46,6 +56,9 @@ Result<PacketHeader> decodeHeader(const HeaderBytes& bytes) {
     if (!fits) {
         return failure(fmt::format("a {} packet has impossible sizes: {} B at offset {} of a message of {} B",
                                    nameOf(header.type), header.length, header.offset, header.bytes));
+    }
+    if (loadLittleEndian(std::span(bytes).subspan(sizeof header)) != checksumOf(bytes)) {
+        return failure(fmt::format("the header of a {} packet has a wrong checksum", nameOf(header.type)));
     }
     return header;
 }

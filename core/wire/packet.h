@@ -90,7 +90,8 @@ struct PacketHeader {
     friend bool operator==(const PacketHeader&, const PacketHeader&) = default;
 };
 
-inline constexpr std::int64_t kHeaderSize = 80;
+/// The fields, and then a checksum of 8 bytes.
+inline constexpr std::int64_t kHeaderSize = sizeof(PacketHeader) + 8;
 using HeaderBytes = std::array<std::byte, kHeaderSize>;
 
 /// Enough for the body of any packet but one with an RDMA window.
@@ -99,12 +100,17 @@ using BodyBytes = std::array<std::byte, kMaxBodySize>;
 
 HeaderBytes encodeHeader(const PacketHeader& header);
 
-/// Refuses an unknown type, and sizes that are negative or do not suit the type.
+/// Refuses an unknown type, sizes that are negative or do not suit the type, and a wrong checksum.
 Result<PacketHeader> decodeHeader(const HeaderBytes& bytes);
 
 /// Whether user data follows the header, rather than a body.
 constexpr bool carriesPayload(PacketType type) {
     return type == PacketType::Eager || type == PacketType::RndvData;
+}
+
+/// Whether it announces a message, and so takes part in matching.
+constexpr bool carriesEnvelope(PacketType type) {
+    return type == PacketType::Eager || type == PacketType::RndvRequestToSend;
 }
 
 constexpr bool isRdmaOperation(PacketType type) {
@@ -114,6 +120,15 @@ constexpr bool isRdmaOperation(PacketType type) {
 constexpr bool isHandshake(PacketType type) {
     return type == PacketType::Context || type == PacketType::Ack;
 }
+
+/// One direction between two ranks.
+struct Route {
+    Rank source = 0;
+    Rank dest = 0;
+    RS_FIELDS(source, dest)
+
+    friend auto operator<=>(const Route&, const Route&) = default;
+};
 
 /// Names a message throughout a run.
 struct MessageId {

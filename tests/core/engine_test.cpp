@@ -2,6 +2,7 @@
 #include "core/lab/payload.h"
 #include "tests/support/checks.h"
 #include "tests/support/cluster.h"
+#include "tests/support/simulated.h"
 
 using namespace rankscope;
 using enum LoadTarget;
@@ -172,7 +173,8 @@ private slots:
     }
 
     static void withoutAnSrbufASendGoesOnAndAReceiveDrains() {
-        Cluster cluster({.ranks = 2, .tuning = {.iovLimit = 8, .srbufSize = 100}, .maxSrbufs = 0});
+        NoSrbufs none;
+        Cluster cluster({.ranks = 2, .tuning = {.iovLimit = 8, .srbufSize = 100}, .interference = &none});
         const Operation flat = cluster.receive(1, 0, 1, "double", 20);
         const Operation sparse = cluster.receive(1, 0, 2, "vector(20, 1, 2, double)");
         const Operation after = cluster.receive(1, 0, 3, "int");
@@ -227,7 +229,8 @@ private slots:
               { rank = "all", op = "wait" },
             ])";
         for (std::uint32_t seed = 0; seed < 20; ++seed) {
-            QVERIFY2(runOnCluster(lab, 30, seed).report.ok, qPrintable(QString::number(seed)));
+            QVERIFY2(simulated(lab + capsOf(30, 17), {.seed = seed}).report.ok,
+                     qPrintable(QString::number(seed)));
         }
     }
 };

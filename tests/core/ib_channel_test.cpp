@@ -1,6 +1,7 @@
 // RDMA and registrations, on the software device.
 #include "tests/support/checks.h"
 #include "tests/support/cluster.h"
+#include "tests/support/simulated.h"
 
 using namespace rankscope;
 using enum LoadTarget;
@@ -10,9 +11,9 @@ namespace {
 /// Two connected ranks on which every send is a rendezvous.
 class Pair {
 public:
-    explicit Pair(Tuning tuning = {}, verbs::SoftLimits limits = {}, std::int64_t maxSrbufs = 100)
+    explicit Pair(Tuning tuning = {}, verbs::SoftLimits limits = {}, Interference* interference = nullptr)
         : cluster(ChannelKind::Ib,
-                  {.ranks = 2, .tuning = rendezvous(std::move(tuning)), .maxSrbufs = maxSrbufs}, true,
+                  {.ranks = 2, .tuning = rendezvous(std::move(tuning)), .interference = interference}, true,
                   limits) {
         cluster.connect(0, 1);
     }
@@ -113,7 +114,8 @@ private slots:
     }
 
     static void receiveWithoutAnSrbufLetsTheSenderGo() {
-        Pair pair({.iovLimit = 1, .iovDensityMin = 64}, {}, 0);
+        NoSrbufs none;
+        Pair pair({.iovLimit = 1, .iovDensityMin = 64}, {}, &none);
         QCOMPARE(
             pair.transfer("contiguous(40, int)", "struct([20, 1], [0, 200], [int, vector(20, 1, 2, int)])"),
             "REQUEST_TO_SEND CLEAR_TO_SEND WRITE DATA_ACK ACK");
@@ -124,7 +126,7 @@ private slots:
     static void smallPacketsGoInlineAndLongOnesSpanEagerBuffers() {
         Cluster cluster(ChannelKind::Ib, {.ranks = 2, .tuning = {.packetSize = 1024, .recvTokens = 2}});
         cluster.connect(0, 1);
-        cluster.send(0, 1, 1, "byte", 176);
+        cluster.send(0, 1, 1, "byte", 256 - kHeaderSize);
         const Operation sent = cluster.send(0, 1, 2, "byte", 4000);
         cluster.settle();
         const auto posted = cluster.events<event::WorkPosted>(0);
@@ -209,11 +211,11 @@ private slots:
     }
 
     static void labBuffersAreForgottenBeforeTheyAreFreed() {
-        const std::shared_ptr<Recording> recording = runOnCluster(R"(ranks = 2
+        const std::shared_ptr<const Recording> recording = simulated(R"(ranks = 2
             channel = "ib"
             tuning = { eager = false }
             steps = [{ rank = 0, op = "send", to = 1, count = 1000, repeat = 3 }, { rank = 1, op = "recv", from = 0, count = 1000, repeat = 3 }])")
-                                                         .recording;
+                                                               .recording;
         QString story;
         for (const Record& record : must(recording->batchAt(0)).records) {
             if (const auto* region = record.event.as<event::RegionChanged>();

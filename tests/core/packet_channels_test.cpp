@@ -2,6 +2,7 @@
 #include "core/trace/run_state.h"
 #include "tests/support/checks.h"
 #include "tests/support/cluster.h"
+#include "tests/support/simulated.h"
 
 using namespace rankscope;
 using enum ChannelKind;
@@ -44,9 +45,9 @@ private slots:
         QCOMPARE(cluster.network().bytesMoved - before,
                  600 + kHeaderSize + 2 * 8 + 3 * 4); // the link adds a length to each
         cluster.settle();
-        const std::vector<Load> loads{{0, 177, 1, LoadTarget::Packet, CompletionAction::ReloadIov},
-                                      {177, 426, 1, LoadTarget::Packet, CompletionAction::ReloadIov},
-                                      {426, 600, 1, LoadTarget::Packet, CompletionAction::Complete}};
+        const std::vector<Load> loads{{0, 169, 1, LoadTarget::Packet, CompletionAction::ReloadIov},
+                                      {169, 418, 1, LoadTarget::Packet, CompletionAction::ReloadIov},
+                                      {418, 600, 1, LoadTarget::Packet, CompletionAction::Complete}};
         QVERIFY(cluster.loads(0) == loads && cluster.loads(1) == loads && received.packed() == sent.packed());
         QVERIFY(std::ranges::equal(sentBy(cluster, 0), cluster.events<event::PacketReceived>(1), {}, {},
                                    &event::PacketReceived::header));
@@ -143,7 +144,8 @@ private slots:
     }
 
     static void amReloadsWithinAFragmentAndStopsInsideAnEntry() {
-        Cluster cluster(Am, {.ranks = 2, .tuning = {.iovLimit = 2, .iovDensityMin = 0, .packetSize = 256}});
+        Cluster cluster(
+            Am, {.ranks = 2, .tuning = {.iovLimit = 2, .iovDensityMin = 0, .packetSize = kHeaderSize + 176}});
         cluster.connect(0, 1);
         const Operation received = cluster.receive(1, 0, 1, "vector(6, 5, 8, double)");
         const Operation sent = cluster.send(0, 1, 1, "double", 30);
@@ -170,12 +172,12 @@ private slots:
     }
 
     static void stateCountsTokensAsTheChannelDoes() {
-        const std::shared_ptr<Recording> recording = runOnCluster(R"(ranks = 2
+        const std::shared_ptr<const Recording> recording = simulated(R"(ranks = 2
             channel = "gm"
             tuning = { packet_size = 256, send_tokens = 2, recv_tokens = 3 }
             steps = [{ rank = "all", op = "isend", to = "rank+1", count = 3000, repeat = 3 }, { rank = "all", op = "barrier" },
                      { rank = "all", op = "recv", from = "rank+1", count = 3000, repeat = 3 }, { rank = "all", op = "wait" }])")
-                                                         .recording;
+                                                               .recording;
         RunState state;
         std::map<WaitReason, int> stalls;
         for (std::int64_t index = 0; index < recording->eventCount();) {

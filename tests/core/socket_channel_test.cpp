@@ -3,6 +3,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/cluster.h"
 #include "tests/support/random_input.h"
+#include "tests/support/simulated.h"
 
 using namespace rankscope;
 
@@ -63,20 +64,16 @@ class SocketChannelTest : public QObject {
     Q_OBJECT
 
 private slots:
-    static void linkThatMovesAFewBytesAtATimeChangesNoResult_data() {
-        QTest::addColumn<QString>("channel");
-        for (const std::string_view channel : kNames<ChannelKind>) {
-            QTest::newRow(channel.data()) << channel.data();
-        }
-    }
+    static void linkThatMovesAFewBytesAtATimeChangesNoResult_data() { addChannels(); }
 
     static void linkThatMovesAFewBytesAtATimeChangesNoResult() {
         QFETCH(const QString, channel);
         for (std::uint32_t seed = 0; seed < 120; ++seed) {
             Dice dice(seed);
             const std::string lab = "channel = '" + channel.toStdString() + "'\n" + randomLab(dice);
-            const Report whole = runOnCluster(lab).report;
-            const Report trickled = runOnCluster(lab, dice.oneOf({1, 3, 17, 200}), seed).report;
+            const Report whole = simulated(lab).report;
+            const Report trickled =
+                simulated(lab + capsOf(dice.oneOf({1, 3, 17, 200}), 1 + seed % 97), {.seed = seed}).report;
             const std::string note = "seed " + std::to_string(seed) + "\n" + lab;
             for (const Report* report : {&whole, &trickled}) {
                 QVERIFY2(report->ok && report->findings.empty(),

@@ -6,6 +6,7 @@
 #include "tests/support/cluster.h"
 #include "tests/support/programs.h"
 #include "tests/support/random_input.h"
+#include "tests/support/simulated.h"
 
 using namespace rankscope;
 
@@ -40,7 +41,8 @@ private slots:
     static void stateIsTheSameForwardBackwardOrAfterReopening() {
         const Scratch scratch;
         const std::filesystem::path path = scratch.filePath("long.rsc").toStdString();
-        const std::shared_ptr<Recording> written = runOnCluster(kLongLab, 300, 1, path).recording;
+        const std::shared_ptr<const Recording> written =
+            simulated(kLongLab + capsOf(130, 170), {.recordTo = path}).recording;
         const std::int64_t events = written->eventCount();
         QVERIFY(written->snapshotCursor(events / 2) > 0);
 
@@ -69,7 +71,8 @@ private slots:
     static void queuesInTheStateAreThoseOfTheEngine() {
         for (std::uint32_t seed = 0; seed < 30; ++seed) {
             Dice dice(seed);
-            const std::shared_ptr<Recording> recording = runOnCluster(randomLab(dice), 50, seed).recording;
+            const std::shared_ptr<const Recording> recording =
+                simulated(randomLab(dice) + capsOf(50, 31), {.seed = seed}).recording;
             RunState state;
             int wrong = 0;
             must(EventReader(recording).forEach(
@@ -156,7 +159,7 @@ private slots:
             values << QString::fromStdString(fieldText(field, bytes));
         }
         QCOMPARE(end, bytes.size());
-        QCOMPARE(values.join(' '), "EAGER ready 3 4 -5 6 7 8 9 10 11 12 13 14 15");
+        QCOMPARE(values.join(' '), "EAGER ready 3 4 -5 6 7 8 9 10 11 12 13 14 15 0x0000001300030259");
     }
 };
 

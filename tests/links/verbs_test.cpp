@@ -24,7 +24,9 @@ struct End {
         return pair->post({0, opcode, {&entry, 1}, false, address, remoteKey});
     }
 
-    [[nodiscard]] std::uint64_t address() const { return reinterpret_cast<std::uintptr_t>(memory.data()); }
+    [[nodiscard]] std::uint64_t address() {
+        return must(device.registerMemory(memory, Access::LocalRead))->remoteAddress();
+    }
 
     std::unique_ptr<StreamLink> streams;
     std::unique_ptr<PacketLink> packets;

@@ -6,6 +6,7 @@
 
 #include <QDateTime>
 #include <QDir>
+#include <QXmlStreamReader>
 
 using namespace rankscope;
 
@@ -23,6 +24,8 @@ steps = [
 [params]
 rows = 4096
 )lab";
+
+constexpr const char* kOddName = R"lab("<a> & \u0001]]>")lab";
 
 QString kindsOf(const QJsonObject& report) {
     QStringList kinds;
@@ -100,7 +103,7 @@ private slots:
         run("fail on another kind", {truncation, "--fail-on", "request_leak"}) << 0 << "passed";
         run("expected deadlock", {"lesson:send-first"}) << 0 << "as the lab expects";
         run("missing deadlock", {"lesson:send-first", "--set", "eager_limit=1MiB"})
-            << 1 << "expected deadlock, found passed";
+            << 1 << "Field     Expected  Found\n     -     -  verdict   deadlock  passed";
         run("the worst of several", {"nowhere.toml", column_}) << 2 << "Column: passed";
         run("folder", {scratch_.path()}) << 2 << "Is a directory";
         run("lesson", {"lesson:sendfirst"}) << 2 << "Did you mean 'send-first'?";
@@ -115,6 +118,20 @@ private slots:
         run("onto the lab", {column_, "--record", column_}) << 2 << "overwritten";
         run("no such device", {column_, "--channel", "ib", "--set", "ib_device=none0"}) << 3 << "doctor";
         run("full disk", {column_, "--pcap", "/dev/full"}) << 3 << "No space left";
+        run("too many to simulate", {column_, "--ranks", "5000", "--mode", "sim"}) << 2 << "at most 4096";
+        run("live schedule", {column_, "--schedule", "rendezvous"}) << 2 << "Add --mode sim";
+        run("schedule", {column_, "--mode", "sim", "--schedule", "hold:0-1"})
+            << 2 << "cannot have 'hold:0-1'";
+        run("schedule of another lab", {column_, "--mode", "sim", "--schedule", "hold:0-2@1"})
+            << 2 << "lab of 2 ranks";
+        run("results onto the lab", {column_, "--junit", column_}) << 2 << "overwritten";
+        QTest::newRow("explore live")
+            << QStringList{"explore", column_, "--mode", "live"} << 2 << "simulates";
+        QTest::newRow("filter") << QStringList{"show", dataPath("format-1.rsc"), "--filter",
+                                               "tag == 7 && tga"}
+                                << 2 << "--filter:1:13: unknown field";
+        QTest::newRow("why past the end")
+            << QStringList{"why", dataPath("format-1.rsc"), "--at", "999"} << 2 << "The recording has";
         QTest::newRow("no command") << QStringList{} << 2 << "Subcommands";
         QTest::newRow("help") << QStringList{"run", "--help"} << 0 << "--no-trace";
         QTest::newRow("type") << QStringList{"type", "vector(2, 1, int)"} << 2 << "type:1:14";
@@ -155,6 +172,51 @@ private slots:
             QCOMPARE(report["pending"][1]["state"], "awaiting_clear_to_send");
             QCOMPARE(report["pending"][1]["waits_for"], "rank 0 to post a receive for tag 0");
         }
+    }
+
+    void junitHasACaseForEachLabWhateverItsName() const {
+        const QString odd =
+            scratch_.write("odd.toml", QByteArray(kColumnLab)
+                                           .replace("tag = 7,", "tag = 7, expect.protocol = 'rendezvous',")
+                                           .replace("\"Column\"", kOddName));
+        const QString file = scratch_.filePath("results.xml");
+        const Finished finished =
+            cli({"run", column_, odd, scratch_.write("latin.toml", "name = '\xE9'"), "--junit", file});
+        QCOMPARE(finished.status, 2);
+        RS_CONTAINS(finished.out,
+                    "Step  Rank  Field     Expected    Found\n     3     0  protocol  rendezvous  eager");
+        QStringList elements;
+        QXmlStreamReader xml(contentsOf(file));
+        while (!xml.atEnd()) {
+            if (xml.readNext() == QXmlStreamReader::StartElement) {
+                elements << xml.name().toString() + xml.attributes().value("failures").toString() +
+                                xml.attributes().value("message").left(7).toString();
+            }
+        }
+        QCOMPARE(xml.error(), QXmlStreamReader::NoError);
+        QCOMPARE(elements.mid(0, 7).join(' '),
+                 "testsuites1 testsuite1 testcase system-out testcase failure<a> &   testcase");
+        QVERIFY(elements.at(7).startsWith("error"));
+    }
+
+    void whyMeasuresPackingInALiveRun() const {
+        const QString recording = scratch_.filePath("sparse.rsc");
+        const QString lab = scratch_.write("sparse.toml", R"lab(ranks = 2
+            verify = false
+            steps = [{ rank = "all", op = "barrier" }, { rank = 0, op = "send", to = 1, type = "vector(4000000, 1, 3, char)" },
+                     { rank = 1, op = "recv", from = 0, type = "vector(4000000, 1, 5, char)" }])lab");
+        QCOMPARE(cli({"run", lab, "--record", recording}).status, 0);
+        const QJsonValue transfer =
+            cli({"why", recording, "--json", "--filter", "step == 3"}).json()["transfers"][0];
+        QCOMPARE(transfer["copied_bytes"],
+                 QJsonObject({{"into_srbuf", 4'000'000}, {"out_of_srbuf", 4'000'000}}));
+        double sum = 0;
+        for (const char* part : {"late_sender", "late_receiver", "handshake", "tokens", "packing", "wire"}) {
+            sum += transfer[QString(part) + "_us"].toDouble();
+        }
+        QVERIFY(transfer["packing_us"].toDouble() > 1000 &&
+                qAbs(sum - transfer["total_us"].toDouble()) < 0.01);
+        RS_CONTAINS(cli({"why", recording}).out, "2 copies: into the SRBuf, out of the SRBuf.");
     }
 
     void slowRankIsNoDeadlockAndLongRunsShowProgress() const {
@@ -215,7 +277,7 @@ private slots:
         QCOMPARE(packets[2].payload().left(4).toHex(), "009e3cda");
         QVERIFY(packets[5].tag() == 2 && packets[5].messageBytes() == 1 << 20 &&
                 packets[5].payload().size() == 256);
-        QCOMPARE(packets[5].trueLength, 100 + (1 << 20));
+        QCOMPARE(packets[5].trueLength, 108 + (1 << 20));
 
         QCOMPARE(cli({"export", recording, "--to", "pcap", "-o", scratch_.filePath("again.pcap")}).status, 0);
         QCOMPARE(contentsOf(scratch_.filePath("again.pcap")), contentsOf(capture));
@@ -233,7 +295,7 @@ private slots:
         QVERIFY(report["operations"][0]["rdma"] == "read" && report["operations"][1]["rdma"] == "write");
         QMap<PacketType, qint64> bytes;
         for (const CapturedPacket& packet : readCapture(capture)) {
-            bytes[static_cast<PacketType>(packet.type())] += packet.trueLength - 100;
+            bytes[static_cast<PacketType>(packet.type())] += packet.trueLength - 108;
         }
         QVERIFY(bytes[PacketType::RdmaRead] == 262144 && bytes[PacketType::RdmaWrite] == 262144);
         RS_CONTAINS(cli({"show", capture}).out, "rdma_posted");

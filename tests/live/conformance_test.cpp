@@ -12,7 +12,12 @@ namespace {
 
 /// What may not depend on the channel.
 QJsonArray essenceOf(const QJsonObject& report) {
-    QJsonArray essence{report["ok"], report["verdict"], report["findings"]};
+    QJsonArray essence{report["ok"], report["verdict"]};
+    for (const auto& entry : report["findings"].toArray()) {
+        QJsonObject finding = entry.toObject();
+        finding.remove("events");
+        essence << finding;
+    }
     for (const auto& entry : report["operations"].toArray()) {
         QJsonObject operation = entry.toObject();
         for (const char* key : {"protocol", "unexpected", "packets", "rdma", "loads", "load_count"}) {
@@ -110,8 +115,8 @@ private slots:
     static void sizesAroundEachThreshold() {
         constexpr qint64 kSmall = 16384;
         constexpr qint64 kLarge = 65536;
-        conform({floodLab(around({1, 256 - 80, kSmall - 80, 2 * (kSmall - 80), 32768 - 30, kLarge - 80,
-                                  2 * kLarge - 88, 131072}),
+        conform({floodLab(around({1, 256 - 88, kSmall - 88, 2 * (kSmall - 88), 32768 - 30, kLarge - 88,
+                                  2 * kLarge - 96, 131072}),
                           "byte", "byte"),
                  floodLab(around({131072, 262144}), "resized(byte, 0, 2)", "resized(byte, 0, 3)"),
                  floodLab(around({8, 16, 32}), "resized(contiguous(16384, byte), 0, 20000)",

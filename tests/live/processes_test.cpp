@@ -21,7 +21,7 @@ constexpr const char* kWaiting = R"(ranks = 3
              { rank = "1..last", op = "recv", from = 0 }])";
 
 std::unique_ptr<Run> start(const char* lab, const RunOptions& options = {}) {
-    return must(startRun(std::make_shared<const Lab>(must(readLab({lab}))), options));
+    return must(startLiveRun(std::make_shared<const Lab>(must(readLab({lab}))), options));
 }
 
 /// The fields of /proc/PID/stat from the state on. Empty if the process is gone.
@@ -105,13 +105,6 @@ private:
     Scratch scratch_;
     QProcess process_;
 };
-
-void addChannels() {
-    QTest::addColumn<QString>("channel");
-    for (const std::string_view channel : kNames<ChannelKind>) {
-        QTest::newRow(channel.data()) << channel.data();
-    }
-}
 
 void signal(qint64 process, int number) {
     ::kill(static_cast<pid_t>(process), number);

@@ -31,7 +31,7 @@ struct CapturedPacket {
     [[nodiscard]] qint64 messageBytes() const {
         return qFromLittleEndian<qint64>(bytes.constData() + kPrefixSize + 24);
     }
-    [[nodiscard]] QByteArray payload() const { return bytes.mid(kPrefixSize + 80); }
+    [[nodiscard]] QByteArray payload() const { return bytes.mid(kPrefixSize + 88); }
 };
 
 /// Throws unless it is a whole capture of link type 252 whose records all name the protocol `rankscope`.

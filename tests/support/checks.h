@@ -1,6 +1,7 @@
 // What all tests use to unwrap and to print the project's values.
 #pragma once
 
+#include "core/engine/tuning.h"
 #include "core/events/vocabulary.h"
 
 #include <QTest>
@@ -15,6 +16,14 @@ T must(Result<T> result) {
     }
     if constexpr (!std::is_void_v<T>) {
         return std::move(*result);
+    }
+}
+
+/// A row for each channel, in the column "channel".
+inline void addChannels() {
+    QTest::addColumn<QString>("channel");
+    for (const std::string_view channel : kNames<ChannelKind>) {
+        QTest::newRow(channel.data()) << channel.data();
     }
 }
 

@@ -5,13 +5,8 @@
 #include "channels/ib/ib_channel.h"
 #include "channels/socket/socket_channel.h"
 #include "core/datatype/type_parser.h"
-#include "core/lab/interpreter.h"
-#include "core/report/lab_info.h"
-#include "core/report/report_text.h"
-#include "core/trace/recording_writer.h"
+#include "core/lab/payload.h"
 #include "tests/support/checks.h"
-
-#include <random>
 
 namespace rankscope {
 
@@ -107,53 +102,6 @@ std::string Cluster::packets() const {
         }
     }
     return names;
-}
-
-ClusterRun runOnCluster(const std::string& labText, std::int64_t portion, std::uint32_t seed,
-                        const std::optional<std::filesystem::path>& recordTo) {
-    constexpr std::int64_t kListed = 100'000;
-    const Lab lab = must(readLab({labText}));
-    Cluster cluster(lab.channel, {.ranks = lab.ranks(), .tuning = lab.tuning});
-    std::deque<Interpreter> interpreters;
-    std::mt19937_64 random(seed);
-    cluster.network().readPortion = cluster.network().writePortion = [&] {
-        return std::uniform_int_distribution<std::int64_t>(1, portion)(random);
-    };
-    cluster.network().capacity = std::min<std::int64_t>(portion, 16384) * 4;
-    std::vector<Rank> order;
-    for (Rank rank = 0; rank < lab.ranks(); ++rank) {
-        interpreters.emplace_back(lab, cluster.engine(rank), kListed);
-        order.push_back(rank);
-    }
-
-    RunResult result;
-    for (std::int64_t now = 0, moved = 1; moved > 0; now += 1'000'000) {
-        moved = -cluster.network().bytesMoved;
-        result.ending = Verdict::Passed;
-        std::ranges::shuffle(order, random);
-        for (const Rank rank : order) {
-            const std::size_t events = cluster.records().size();
-            const RankPhase phase = must(interpreters[rank].advance(now));
-            const bool progressed = phase != RankPhase::Computing && must(cluster.engine(rank).progress());
-            const bool waits = phase == RankPhase::Blocked || phase == RankPhase::Finished;
-            moved += progressed || !waits || cluster.records().size() > events ? 1 : 0;
-            result.ending = phase == RankPhase::Blocked ? Verdict::Deadlock : result.ending;
-        }
-        moved += cluster.network().bytesMoved;
-    }
-    for (Interpreter& interpreter : interpreters) {
-        result.outcomes.push_back(must(interpreter.conclude()));
-    }
-
-    const std::shared_ptr<Recording> recording = must(Recording::create(recordTo, runInfoOf(lab)));
-    RecordingWriter writer(recording);
-    for (const Record& record : cluster.records()) {
-        must(writer.add(record));
-    }
-    must(writer.flush());
-    Report report = must(buildReport(lab, std::move(result), recording, {.listedOperations = kListed}));
-    must(recording->appendEnd(runEndOf(report)));
-    return {std::move(report), recording};
 }
 
 } // namespace rankscope

@@ -3,7 +3,7 @@
 
 #include "channels/links/soft_verbs/soft_device.h"
 #include "core/engine/engine.h"
-#include "core/report/report.h"
+#include "core/events/record.h"
 #include "core/wire/bodies.h"
 #include "tests/support/memory_link.h"
 
@@ -93,13 +93,10 @@ private:
     std::vector<std::unique_ptr<Engine>> engines_;
 };
 
-struct ClusterRun {
-    Report report;
-    std::shared_ptr<Recording> recording;
+/// For EngineConfig::interference.
+class NoSrbufs final : public Interference {
+public:
+    bool refusesSrbuf() override { return true; }
 };
-
-/// Runs a lab to its end, or to a deadlock. Each read and write moves 1 to `portion` bytes.
-ClusterRun runOnCluster(const std::string& labText, std::int64_t portion = MemoryNetwork::kUnlimited,
-                        std::uint32_t seed = 0, const std::optional<std::filesystem::path>& recordTo = {});
 
 } // namespace rankscope

@@ -143,7 +143,8 @@ NaiveType randomType(Dice& dice, int depth) {
 
 std::string randomLab(Dice& dice) {
     const std::int64_t ranks = dice.between(2, 4);
-    std::string text = fmt::format("ranks = {}\nallow = [\"truncate\"]\nsteps = [\n", ranks);
+    std::string text = fmt::format(
+        "ranks = {}\nallow = ['truncate', 'type_mismatch', 'overlapping_receive']\nsteps = [\n", ranks);
     // Every rank keeps to one order of the messages, so none waits for a later one.
     for (std::int64_t tag = dice.between(3, 12); tag > 0; --tag) {
         const std::int64_t from = dice.between(0, ranks - 1);
@@ -165,7 +166,74 @@ std::string randomLab(Dice& dice) {
                             errorFor(bytes, received, room));
         text += dice.between(0, 9) == 0 ? "{ rank = 'all', op = 'barrier' },\n" : "";
     }
-    text += "{ rank = 'all', op = 'wait' },\n]\n[tuning]\n";
+    return text + "{ rank = 'all', op = 'wait' },\n]\n" + randomTuning(dice);
+}
+
+std::string racyLab(Dice& dice, bool timed) {
+    const std::int64_t ranks = dice.between(3, 4);
+    const bool wildcards = dice.between(0, 3) > 0;
+    std::vector<std::string> steps;
+    const auto add = [&](std::int64_t back, const std::string& keys) {
+        steps.insert(steps.end() - std::min(back, std::ssize(steps)), "{ " + keys + " },\n");
+    };
+    for (std::int64_t left = dice.between(3, timed ? 12 : 5); left > 0; --left) {
+        const std::int64_t to = dice.between(0, dice.between(0, ranks - 1));
+        const std::int64_t from = (to + dice.between(timed ? 0 : 1, ranks - 1)) % ranks;
+        const std::int64_t tag = dice.between(0, 1);
+        const std::string op = dice.oneOf({"send", "send", "isend", "isend", "issend"});
+        const std::int64_t count = timed ? dice.oneOf({0, 9, 700}) : 1;
+        add(dice.between(0, 3),
+            fmt::format("rank = {}, op = '{}', to = {}, tag = {}, count = {}", from, op, to, tag, count));
+        const std::string source = wildcards && dice.between(0, 2) > 0 ? "any" : std::to_string(from);
+        const std::string envelope = fmt::format("from = '{}', tag = '{}'", source,
+                                                 dice.between(0, 3) == 0 ? "any" : std::to_string(tag));
+        if (dice.between(0, 7) == 0) {
+            add(0, fmt::format("rank = {}, op = 'probe', {}", to, envelope));
+        }
+        add(0, fmt::format("rank = {}, op = '{}', {}, count = 700", to, dice.oneOf({"recv", "irecv"}),
+                           envelope));
+        switch (dice.between(0, 11)) {
+        case 0: add(0, "rank = 'all', op = 'barrier'"); break;
+        case 1: add(0, fmt::format("rank = {}, op = '{}'", to, timed ? "waitany" : "wait")); break;
+        case 2:
+            add(1, fmt::format("rank = {}, op = '{}', time = '20 us'", to, timed ? "compute" : "sleep"));
+            break;
+        case 3:
+        case 4:
+            if (timed) {
+                add(0, fmt::format("rank = {}, op = 'isend', to = {}, tag = {}, count = 700, name = 'n'",
+                                   from, to, dice.between(1, 2)));
+                add(0, fmt::format("rank = {}, op = 'cancel', for = 'n'", from));
+            }
+            break;
+        default: break;
+        }
+    }
+    return fmt::format("ranks = {}\nsteps = [\n{}{{ rank = 'all', op = 'wait' }},\n]\n", ranks,
+                       fmt::join(steps, ""));
+}
+
+std::string randomFault(Dice& dice, std::int64_t ranks, std::int64_t steps, bool harmful) {
+    std::string text = "[[faults]]\n";
+    const std::int64_t rank = dice.between(0, ranks - 1);
+    switch (dice.between(0, 2)) {
+    case 0: text += fmt::format("step = {}\n", dice.between(1, steps)); break;
+    case 1: text += fmt::format("rank = {}\npacket = {}\n", rank, dice.between(1, 6)); break;
+    default: text += fmt::format("rank = {}\npeer = {}\n", rank, (rank + dice.between(1, ranks - 1)) % ranks);
+    }
+    if (!harmful) {
+        const char* kind = dice.oneOf({"kind = 'cap'\nbytes = {}\n", "kind = 'delay'\ntime = '{} us'\n",
+                                       "kind = 'stall'\ntime = '{} us'\n"});
+        return text + fmt::format(fmt::runtime(kind), dice.oneOf({3, 7, 90, 500}));
+    }
+    const char* kind = dice.oneOf({"kind = 'stall'\n", "kind = 'cut'\n", "kind = 'kill'\n",
+                                   "kind = 'refuse_srbuf'\n", "kind = 'corrupt'\nfield = '{}'\n"});
+    return text + fmt::format(fmt::runtime(kind), dice.oneOf({"packet", "flags", "tag", "bytes", "length",
+                                                              "send_index", "receiver_request", "credits"}));
+}
+
+std::string randomTuning(Dice& dice) {
+    std::string text = "[tuning]\n";
     text += fmt::format("eager_limit = {}\n", dice.oneOf({0, 100, 100000}));
     text += fmt::format("iov_limit = {}\n", dice.oneOf({1, 2, 5, 16}));
     text += fmt::format("iov_density_min = {}\n", dice.oneOf({0, 8, 20, 16384}));

@@ -50,4 +50,12 @@ NaiveType randomType(Dice& dice, int depth);
 /// A lab that always passes, and in which the same receive always gets the same message.
 std::string randomLab(Dice& dice);
 
+/// A lab with wildcards, whose ranks do not keep to one order, so that it may race or deadlock. `timed`: it
+/// also cancels, waits for any, sleeps, computes and sends to itself.
+std::string racyLab(Dice& dice, bool timed);
+
+/// Tables for the end of a lab. A harmful fault may make operations fail.
+std::string randomTuning(Dice& dice);
+std::string randomFault(Dice& dice, std::int64_t ranks, std::int64_t steps, bool harmful);
+
 } // namespace rankscope

@@ -1,144 +1,18 @@
 // Clicks through the window, with real ranks behind it.
-#include "app/desktop/services.h"
 #include "tests/support/captures.h"
-#include "tests/support/checks.h"
 #include "tests/support/cluster.h"
 #include "tests/support/programs.h"
-#include "ui/common/theme.h"
+#include "tests/window/user.h"
 #include "ui/iov/buffer_pieces.h"
-#include "ui/window/main_window.h"
-
-#include <QAbstractItemModelTester>
-#include <QtWidgets>
 
 using namespace rankscope;
 using ui::RunPhase;
-
-namespace {
-
-/// A window, and a user's hands on it.
-class User {
-public:
-    User() : window(kDesktopServices, {}) {
-        QObject::connect(&window, &ui::MainWindow::failed,
-                         [this](const Error& error) { errors << describe(error).c_str(); });
-        for (const char* name : {"packets", "events"}) {
-            new QAbstractItemModelTester(find<QTableView>(name)->model(),
-                                         QAbstractItemModelTester::FailureReportingMode::QtTest, &window);
-        }
-        window.show();
-    }
-
-    template <class Widget>
-    Widget* find(const char* name) {
-        auto* widget = window.findChild<Widget*>(name);
-        return widget != nullptr ? widget
-                                 : throw std::runtime_error(std::string("the window has no ") + name);
-    }
-
-    void click(const char* name) {
-        QTest::mouseClick(find<QAbstractButton>(name), Qt::LeftButton, {}, {8, 8});
-    }
-
-    void type(const char* name, const QString& text) {
-        auto* field = find<QWidget>(name);
-        QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
-        QTest::keyClicks(field, text);
-    }
-
-    void showTab(const char* tabs, int index) {
-        QTabBar* bar = find<QTabWidget>(tabs)->tabBar();
-        QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(index).center());
-    }
-
-    void clickCell(const char* name, int row, int column = 0) {
-        auto* view = find<QAbstractItemView>(name);
-        const QModelIndex index = view->model()->index(row, column);
-        view->scrollTo(index);
-        QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualRect(index).center());
-        settle();
-    }
-
-    /// A line for each row, with its cells from `first` to `last`.
-    QStringList rows(const char* name, int first, int last) {
-        const QAbstractItemModel* model = find<QAbstractItemView>(name)->model();
-        QStringList lines;
-        for (int row = 0; row < model->rowCount(); ++row) {
-            QStringList cells;
-            for (int column = first; column <= last; ++column) {
-                cells << model->index(row, column).data().toString();
-            }
-            lines << cells.join('|');
-        }
-        return lines;
-    }
-
-    QString text(const char* label) {
-        return QTextDocumentFragment::fromHtml(find<QLabel>(label)->text()).toPlainText().simplified();
-    }
-
-    static void await(const std::function<bool()>& condition) {
-        if (!QTest::qWaitFor(condition, 30'000)) {
-            throw std::runtime_error("the window did not get there");
-        }
-    }
-
-    void settle() {
-        for (int round = 0; round < 2; ++round) {
-            await([&] {
-                return playback().settled() && QThreadPool::globalInstance()->activeThreadCount() == 0;
-            });
-            QCoreApplication::processEvents();
-        }
-    }
-
-    void step(const char* button = "stepButton") {
-        click(button);
-        settle();
-    }
-
-    void runToEnd() {
-        click("runButton");
-        await([&] { return playback().phase() == RunPhase::Over; });
-        settle();
-    }
-
-    /// Does `act`, and gives `path` to the file dialog that it opens.
-    void withFile(const QString& path, const std::function<void()>& act) {
-        QTimer answer;
-        answer.callOnTimeout([&] {
-            if (auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
-                auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-                name->setText(path);
-                QTest::keyClick(name, Qt::Key_Return);
-            }
-        });
-        answer.start(10);
-        act();
-        settle();
-    }
-
-    void open(const QString& name) {
-        window.files().open(name);
-        settle();
-    }
-
-    ui::Playback& playback() { return window.playback(); }
-
-    QStringList errors;
-    ui::MainWindow window;
-};
-
-} // namespace
 
 class WindowTest : public QObject {
     Q_OBJECT
 
 private slots:
-    static void initTestCase() {
-        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        ui::applyTheme();
-    }
+    static void initTestCase() { User::prepare(); }
 
     static void setUpStepRunAndExport() {
         const Scratch scratch;
@@ -233,7 +107,7 @@ private slots:
 
     static void pauseHoldsARunAndRunResumesIt() {
         User user;
-        user.find<QPlainTextEdit>("labText")->setPlainText(
+        user.write(
             "ranks = 2\nsteps = [{ rank = 1, op = 'irecv', from = 0, tag = 9 }, { repeat = 100000, steps = "
             "[\n"
             "{ rank = 'all', op = 'sendrecv', to = 'rank+1', from = 'rank-1' }, { rank = 0, op = 'sleep', "

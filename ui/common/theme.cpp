@@ -76,6 +76,7 @@ void applyTheme() {
         palette.setColor(role, colour(Ink::Text));
         palette.setColor(QPalette::Disabled, role, colour(Ink::Muted, 55));
     }
+    palette.setColor(QPalette::Link, colour(Ink::Send));
     palette.setColor(QPalette::Highlight, colour(Ink::Send));
     palette.setColor(QPalette::HighlightedText, colour(Ink::Panel));
     QApplication::setPalette(palette);

@@ -3,6 +3,7 @@
 #include "ui/common/widgets.h"
 #include "ui/lab/tuning_form.h"
 
+#include <QMenu>
 #include <QPaintEvent>
 #include <QPainter>
 #include <QTextBlock>
@@ -67,6 +68,11 @@ QString htmlOf(const std::string& markdown) {
 
 class StepList : public QWidget {
 public:
+    explicit StepList(LabPanel& panel) : panel_(&panel) {
+        setObjectName("steps");
+        setToolTip(LabPanel::tr("Double-click a step to run to it"));
+    }
+
     void setLab(std::shared_ptr<const Lab> lab) {
         lab_ = std::move(lab);
         setFixedHeight(static_cast<int>(shown()) * pitch());
@@ -91,7 +97,32 @@ protected:
         }
     }
 
+    void mouseDoubleClickEvent(QMouseEvent* event) override { runTo(stepAt(event->pos())); }
+
+    void contextMenuEvent(QContextMenuEvent* event) override {
+        const Step step = stepAt(event->pos());
+        auto* menu = new QMenu(this);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        menu->addAction(LabPanel::tr("&Run to here"), this, [this, step] { runTo(step); });
+        menu->addAction(LabPanel::tr("&Break here"), this,
+                        [this, step] { emit panel_->breakpointRequested(startOf(step)); });
+        menu->popup(event->globalPos());
+    }
+
 private:
+    [[nodiscard]] const Step& stepAt(QPoint point) const {
+        return lab_->steps[std::clamp(point.y() / pitch(), 0, static_cast<int>(shown()) - 1)];
+    }
+
+    static Filter startOf(const Step& step) {
+        return Filter::parse("event == step_begun && step == " + std::to_string(step.number))
+            .value_or(Filter());
+    }
+
+    void runTo(const Step& step) const {
+        emit panel_->runToRequested(startOf(step), standingOf(step) == StepStanding::Done);
+    }
+
     [[nodiscard]] std::size_t shown() const { return lab_ ? std::min(lab_->steps.size(), kStepsShown) : 0; }
     [[nodiscard]] int pitch() const { return 2 * fontMetrics().height() + 22; }
 
@@ -135,6 +166,7 @@ private:
         draw(codeFont(), Ink::Muted, detailOf(step, *lab_));
     }
 
+    LabPanel* panel_;
     std::shared_ptr<const Lab> lab_;
     std::shared_ptr<const Moment> moment_;
 };
@@ -146,7 +178,7 @@ LabPanel::LabPanel(LabDocument& document, const Playback& playback)
       title_(makeLabel("title")),
       description_(makeLabel("description")),
       stepsHeading_(makeLabel("heading")),
-      steps_(new StepList),
+      steps_(new StepList(*this)),
       params_(makeLabel("note")) {
     description_->setTextFormat(Qt::RichText);
     params_->setFont(codeFont());

@@ -18,6 +18,11 @@ class LabPanel : public QWidget {
 public:
     LabPanel(LabDocument& document, const Playback& playback);
 
+signals:
+    /// `start` matches the event that begins a step. `passed`: the cursor is beyond that step.
+    void runToRequested(const rankscope::Filter& start, bool passed);
+    void breakpointRequested(const rankscope::Filter& start);
+
 private:
     void showLab();
     void showProgress();

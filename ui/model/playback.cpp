@@ -17,10 +17,11 @@ Playback::Playback() : moment_(std::make_shared<const Moment>()) {
     connect(&watch_, &QTimer::timeout, this, &Playback::watchRun);
 }
 
-void Playback::showRun(std::unique_ptr<Run> run, bool paused) {
+void Playback::showRun(std::unique_ptr<Run> run, bool paused, std::int64_t replayed) {
     std::shared_ptr<const Recording> recording = run->recording();
     replace(std::move(run), std::move(recording), paused ? RunPhase::Paused : RunPhase::Running);
     following_ = !paused;
+    replayTo_ = replayed;
     watch_.start();
 }
 
@@ -40,6 +41,7 @@ void Playback::replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording
     moment_ = std::make_shared<const Moment>();
     stale_ = working_ = awaitingRanks_ = false;
     steps_.clear();
+    replayTo_ = 0;
     phase_ = phase;
     emit recordingChanged();
     emit momentChanged();
@@ -61,8 +63,17 @@ void Playback::setPhase(RunPhase phase) {
     }
 }
 
-void Playback::resume() {
-    if (phase_ == RunPhase::Paused) {
+void Playback::resume(const std::optional<Filter>& goal) {
+    std::vector<Filter> stops;
+    for (const std::optional<Filter>& stop : {goal, breakpoint_}) {
+        if (stop) {
+            stops.push_back(*stop);
+        }
+    }
+    if (!stops.empty()) {
+        pause();
+        queueStep({StepUnit::Breakpoint, showsInternal(), {}, Filter::anyOf(stops)}, true);
+    } else if (phase_ == RunPhase::Paused) {
         run_->resume();
         steps_.clear();
         awaitingRanks_ = false;
@@ -76,7 +87,31 @@ void Playback::pause() {
         run_->pause();
         steps_.clear();
         awaitingRanks_ = false;
-        setPhase(RunPhase::Paused);
+        setPhase(phase_ == RunPhase::Running ? RunPhase::Paused : phase_);
+    }
+}
+
+void Playback::stepToArrival(Route route) {
+    const QString arrival =
+        QString("event == packet_received && source == %1 && dest == %2").arg(route.source).arg(route.dest);
+    queueStep({StepUnit::Breakpoint, true, {}, Filter::parse(arrival.toStdString()).value_or(Filter())},
+              true);
+}
+
+void Playback::setBreakpoint(std::optional<Filter> breakpoint) {
+    breakpoint_ = std::move(breakpoint);
+    if (phase_ == RunPhase::Running && recording_) {
+        pause();
+        moveCursor(eventCount_);
+        resume();
+    }
+    emit phaseChanged();
+}
+
+void Playback::setFilter(const Filter& filter) {
+    if (filter.text() != filter_.text()) {
+        filter_ = filter;
+        emit listingChanged();
     }
 }
 
@@ -95,6 +130,13 @@ void Playback::watchRun() {
         eventCount_ = count;
         stale_ = true;
         emit grew();
+    }
+    if (replayTo_ > 0 && (eventCount_ >= replayTo_ || report != nullptr)) {
+        moveCursor(std::min(std::exchange(replayTo_, 0), eventCount_));
+    }
+    if (seeksBreakpoint() && (!stepping || report != nullptr)) {
+        following_ = false;
+        setPhase(RunPhase::Paused);
     }
     if (following_ && query_.cursor != eventCount_) {
         moveCursor(eventCount_);
@@ -115,22 +157,24 @@ void Playback::watchRun() {
     }
 }
 
-void Playback::queueStep(QueuedStep step) {
-    if (phase_ == RunPhase::Running || (awaitingRanks_ && !step.forward)) {
+void Playback::queueStep(Stride stride, bool forward) {
+    if (phase_ == RunPhase::Running || (awaitingRanks_ && !forward)) {
         pause();
     }
     following_ = false;
     if (maker_ && steps_.size() < kMostQueuedSteps) {
-        steps_.push_back(step);
+        steps_.push_back({std::move(stride), forward, ++lastSerial_});
         work();
     }
 }
 
 void Playback::seek(std::int64_t cursor) {
-    if (awaitingRanks_) {
-        pause();
+    if (!seeksBreakpoint()) {
+        if (awaitingRanks_) {
+            pause();
+        }
+        steps_.clear();
     }
-    steps_.clear();
     moveCursor(std::clamp<std::int64_t>(cursor, 0, eventCount_));
     following_ = query_.cursor == eventCount_ && phase_ == RunPhase::Running;
     work();
@@ -146,7 +190,7 @@ void Playback::select(const Selection& selection) {
 void Playback::setShowsInternal(bool show) {
     query_.showInternal = show;
     stale_ = true;
-    emit recordingChanged();
+    emit listingChanged();
     work();
 }
 
@@ -162,7 +206,7 @@ void Playback::work() {
     }
     if (stale_) {
         makeMoment();
-    } else if (!steps_.empty() && !awaitingRanks_) {
+    } else if (!steps_.empty() && !awaitingRanks_ && replayTo_ == 0) {
         takeStep();
     }
 }
@@ -198,7 +242,7 @@ void Playback::makeMoment() {
 
 void Playback::takeStep() {
     const QueuedStep step = steps_.front();
-    const std::int64_t from = query_.cursor;
+    const std::int64_t from = step.searchedUpTo.value_or(query_.cursor);
     const std::int64_t last = eventCount_;
     withMaker(
         [=](MomentMaker& maker) -> Result<std::optional<std::int64_t>> {
@@ -208,18 +252,28 @@ void Playback::takeStep() {
             RS_ASSIGN(const std::int64_t cursor, rankscope::stepBack(maker.reader(), from, step.stride));
             return cursor;
         },
-        [=, this](std::optional<std::int64_t> cursor) {
-            if (steps_.empty() || query_.cursor != from || (!cursor && eventCount_ != last)) {
-                return;
-            }
-            if (cursor || !run_) {
-                steps_.pop_front();
-                moveCursor(cursor.value_or(last));
-            } else {
-                run_->step(step.stride);
-                awaitingRanks_ = true;
-            }
-        });
+        [=, this](std::optional<std::int64_t> cursor) { endStep(step, cursor, last); });
+}
+
+void Playback::endStep(const QueuedStep& step, std::optional<std::int64_t> cursor, std::int64_t searched) {
+    if (steps_.empty() || steps_.front().serial != step.serial) {
+        return;
+    }
+    steps_.front().searchedUpTo = searched;
+    if (!cursor && eventCount_ != searched) {
+        return;
+    }
+    if (cursor || !run_) {
+        steps_.pop_front();
+        moveCursor(cursor.value_or(searched));
+        return;
+    }
+    run_->step(step.stride);
+    awaitingRanks_ = true;
+    if (step.stride.unit == StepUnit::Breakpoint && phase_ == RunPhase::Paused) {
+        following_ = true;
+        setPhase(RunPhase::Running);
+    }
 }
 
 } // namespace rankscope::ui

@@ -19,7 +19,8 @@ public:
     Playback();
 
     /// Each of these ends what was shown before. A null recording empties the views.
-    void showRun(std::unique_ptr<Run> run, bool paused);
+    /// The cursor waits at the start until a run has replayed its first `replayed` events, and goes there.
+    void showRun(std::unique_ptr<Run> run, bool paused, std::int64_t replayed = 0);
     void showRecording(std::shared_ptr<const Recording> recording);
 
     [[nodiscard]] RunPhase phase() const { return phase_; }
@@ -32,13 +33,27 @@ public:
     [[nodiscard]] const std::shared_ptr<const Moment>& moment() const { return moment_; }
 
     /// No step is under way, and moment() is that of the cursor.
-    [[nodiscard]] bool settled() const { return steps_.empty() && !working_; }
+    [[nodiscard]] bool settled() const { return steps_.empty() && !working_ && replayTo_ == 0; }
+    /// Of the lists.
+    [[nodiscard]] const Filter& filter() const { return filter_; }
+    [[nodiscard]] bool hasBreakpoint() const { return breakpoint_.has_value(); }
 
-    void resume();
+    /// Goes on from the cursor to the next breakpoint, or to an event that matches `goal`. With neither, a
+    /// paused run just goes on.
+    void resume(const std::optional<Filter>& goal = {});
     void pause();
     void stop();
-    void step(StepUnit unit) { queueStep({{unit, showsInternal()}, true}); }
-    void stepBack(StepUnit unit) { queueStep({{unit, showsInternal()}, false}); }
+    /// With a rank, only its events end the step. A breakpoint ends any.
+    void step(StepUnit unit, std::optional<Rank> rank = {}) {
+        queueStep({unit, showsInternal(), rank, breakpoint_}, true);
+    }
+    void stepBack(StepUnit unit, std::optional<Rank> rank = {}) {
+        queueStep({unit, showsInternal(), rank, breakpoint_}, false);
+    }
+    /// To the next packet that arrives on `route`, the barrier's too.
+    void stepToArrival(Route route);
+    void setBreakpoint(std::optional<Filter> breakpoint);
+    void setFilter(const Filter& filter);
 
     /// Both leave a run going, but stop following it.
     void seek(std::int64_t cursor);
@@ -47,7 +62,8 @@ public:
     void setShowsInternal(bool show);
 
 signals:
-    void recordingChanged(); ///< another one, or another choice of the events to show
+    void recordingChanged();
+    void listingChanged(); ///< another choice of the events to show
     void grew();
     void momentChanged();
     void phaseChanged();
@@ -58,13 +74,18 @@ private:
     struct QueuedStep {
         Stride stride;
         bool forward = true;
+        std::int64_t serial = 0;
+        std::optional<std::int64_t> searchedUpTo; ///< once it has reached the end of what was recorded
     };
 
     void replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, RunPhase phase);
     void dismissRun();
     void setPhase(RunPhase phase);
     void watchRun();
-    void queueStep(QueuedStep step);
+    void queueStep(Stride stride, bool forward);
+    /// The ranks run freely, towards a breakpoint.
+    [[nodiscard]] bool seeksBreakpoint() const { return awaitingRanks_ && phase_ == RunPhase::Running; }
+    void endStep(const QueuedStep& step, std::optional<std::int64_t> cursor, std::int64_t searched);
     void moveCursor(std::int64_t cursor);
 
     /// Starts the next piece of background work, if none is under way.
@@ -88,6 +109,10 @@ private:
     bool following_ = false;
     bool stale_ = false; ///< moment_ is not that of query_
     bool working_ = false;
+    Filter filter_;
+    std::optional<Filter> breakpoint_;
+    std::int64_t replayTo_ = 0;
+    std::int64_t lastSerial_ = 0;
     std::deque<QueuedStep> steps_;
     bool awaitingRanks_ = false; ///< the first step needs events that have not happened yet
 };

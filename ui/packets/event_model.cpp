@@ -62,13 +62,15 @@ QString eventCell(int column, const Event& event) {
 EventModel::EventModel(const Playback& playback, Listing listing, QObject* parent)
     : QAbstractTableModel(parent), playback_(&playback), listing_(listing) {
     connect(&playback, &Playback::recordingChanged, this, &EventModel::restart);
+    connect(&playback, &Playback::listingChanged, this, &EventModel::restart);
     connect(&playback, &Playback::grew, this, &EventModel::countMore);
 }
 
 void EventModel::restart() {
     beginResetModel();
     reader_ = playback_->recording() ? std::make_shared<EventReader>(playback_->recording()) : nullptr;
-    shows_ = [listing = listing_, internal = playback_->showsInternal()](const Event& event) {
+    filter_ = playback_->filter();
+    lists_ = [listing = listing_, internal = playback_->showsInternal()](const Event& event) {
         return (internal || !event.subject.internal) &&
                (listing == Listing::Events || listedPacket(event) != nullptr);
     };
@@ -85,15 +87,20 @@ void EventModel::countMore() {
     }
     counting_ = true;
     const auto count =
-        [recording = playback_->recording(), shows = shows_, from = Count{{}, count_.events, count_.rows},
+        [recording = playback_->recording(), lists = lists_, filter = filter_,
+         from = Count{{}, count_.events, count_.rows, count_.listed},
          last = std::min(playback_->eventCount(), count_.events + kEventsPerPortion)]() -> Result<Count> {
         Count more = from;
         while (more.events < last) {
             RS_ASSIGN(const EventBatch batch, recording->batchAt(more.events));
-            if (const std::int64_t rows = std::ranges::count_if(batch.records, shows, &Record::event);
-                rows > 0) {
-                more.stretches.push_back({batch.first, more.rows});
-                more.rows += rows;
+            const Stretch stretch{batch.first, more.rows, more.listed};
+            for (const Record& record : batch.records) {
+                const bool listed = lists(record.event);
+                more.listed += listed ? 1 : 0;
+                more.rows += listed && filter.matches(record.event) ? 1 : 0;
+            }
+            if (more.rows > stretch.firstRow) {
+                more.stretches.push_back(stretch);
             }
             more.events = batch.last();
         }
@@ -114,30 +121,40 @@ void EventModel::countMore() {
             endInsertRows();
         }
         count_.events = more->events;
+        count_.listed = more->listed;
         counting_ = false;
         countMore();
     });
 }
 
-const std::vector<std::int64_t>& EventModel::eventsOf(const Stretch& stretch) const {
-    if (std::exchange(cachedStretch_, stretch.firstEvent) != stretch.firstEvent) {
-        cachedEvents_.clear();
-        if (const Result<const EventBatch*> batch = reader_->batchAt(stretch.firstEvent)) {
-            for (std::int64_t index = (*batch)->first; index < (*batch)->last(); ++index) {
-                if (shows_((*batch)->records[index - (*batch)->first].event)) {
-                    cachedEvents_.push_back(index);
-                }
+const std::vector<EventModel::Row>& EventModel::rowsOf(const Stretch& stretch) const {
+    if (std::exchange(cachedStretch_, stretch.firstEvent) == stretch.firstEvent) {
+        return cachedRows_;
+    }
+    cachedRows_.clear();
+    const EventBatch* batch = reader_->batchAt(stretch.firstEvent).value_or(nullptr);
+    for (Row row{stretch.firstEvent, stretch.firstListed}; batch != nullptr && row.event < batch->last();
+         ++row.event) {
+        if (const Event& event = batch->records[row.event - batch->first].event; lists_(event)) {
+            if (filter_.matches(event)) {
+                cachedRows_.push_back(row);
             }
+            ++row.listed;
         }
     }
-    return cachedEvents_;
+    return cachedRows_;
+}
+
+std::optional<EventModel::Row> EventModel::rowAt(int row) const {
+    const Stretch& stretch = *(std::ranges::upper_bound(count_.stretches, row, {}, &Stretch::firstRow) - 1);
+    const std::vector<Row>& rows = rowsOf(stretch);
+    return row - stretch.firstRow < std::ssize(rows) ? std::optional(rows[row - stretch.firstRow])
+                                                     : std::nullopt;
 }
 
 std::optional<std::int64_t> EventModel::eventAt(int row) const {
-    const Stretch& stretch = *(std::ranges::upper_bound(count_.stretches, row, {}, &Stretch::firstRow) - 1);
-    const std::vector<std::int64_t>& events = eventsOf(stretch);
-    return row - stretch.firstRow < std::ssize(events) ? std::optional(events[row - stretch.firstRow])
-                                                       : std::nullopt;
+    const std::optional<Row> found = rowAt(row);
+    return found ? std::optional(found->event) : std::nullopt;
 }
 
 int EventModel::rowUpTo(std::int64_t event) const {
@@ -145,9 +162,9 @@ int EventModel::rowUpTo(std::int64_t event) const {
     if (after == count_.stretches.begin()) {
         return -1;
     }
-    const std::vector<std::int64_t>& events = eventsOf(*(after - 1));
+    const std::vector<Row>& rows = rowsOf(*(after - 1));
     return static_cast<int>((after - 1)->firstRow +
-                            (std::ranges::upper_bound(events, event) - events.begin()) - 1);
+                            (std::ranges::upper_bound(rows, event, {}, &Row::event) - rows.begin()) - 1);
 }
 
 int EventModel::rowCount(const QModelIndex& parent) const {
@@ -185,7 +202,9 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
                       *number < playback_->cursor() ? 100 : 50); // what lies ahead of the cursor is faint
     }
     switch (index.column()) {
-    case 0: return QString::number(listing_ == Listing::Packets ? index.row() + 1 : number.value_or(0) + 1);
+    case 0:
+        return QString::number(listing_ == Listing::Packets ? rowAt(index.row()).value_or(Row{}).listed + 1
+                                                            : number.value_or(0) + 1);
     case 1: return QString::number(static_cast<double>(event.time) / 1000, 'f', 1);
     default:
         return listing_ == Listing::Packets ? packetCell(index.column(), *sent)

@@ -36,27 +36,36 @@ private:
     struct Stretch {
         std::int64_t firstEvent = 0;
         std::int64_t firstRow = 0;
+        std::int64_t firstListed = 0; ///< the row that it would have without a filter
     };
 
     struct Count {
         std::vector<Stretch> stretches;
         std::int64_t events = 0; ///< counted so far
         std::int64_t rows = 0;
+        std::int64_t listed = 0;
+    };
+
+    struct Row {
+        std::int64_t event = 0;
+        std::int64_t listed = 0;
     };
 
     void restart();
+    [[nodiscard]] std::optional<Row> rowAt(int row) const;
     void countMore();
-    [[nodiscard]] const std::vector<std::int64_t>& eventsOf(const Stretch& stretch) const;
+    [[nodiscard]] const std::vector<Row>& rowsOf(const Stretch& stretch) const;
 
     const Playback* playback_;
     Listing listing_;
-    std::function<bool(const Event&)> shows_;
+    std::function<bool(const Event&)> lists_;
+    Filter filter_;
     std::shared_ptr<EventReader> reader_;
     Count count_;
     bool counting_ = false;
 
     mutable std::int64_t cachedStretch_ = -1;
-    mutable std::vector<std::int64_t> cachedEvents_;
+    mutable std::vector<Row> cachedRows_;
 };
 
 } // namespace rankscope::ui

@@ -73,9 +73,12 @@ void EventTable::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
     if (model_->rowCount({}) == 0) {
         QPainter painter(viewport());
+        const QString expected = listing_ == Listing::Packets
+                                     ? tr("Each packet appears here as it is sent.")
+                                     : tr("Each decision of the engine appears here.");
+        const bool filtered = playback_->eventCount() > 0 && !playback_->filter().text().empty();
         drawPlaceholder(painter, viewport()->rect(),
-                        listing_ == Listing::Packets ? tr("Each packet appears here as it is sent.")
-                                                     : tr("Each decision of the engine appears here."));
+                        filtered ? tr("Nothing here matches the filter.") : expected);
     }
 }
 

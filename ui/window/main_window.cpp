@@ -2,8 +2,13 @@
 
 #include "core/base/version.h"
 #include "core/report/report_text.h"
+#include "ui/analysis/findings_panel.h"
+#include "ui/analysis/why_panel.h"
 #include "ui/channel/channel_panel.h"
+#include "ui/channel/wire_panel.h"
 #include "ui/common/widgets.h"
+#include "ui/filter/breakpoints_panel.h"
+#include "ui/filter/filter_bar.h"
 #include "ui/iov/iov_inspector.h"
 #include "ui/lab/lab_panel.h"
 #include "ui/lab/setup_panel.h"
@@ -12,7 +17,6 @@
 #include "ui/packets/header_panel.h"
 #include "ui/requests/queues_panel.h"
 #include "ui/requests/requests_panel.h"
-#include "ui/sequence/findings_panel.h"
 #include "ui/sequence/sequence_chart.h"
 
 #include <QCloseEvent>
@@ -41,12 +45,16 @@ QTabWidget* tabsOf(const QString& name, std::initializer_list<std::pair<QString,
     return tabs;
 }
 
-QWidget* card(QWidget* content) {
+QWidget* card(QWidget* content, QWidget* footer = nullptr) {
     auto* frame = new QFrame;
     frame->setObjectName("card");
     auto* layout = new QVBoxLayout(frame);
     layout->setContentsMargins(1, 1, 1, 3);
-    layout->addWidget(content);
+    layout->setSpacing(0);
+    layout->addWidget(content, 1);
+    if (footer != nullptr) {
+        layout->addWidget(footer);
+    }
     return frame;
 }
 
@@ -112,33 +120,47 @@ void MainWindow::makeMenus() {
 }
 
 void MainWindow::makePanels() {
-    QTabWidget* lab = tabsOf("labTabs", {{tr("Lab"), scrolling(new LabPanel(document_, playback_))},
+    auto* overview = new LabPanel(document_, playback_);
+    auto* wire = new WirePanel(playback_);
+    auto* breakpoints = new BreakpointsPanel(playback_);
+    QTabWidget* lab = tabsOf("labTabs", {{tr("Lab"), scrolling(overview)},
                                          {tr("Setup"), new SetupPanel(document_)},
                                          {tr("Text"), new TextPanel(document_)}});
     auto* findings = new FindingsPanel(playback_);
     QTabWidget* charts = tabsOf("chartTabs", {{tr("Sequence"), scrolling(new SequenceChart(playback_))},
                                               {tr("Channel"), scrolling(new ChannelPanel(playback_))},
+                                              {tr("Wire"), wire},
                                               {{}, findings}});
     QTabWidget* requests = tabsOf("requestTabs", {{tr("Requests"), new RequestsPanel(playback_)},
-                                                  {tr("Queues"), new QueuesPanel(playback_)}});
+                                                  {tr("Queues"), new QueuesPanel(playback_)},
+                                                  {tr("Why"), new WhyPanel(playback_)}});
     QTabWidget* inspector = tabsOf("inspectorTabs", {{tr("IOV inspector"), new IovInspector(playback_)}});
     QTabWidget* lists = tabsOf("listTabs", {{tr("Packets"), new EventTable(playback_, Listing::Packets)},
                                             {tr("Events"), new EventTable(playback_, Listing::Events)}});
-    QTabWidget* header = tabsOf("headerTabs", {{tr("Header"), new HeaderPanel(playback_)}});
+    QTabWidget* header =
+        tabsOf("headerTabs", {{tr("Header"), new HeaderPanel(playback_)}, {tr("Breakpoints"), breakpoints}});
 
-    QSplitter* views =
-        split(Qt::Vertical, {{split(Qt::Horizontal, {{card(charts), 62}, {card(requests), 38}}), 27},
-                             {card(inspector), 48},
-                             {split(Qt::Horizontal, {{card(lists), 62}, {card(header), 38}}), 25}});
+    QSplitter* views = split(
+        Qt::Vertical,
+        {{split(Qt::Horizontal, {{card(charts), 62}, {card(requests), 38}}), 27},
+         {card(inspector), 48},
+         {split(Qt::Horizontal, {{card(lists, new FilterBar(playback_)), 62}, {card(header), 38}}), 25}});
     QSplitter* all = split(Qt::Horizontal, {{card(lab), 21}, {views, 79}});
     all->setContentsMargins(8, 8, 8, 0);
     setCentralWidget(all);
 
+    connect(overview, &LabPanel::runToRequested, &runs_, &RunActions::runTo);
+    connect(overview, &LabPanel::breakpointRequested, breakpoints, &BreakpointsPanel::add);
+    connect(wire, &WirePanel::steered, &runs_, &RunActions::steer);
+    connect(breakpoints, &BreakpointsPanel::countChanged, header, [header, breakpoints](qsizetype count) {
+        header->setTabText(header->indexOf(breakpoints),
+                           count == 0 ? tr("Breakpoints") : tr("Breakpoints (%1)").arg(count));
+    });
     lab->setCurrentIndex(1);
     connect(&files_, &FileActions::opened, lab, [lab] { lab->setCurrentIndex(0); });
-    connect(findings, &FindingsPanel::countChanged, charts, [charts, findings](qsizetype count) {
+    connect(findings, &FindingsPanel::countChanged, charts, [charts, findings, wire](qsizetype count) {
         charts->setTabText(charts->indexOf(findings), tr("Findings (%1)").arg(count));
-        if (count > 0 || charts->currentWidget() == findings) {
+        if ((count > 0 && charts->currentWidget() != wire) || charts->currentWidget() == findings) {
             charts->setCurrentIndex(count > 0 ? charts->indexOf(findings) : 0);
         }
     });
@@ -188,7 +210,10 @@ void MainWindow::showStatus() {
     case RunPhase::Stopping: phase = tr("Stopping."); break;
     case RunPhase::Over:
         if (end) {
-            phase = tr("Ended: %1.").arg(qt(end->verdict));
+            const bool held =
+                end->verdict == "stopped" && recording->info().schedule.find("hold") != std::string::npos;
+            phase = held ? tr("Ended: stopped. Release a held link under Wire.")
+                         : tr("Ended: %1.").arg(qt(end->verdict));
         } else if (!recording || !recording->info().labText.empty()) {
             phase = recording ? tr("Cut short.") : tr("Ended, with no events recorded.");
         }

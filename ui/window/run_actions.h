@@ -1,13 +1,16 @@
-// Run, Pause, Back, Step and Stop, and the switch that runs the lab again on another channel.
+// Run, Pause, Back, Step and Stop, the switches for the channel and the mode, and steering a simulation.
 #pragma once
 
+#include "app/run/schedule.h"
 #include "ui/model/lab_document.h"
 #include "ui/model/playback.h"
 #include "ui/model/services.h"
 
 class QAction;
 class QComboBox;
+class QLineEdit;
 class QMenu;
+class QSpinBox;
 class QToolBar;
 
 namespace rankscope::ui {
@@ -20,16 +23,28 @@ public:
 
     void addTo(QMenu& menu, QToolBar& bar);
 
-    /// Goes on with a paused run of the lab as it stands, and otherwise starts a new one.
+    /// Goes on with a paused run of the lab as it stands, or through a recording to its next breakpoint, and
+    /// otherwise starts a new run.
     void run();
+    /// The like, up to an event that matches. `fromStart`: that event may lie behind the cursor.
+    void runTo(const Filter& goal, bool fromStart);
+    /// Simulates the recording that is shown again up to the cursor, and does that to a link.
+    void steer(LinkAction action, Route route);
 
 signals:
     void failed(const rankscope::Error& error);
 
 private:
+    void addSwitches(QToolBar& bar);
     bool start(bool paused);
+    void startAndGo();
+    Result<> branch(const Steer& steer);
+    /// Whether there is a run or a recording of the lab as it stands, with more to come after the cursor.
+    [[nodiscard]] bool canGoOn() const;
     void step();
-    void switchChannel(int index);
+    /// Has a lab that has been run, run again after a switch has changed.
+    void runAgain();
+    [[nodiscard]] std::optional<Rank> rank() const;
     [[nodiscard]] StepUnit unit() const;
     void updateEnabled();
 
@@ -52,7 +67,12 @@ private:
     QAction* step_ = nullptr;
     QAction* stop_ = nullptr;
     QComboBox* unit_ = nullptr;
+    QAction* runBack_ = nullptr;
+    QSpinBox* rank_ = nullptr;
     QComboBox* channel_ = nullptr;
+    QComboBox* mode_ = nullptr;
+    QLineEdit* seed_ = nullptr;
+    QAction* seedOnBar_ = nullptr;
 };
 
 } // namespace rankscope::ui

@@ -4,6 +4,9 @@
 
 namespace rankscope::verbs {
 
+/// To peers every region begins here, as with ibv_reg_mr_iova. Real addresses would differ from run to run.
+constexpr std::uint64_t kRegionStart = 0x1000'0000;
+
 class SoftDevice::SoftRegion final : public Region {
 public:
     SoftRegion(SoftDevice& device, std::uint32_t key) : device_(&device), key_(key) {}
@@ -13,6 +16,7 @@ public:
 
     [[nodiscard]] std::uint32_t localKey() const override { return key_; }
     [[nodiscard]] std::uint32_t remoteKey() const override { return key_ + 1; }
+    [[nodiscard]] std::uint64_t remoteAddress() const override { return kRegionStart; }
 
 private:
     SoftDevice* device_;
@@ -41,7 +45,8 @@ std::byte* SoftDevice::resolve(std::uint32_t key, std::uint64_t address, std::ui
     const auto& [memory, granted] = region->second;
     const bool allowed = access == granted || access == Access::LocalRead ||
                          (access == Access::LocalWrite && granted == Access::RemoteWrite);
-    const std::uint64_t offset = address - reinterpret_cast<std::uintptr_t>(memory.data());
+    const std::uint64_t offset =
+        address - (remote ? kRegionStart : reinterpret_cast<std::uintptr_t>(memory.data()));
     return allowed && offset <= memory.size() && length <= memory.size() - offset ? memory.data() + offset
                                                                                   : nullptr;
 }

@@ -54,7 +54,7 @@ DeviceInfo inspect(ibv_device* device, const Addresses& addresses) {
     }
     info.limits.maxSge = attributes.max_sge;
     info.maxQueueDepth = attributes.max_qp_wr;
-    for (int number = 1; number <= attributes.phys_port_cnt; ++number) {
+    for (int number = 1; std::cmp_less_equal(number, attributes.phys_port_cnt); ++number) {
         ibv_port_attr port{};
         const bool known = ibv_query_port(context.get(), static_cast<std::uint8_t>(number), &port) == 0;
         const auto address = addresses.find({info.name, number});

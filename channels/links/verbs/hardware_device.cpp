@@ -16,6 +16,9 @@ public:
 
     [[nodiscard]] std::uint32_t localKey() const override { return region_->lkey; }
     [[nodiscard]] std::uint32_t remoteKey() const override { return region_->rkey; }
+    [[nodiscard]] std::uint64_t remoteAddress() const override {
+        return reinterpret_cast<std::uintptr_t>(region_->addr);
+    }
 
 private:
     std::unique_ptr<ibv_mr, Destroy<ibv_dereg_mr>> region_;

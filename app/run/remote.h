@@ -1,8 +1,10 @@
-// What other threads want of a live run, and what they may know of it.
+// What other threads want of a run, and what they may know of it.
 #pragma once
 
 #include "app/run/run.h"
 
+#include <atomic>
+#include <condition_variable>
 #include <mutex>
 
 namespace rankscope {
@@ -12,6 +14,9 @@ struct Wish {
     bool paused = false;
     std::optional<Stride> step; ///< on the way to being paused
     std::int64_t serial = 0;    ///< grows with each wish
+
+    /// The ranks run unhindered, perhaps towards a breakpoint.
+    [[nodiscard]] bool runsFreely() const { return !paused || (step && step->unit == StepUnit::Breakpoint); }
 };
 
 class Remote {
@@ -20,7 +25,8 @@ public:
 
     void ask(bool paused, std::optional<Stride> step = {}) {
         const std::scoped_lock lock(mutex_);
-        wish_ = {paused, step, wish_.serial + 1};
+        wish_ = {paused, std::move(step), ++serial_};
+        changed_.notify_all();
     }
 
     [[nodiscard]] Wish wish() const {
@@ -28,13 +34,29 @@ public:
         return wish_;
     }
 
+    /// That of wish(), and cheap enough to ask at each event.
+    [[nodiscard]] std::int64_t serial() const { return serial_; }
+
+    /// Returns when there is a later wish, or the run is to stop.
+    void awaitWishAfter(std::int64_t serial) {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return serial_ != serial || stopping_; });
+    }
+
     /// The step that was asked for with this serial has ended.
     void stepEnded(std::int64_t serial) {
         const std::scoped_lock lock(mutex_);
-        wish_.step = wish_.serial == serial ? std::nullopt : wish_.step;
+        if (wish_.serial == serial) {
+            wish_.step.reset();
+        }
     }
 
-    void stop() { stopping_ = true; }
+    void stop() {
+        const std::scoped_lock lock(mutex_);
+        stopping_ = true;
+        changed_.notify_all();
+    }
+
     [[nodiscard]] bool stopping() const { return stopping_; }
 
     void noteSteps(std::int64_t steps) { stepsDone_ = steps; }
@@ -42,7 +64,9 @@ public:
 
 private:
     mutable std::mutex mutex_;
+    std::condition_variable changed_;
     Wish wish_;
+    std::atomic<std::int64_t> serial_ = 0;
     std::atomic<bool> stopping_ = false;
     std::atomic<std::int64_t> stepsDone_ = 0;
 };

@@ -1,29 +1,30 @@
-#include "ui/sequence/findings_panel.h"
+#include "ui/analysis/findings_panel.h"
 
 #include "ui/common/widgets.h"
 
 namespace rankscope::ui {
 
-FindingsPanel::FindingsPanel(const Playback& playback) : playback_(&playback) {
-    setObjectName("findings");
-    setAccessibleName(tr("Findings"));
-    setReadOnly(true);
-    document()->setDocumentMargin(10);
+FindingsPanel::FindingsPanel(Playback& playback)
+    : LinkedText(playback, "findings", tr("Findings")), playback_(&playback) {
     connect(&playback, &Playback::phaseChanged, this, &FindingsPanel::showEnd);
 }
 
 void FindingsPanel::showEnd() {
     const std::optional<RunEnd> end = playback_->recording() ? playback_->recording()->end() : std::nullopt;
     QStringList paragraphs;
-    const auto add = [&](const QString& title, Ink ink, const std::string& message) {
-        paragraphs << QString("<p><b style='color: %1'>%2</b>&nbsp; %3</p>")
-                          .arg(colour(ink).name(), title, qt(message).toHtmlEscaped());
+    const auto add = [&](const QString& title, Ink ink, const std::string& message,
+                         std::span<const std::int64_t> events = {}) {
+        QStringList links;
+        std::ranges::transform(events, std::back_inserter(links), linkTo);
+        paragraphs << QString("<p><b style='color: %1'>%2</b>&nbsp; %3 %4</p>")
+                          .arg(colour(ink).name(), title, qt(message).toHtmlEscaped(), links.join(", "));
     };
     if (end) {
         for (const Finding& finding : end->findings) {
             const Severity severity = severityOf(finding.kind);
             add(qt(nameOf(finding.kind)) + " (" + qt(nameOf(severity)) + ")",
-                severity == Severity::Error ? Ink::Error : Ink::Cursor, finding.message);
+                std::array{Ink::Error, Ink::Cursor, Ink::Muted}[static_cast<std::size_t>(severity)],
+                finding.message, finding.events);
         }
         for (const std::string& failure : end->failures) {
             add(tr("failure"), Ink::Error, failure);

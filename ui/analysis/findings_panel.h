@@ -1,17 +1,15 @@
-// What was wrong with the run, once it is over.
+// What was wrong with the run, once it is over, with links to the events that show it.
 #pragma once
 
-#include "ui/model/playback.h"
-
-#include <QTextEdit>
+#include "ui/analysis/linked_text.h"
 
 namespace rankscope::ui {
 
-class FindingsPanel : public QTextEdit {
+class FindingsPanel : public LinkedText {
     Q_OBJECT
 
 public:
-    explicit FindingsPanel(const Playback& playback);
+    explicit FindingsPanel(Playback& playback);
 
 signals:
     /// Failures count too.

@@ -1,0 +1,263 @@
+#include "core/analysis/buffering.h"
+
+#include "core/analysis/deadlock.h"
+
+#include <fmt/format.h>
+
+namespace rankscope {
+namespace {
+
+/// So many acts may wait for the end of the run, where more can be told. Past that, memory matters more.
+constexpr std::int64_t kBacklog = 200'000;
+constexpr std::size_t kWaitsTold = 4;
+
+} // namespace
+
+void BufferingFinder::take(const Event& event, const RunState& state) {
+    const auto [id, step, internal] = event.subject;
+    const auto known = [&](Rank rank) { return rank >= 0 && rank < std::ssize(ranks_); };
+    if (!known(event.rank)) {
+        return;
+    }
+    Replay& replay = ranks_[event.rank];
+    if (const auto* begun = event.as<event::RequestBegun>()) {
+        replay.open[id] = {*begun, step, state.cursor - 1, {}, begun->peer == kNullRank};
+        append(event.rank, {Act::Kind::Begin, step, id});
+    } else if (event.as<event::Matched>() != nullptr || event.as<event::Probed>() != nullptr) {
+        if (known(messageOf(event).source)) {
+            pair(event.rank, id, messageOf(event), event.as<event::Matched>() != nullptr);
+        }
+    } else if (const RequestView* request =
+                   event.as<event::RequestReleased>() != nullptr ? state.request(event.rank, id) : nullptr) {
+        const RankView& view = state.ranks.at(event.rank);
+        replay.open[id].free |= request->status.cancelled || request->status.error == TransferError::PeerLost;
+        replay.open[id].wasEager = request->status.protocol != Protocol::Rendezvous;
+        append(event.rank, {view.op == Op::Waitany ? Act::Kind::WaitAny : Act::Kind::Wait, view.step, id});
+    } else if (const auto* stepBegun = event.as<event::StepBegun>();
+               stepBegun != nullptr && stepBegun->op == Op::Barrier) {
+        append(event.rank, {Act::Kind::EnterBarrier, step});
+    } else if (event.as<event::BarrierLeft>() != nullptr) {
+        append(event.rank, {Act::Kind::LeaveBarrier, step});
+    }
+    if (backlog_ > kBacklog + nextCheck_) {
+        breakCycles(false);
+        nextCheck_ = backlog_;
+    }
+}
+
+void BufferingFinder::finish() {
+    // A message that nobody took is a finding of its own.
+    for (Replay& replay : ranks_) {
+        for (auto& [id, request] : replay.open) {
+            request.free |= request.begun.kind == RequestKind::Send && request.partner.request == 0;
+        }
+    }
+    for (Rank rank = 0; rank < std::ssize(ranks_); ++rank) {
+        advance(rank);
+    }
+    breakCycles(true);
+}
+
+void BufferingFinder::append(Rank rank, Act act) {
+    ranks_[rank].acts.push_back(act);
+    ++backlog_;
+    if (ranks_[rank].acts.size() == 1) {
+        advance(rank);
+    }
+}
+
+void BufferingFinder::pair(Rank rank, RequestId receive, const MessageId& message, bool takesIt) {
+    ranks_[rank].open[receive].partner = message;
+    Replay& sender = ranks_[message.source];
+    if (const auto send = sender.open.find(message.request); takesIt && send != sender.open.end()) {
+        send->second.partner = {rank, receive};
+        if (!sender.acts.empty() && sender.acts.front().request == message.request) {
+            advance(message.source);
+        }
+    }
+}
+
+void BufferingFinder::advance(Rank first) {
+    for (std::vector<Rank> woken{first}; !woken.empty();) {
+        const Rank rank = woken.back();
+        woken.pop_back();
+        std::deque<Act>& acts = ranks_[rank].acts;
+        for (; !acts.empty() && perform(rank, acts.front(), woken); acts.pop_front()) {
+            --backlog_;
+        }
+    }
+}
+
+bool BufferingFinder::canComplete(const Open& request) const {
+    const auto [rank, partner] = request.partner;
+    return request.free || (partner != 0 && ranks_[rank].begun >= partner);
+}
+
+bool BufferingFinder::perform(Rank rank, const Act& act, std::vector<Rank>& woken) {
+    Replay& replay = ranks_[rank];
+    switch (act.kind) {
+    case Act::Kind::Begin:
+        replay.begun = act.request;
+        replay.lastReceive =
+            replay.open[act.request].begun.kind == RequestKind::Send ? replay.lastReceive : act.request;
+        replay.letThrough.erase(act.request);
+        while (!replay.waiters.empty() && replay.waiters.begin()->first <= replay.begun) {
+            woken.push_back(replay.waiters.extract(replay.waiters.begin()).value().second);
+        }
+        return true;
+    case Act::Kind::EnterBarrier:
+        if (++entered_[++replay.barriers] == std::ssize(ranks_)) {
+            entered_.erase(replay.barriers);
+            for (Rank other = 0; other < std::ssize(ranks_); ++other) {
+                woken.push_back(other);
+            }
+        }
+        return true;
+    case Act::Kind::LeaveBarrier: return !entered_.contains(replay.barriers);
+    default: break;
+    }
+    const Open& request = replay.open[act.request];
+    if (canComplete(request)) {
+        replay.open.erase(act.request);
+        return true;
+    }
+    if (request.partner.request != 0) {
+        ranks_[request.partner.source].waiters.emplace(request.partner.request, rank);
+    }
+    return false;
+}
+
+std::optional<Rank> BufferingFinder::awaitedBy(Rank rank) const {
+    const Replay& replay = ranks_[rank];
+    if (replay.acts.empty()) {
+        return std::nullopt;
+    }
+    if (replay.acts.front().kind == Act::Kind::LeaveBarrier) {
+        const auto late = std::ranges::find_if(
+            ranks_, [&](const Replay& other) { return other.barriers < replay.barriers; });
+        return late != ranks_.end() ? std::optional(static_cast<Rank>(late - ranks_.begin())) : std::nullopt;
+    }
+    const MessageId partner = replay.open.at(replay.acts.front().request).partner;
+    return partner.request != 0 ? std::optional(partner.source) : std::nullopt;
+}
+
+void BufferingFinder::breakCycles(bool final) {
+    for (bool broken = true; broken;) {
+        anyChoice_.reset();
+        std::vector<Rank> freed;
+        std::vector<bool> seen(ranks_.size());
+        for (Rank start = 0; start < std::ssize(ranks_); ++start) {
+            std::vector<Rank> path;
+            std::optional<Rank> next = start;
+            for (; next && !seen[*next]; next = awaitedBy(*next)) {
+                seen[*next] = true;
+                path.push_back(*next);
+            }
+            const std::span cycle(std::ranges::find(path, next), path.end());
+            std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+            if (breakCycle(cycle, final)) {
+                freed.insert(freed.end(), cycle.begin(), cycle.end());
+            }
+        }
+        for (const Rank rank : freed) {
+            advance(rank);
+        }
+        broken = !freed.empty();
+    }
+}
+
+bool BufferingFinder::breakCycle(std::span<const Rank> cycle, bool final) {
+    const auto awaited = [this](Rank rank) -> Open* {
+        const RequestId id = ranks_[rank].acts.front().request;
+        return id != 0 ? &ranks_[rank].open.at(id) : nullptr;
+    };
+    // In the run, one of the cycle's sends was over before its receive began.
+    const auto buffered = std::ranges::find_if(cycle, [&](Rank rank) {
+        const Open* send = awaited(rank);
+        return send != nullptr && send->begun.kind == RequestKind::Send &&
+               send->begun.mode != SendMode::Synchronous && send->wasEager;
+    });
+    if (buffered == cycle.end()) {
+        return false;
+    }
+    bool certain = std::ranges::none_of(cycle, [this](Rank rank) { return hasChoice(rank, false); });
+    if (!certain && final) {
+        for (Rank rank = 0; !anyChoice_ && rank < std::ssize(ranks_); ++rank) {
+            anyChoice_ = hasChoice(rank, true) ? std::optional(true) : std::nullopt;
+        }
+        anyChoice_ = anyChoice_.value_or(false);
+        certain = anyChoice_ == false;
+    }
+    if (certain) {
+        std::vector<Rank> fromSender(cycle.size());
+        std::ranges::rotate_copy(cycle, buffered, fromSender.begin());
+        report(fromSender);
+    }
+    Open& send = *awaited(*buffered);
+    send.free = true;
+    ranks_[send.partner.source].letThrough[send.partner.request] = {send.begun.context, *buffered,
+                                                                    send.begun.tag};
+    return true;
+}
+
+bool BufferingFinder::hasChoice(Rank rank, bool onlyOnOffer) const {
+    const Replay& replay = ranks_[rank];
+    const bool inWaitany = !replay.acts.empty() && replay.acts.front().kind == Act::Kind::WaitAny;
+    return std::any_of(replay.open.begin(), replay.open.upper_bound(replay.begun), [&](const auto& entry) {
+        const Open& request = entry.second;
+        if (inWaitany && entry.first != replay.acts.front().request &&
+            (!onlyOnOffer || canComplete(request))) {
+            return true;
+        }
+        // It might have taken what the replay has given to a later receive.
+        return request.begun.peer == kAnySource && !canComplete(request) &&
+               (!onlyOnOffer || entry.first < replay.lastReceive || isOnOffer(rank, request.begun.pattern()));
+    });
+}
+
+bool BufferingFinder::isOnOffer(Rank dest, const Envelope& pattern) const {
+    for (Rank rank = 0; rank < std::ssize(ranks_); ++rank) {
+        const Replay& replay = ranks_[rank];
+        if (std::any_of(replay.open.begin(), replay.open.upper_bound(replay.begun), [&](const auto& entry) {
+                const event::RequestBegun& send = entry.second.begun;
+                return send.kind == RequestKind::Send && send.peer == dest &&
+                       (entry.second.free || !canComplete(entry.second)) &&
+                       matches(pattern, {send.context, rank, send.tag});
+            })) {
+            return true;
+        }
+    }
+    return std::ranges::any_of(ranks_[dest].letThrough,
+                               [&](const auto& entry) { return matches(pattern, entry.second); });
+}
+
+void BufferingFinder::report(const std::vector<Rank>& cycle) {
+    const Replay& sender = ranks_[cycle.front()];
+    const Open& send = sender.open.at(sender.acts.front().request);
+    list_->add(FindingKind::NeedsBuffering, {send.step, 0}, cycle.front(), [&] {
+        Finding finding{.ranks = cycle, .cycle = cycle};
+        std::vector<std::string> waits;
+        for (const Rank rank : std::span(cycle).first(std::min(cycle.size(), kWaitsTold))) {
+            const Act& act = ranks_[rank].acts.front();
+            const Open* request = act.request != 0 ? &ranks_[rank].open.at(act.request) : nullptr;
+            const char* deed = "enter the barrier";
+            if (request != nullptr) {
+                finding.events.push_back(request->event);
+                deed = request->begun.kind == RequestKind::Send ? "receive" : "send";
+            }
+            waits.push_back(fmt::format("rank {} {}in step {} for rank {} to {}", rank,
+                                        waits.empty() ? "would wait " : "", act.step,
+                                        awaitedBy(rank).value_or(rank), deed));
+        }
+        finding.message =
+            fmt::format("The run went on only because rank {}'s send of step {} ({}) was eager. Without that "
+                        "buffering, {}{}: the cycle {}. "
+                        "A larger message or another MPI library would deadlock. Post the receive first, or "
+                        "use isend or sendrecv.",
+                        cycle.front(), send.step, formatBytes(send.begun.bytes), fmt::join(waits, ", and "),
+                        cycle.size() > kWaitsTold ? ", and so on" : "", cycleText(cycle));
+        return finding;
+    });
+}
+
+} // namespace rankscope

@@ -1,0 +1,75 @@
+// Finds where a run went on only because a send was eager.
+//
+// It replays each rank's beginnings and waits under the rule that a send completes only once its receive has
+// begun, with the matches that the run had. The replay lags the events as little as it can. Where it comes to
+// a cycle, an MPI library that buffers less would deadlock; unless a wildcard or a waitany would have chosen
+// otherwise, and then nothing is reported. Either way one send of the cycle is let through, to look further.
+#pragma once
+
+#include "core/analysis/finding_list.h"
+#include "core/trace/run_state.h"
+
+namespace rankscope {
+
+class BufferingFinder {
+public:
+    BufferingFinder(Rank ranks, FindingList& list) : list_(&list), ranks_(ranks) {}
+
+    /// `state` is that after the event, which is not one of a barrier's own.
+    void take(const Event& event, const RunState& state);
+    void finish();
+
+private:
+    struct Act {
+        enum class Kind : std::uint8_t { Begin, Wait, WaitAny, EnterBarrier, LeaveBarrier };
+        Kind kind = Kind::Begin;
+        StepNumber step = 0;
+        RequestId request = 0;
+    };
+
+    struct Open {
+        event::RequestBegun begun;
+        StepNumber step = 0;
+        std::int64_t event = 0;
+        MessageId partner; ///< the other side's rank and request, once they have matched
+        bool free = false; ///< it waits for nobody: it is cancelled, or let through
+        bool wasEager = false;
+    };
+
+    struct Replay {
+        std::deque<Act> acts; ///< that the run has done and the replay has not
+        std::map<RequestId, Open> open;
+        RequestId begun = 0;
+        RequestId lastReceive = 0; ///< of those begun
+        std::int64_t barriers = 0;
+        std::set<std::pair<RequestId, Rank>> waiters; ///< by the request that they wait to see begun
+        std::map<RequestId, Envelope> letThrough; ///< messages to it, by the receive that has yet to begin
+    };
+
+    void append(Rank rank, Act act);
+    void pair(Rank rank, RequestId receive, const MessageId& message, bool takesIt);
+    void advance(Rank first);
+    /// False if it has to wait.
+    bool perform(Rank rank, const Act& act, std::vector<Rank>& woken);
+    [[nodiscard]] bool canComplete(const Open& request) const;
+    /// The rank that the replay of `rank` waits for, if that is known.
+    [[nodiscard]] std::optional<Rank> awaitedBy(Rank rank) const;
+
+    /// Lets a send through in each cycle, until there is none. `final`: no more events will come.
+    void breakCycles(bool final);
+    bool breakCycle(std::span<const Rank> cycle, bool final);
+    /// Whether the rank's wildcards or its waitany could let something else happen than in the run.
+    [[nodiscard]] bool hasChoice(Rank rank, bool onlyOnOffer) const;
+    [[nodiscard]] bool isOnOffer(Rank dest, const Envelope& pattern) const;
+    /// Its first rank waits for the send that was eager.
+    void report(const std::vector<Rank>& cycle);
+
+    FindingList* list_;
+    std::vector<Replay> ranks_;
+    std::map<std::int64_t, std::int64_t> entered_; ///< ranks, by the barrier's number
+    std::int64_t backlog_ = 0;
+    std::int64_t nextCheck_ = 0;
+    std::optional<bool> anyChoice_; ///< of all ranks, while the replay stands still
+};
+
+} // namespace rankscope

@@ -1,0 +1,211 @@
+#include "core/analysis/deadlock.h"
+
+#include "core/analysis/near_misses.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+constexpr std::size_t kMostTold = 6;
+constexpr std::size_t kNearMissesTold = 2;
+constexpr const char* kCheckEnvelopes =
+    "Check that the peers, tags and contexts agree, and the order of the steps.";
+
+std::string ranksPhrase(std::span<const Rank> ranks) {
+    const std::span listed = ranks.first(std::min(ranks.size(), kMostTold));
+    return fmt::format(
+        "rank{} {}{}", ranks.size() == 1 ? "" : "s", fmt::join(listed, ", "),
+        listed.size() < ranks.size() ? fmt::format(" and {} more", ranks.size() - listed.size()) : "");
+}
+
+class Story {
+public:
+    Story(Rank ranks, const Waits& waits, const RunState& last) : waits_(&waits), last_(&last) {
+        for (Rank rank = 0; rank < ranks; ++rank) {
+            (waits.contains(rank) ? finding_.ranks : finished_).push_back(rank);
+            if (!waits.contains(rank) || waits.at(rank).op != Op::Barrier) {
+                outsideBarrier_.push_back(rank);
+            }
+        }
+    }
+
+    Finding tell() {
+        for (const auto& [rank, wait] : *waits_) {
+            finding_.waits.push_back(edgeOf(rank));
+        }
+        std::vector<Rank> chain;
+        Rank next = waits_->empty() ? kAnySource : waits_->begin()->first;
+        for (std::set<Rank> seen; waits_->contains(next) && seen.insert(next).second;
+             next = nextAfter(next)) {
+            chain.push_back(next);
+        }
+        for (const Rank rank : std::span(chain).first(std::min(chain.size(), kMostTold))) {
+            tellWait(rank);
+        }
+        if (chain.size() > kMostTold) {
+            add(fmt::format("So it goes on through {}.",
+                            counted(std::ssize(chain) - std::int64_t{kMostTold}, "more rank")));
+        }
+        if (waits_->contains(next)) {
+            finding_.cycle.assign(std::ranges::find(chain, next), chain.end());
+            add(fmt::format("The cycle is {}.", cycleText(finding_.cycle)));
+        } else if (next != kAnySource) {
+            add(fmt::format("Rank {} has finished.", next));
+        }
+        add(advice());
+        return std::move(finding_);
+    }
+
+private:
+    void add(const std::string& sentence) {
+        finding_.message.append(finding_.message.empty() ? "" : " ").append(sentence);
+    }
+
+    [[nodiscard]] WaitFor edgeOf(Rank rank) const {
+        const Wait& wait = waits_->at(rank);
+        if (wait.op == Op::Barrier) {
+            const std::span first =
+                std::span(outsideBarrier_).first(std::min(outsideBarrier_.size(), kMostTold));
+            return {rank, {first.begin(), first.end()}};
+        }
+        std::set<Rank> peers;
+        std::ranges::transform(wait.anyOf, std::inserter(peers, peers.end()), &Wait::Awaited::peer);
+        if (peers.contains(kAnySource)) {
+            return {rank, {kAnySource}, true};
+        }
+        return {rank, {peers.begin(), peers.end()}, peers.size() > 1};
+    }
+
+    /// A blocked one if there is a choice, since a cycle tells more. kAnySource if there is none.
+    [[nodiscard]] Rank nextAfter(Rank rank) const {
+        const std::vector<Rank> peers = edgeOf(rank).ranks;
+        if (peers == std::vector{kAnySource}) {
+            const auto other =
+                std::ranges::find_if(finding_.ranks, [rank](Rank blocked) { return blocked != rank; });
+            return other != finding_.ranks.end() ? *other : kAnySource;
+        }
+        const auto blocked =
+            std::ranges::find_if(peers, [this](Rank peer) { return waits_->contains(peer); });
+        if (blocked != peers.end()) {
+            return *blocked;
+        }
+        return peers.empty() ? kAnySource : peers.front();
+    }
+
+    void tellWait(Rank rank) {
+        const Wait& wait = waits_->at(rank);
+        const std::span told = std::span(wait.anyOf).first(std::min(wait.anyOf.size(), kMostTold));
+        std::vector<std::string> wanted;
+        for (const Wait::Awaited& awaited : told) {
+            wanted.push_back(awaited.step == wait.step ? awaited.phrase
+                                                       : fmt::format("{} (the {} of step {})", awaited.phrase,
+                                                                     nameOf(awaited.op), awaited.step));
+        }
+        if (wait.op == Op::Barrier) {
+            wanted = {outsideBarrier_.empty() ? "packets that do not come"
+                                              : ranksPhrase(outsideBarrier_) + " to reach it"};
+        }
+        add(fmt::format("Rank {} waits in the {} of step {} for {}.", rank, nameOf(wait.op), wait.step,
+                        fmt::join(wanted, " or ")));
+        if (const auto view = last_->ranks.find(rank); view != last_->ranks.end()) {
+            finding_.events.push_back(view->second.stepEvent);
+        }
+        if (edgeOf(rank).ranks == std::vector{kAnySource}) {
+            tellWhoCouldSend(rank);
+        }
+        for (const Wait::Awaited& awaited : told) {
+            tellNearMisses(rank, awaited.request);
+        }
+    }
+
+    void tellWhoCouldSend(Rank rank) {
+        std::vector<Rank> blocked = finding_.ranks;
+        std::erase(blocked, rank);
+        std::vector<std::string> fates;
+        if (!blocked.empty()) {
+            fates.push_back(
+                fmt::format("{} {} blocked", ranksPhrase(blocked), blocked.size() == 1 ? "is" : "are"));
+        }
+        if (!finished_.empty()) {
+            fates.push_back(fmt::format("{} {} finished", ranksPhrase(finished_),
+                                        finished_.size() == 1 ? "has" : "have"));
+        }
+        add(fates.empty() ? "There is no other rank."
+                          : fmt::format("Any rank could send it, but {}.", fmt::join(fates, " and ")));
+    }
+
+    void tellNearMisses(Rank rank, RequestId request) {
+        const std::vector<NearMiss> misses = nearMisses(*last_, rank, request);
+        for (const NearMiss& miss : std::span(misses).first(std::min(misses.size(), kNearMissesTold))) {
+            if (toldMisses_.insert(miss.text).second) {
+                add(fmt::format("A near miss: {}.", miss.text));
+                finding_.events.push_back(miss.event);
+            }
+        }
+    }
+
+    [[nodiscard]] bool allInCycle(bool sending) const {
+        return !finding_.cycle.empty() && toldMisses_.empty() &&
+               std::ranges::all_of(finding_.cycle, [&](Rank rank) {
+                   const std::vector<Wait::Awaited>& awaited = waits_->at(rank).anyOf;
+                   return !awaited.empty() && awaited.front().sending == sending;
+               });
+    }
+
+    [[nodiscard]] const char* advice() const {
+        if (allInCycle(true)) {
+            return "Each of these sends waits for a receive that comes after a send. Receive first on one "
+                   "rank, or use irecv or sendrecv.";
+        }
+        return allInCycle(false) ? "Each of these ranks waits to receive before it sends. Send first on one "
+                                   "rank, or use irecv or sendrecv."
+                                 : kCheckEnvelopes;
+    }
+
+    const Waits* waits_;
+    const RunState* last_;
+    Finding finding_{FindingKind::Deadlock};
+    std::vector<Rank> finished_;
+    std::vector<Rank> outsideBarrier_;
+    std::set<std::string> toldMisses_;
+};
+
+} // namespace
+
+Waits waitsIn(const RunState& state) {
+    Waits waits;
+    for (const auto& [rank, view] : state.ranks) {
+        if (!view.inBarrier && view.awaited.empty()) {
+            continue;
+        }
+        Wait& wait = waits[rank] = {view.step, view.op};
+        for (const RequestId id : view.awaited) {
+            if (const RequestView* request = state.request(rank, id)) {
+                const event::RequestBegun& begun = request->begun;
+                const bool sending = begun.kind == RequestKind::Send;
+                const Rank peer =
+                    !sending && request->message.request != 0 ? request->message.source : begun.peer;
+                wait.anyOf.push_back({id, request->step, request->op, sending, peer,
+                                      awaitedPhrase(request->state(), peer, begun.tag, begun.context)});
+            }
+        }
+    }
+    return waits;
+}
+
+Finding explainDeadlock(Rank ranks, const Waits& waits, const RunState& last) {
+    return Story(ranks, waits, last).tell();
+}
+
+std::string cycleText(std::span<const Rank> cycle) {
+    if (cycle.size() > kMostTold + 1) {
+        return fmt::format("{} → … → {} → {}", fmt::join(cycle.first(kMostTold / 2), " → "), cycle.back(),
+                           cycle.front());
+    }
+    return fmt::format("{} → {}", fmt::join(cycle, " → "), cycle.front());
+}
+
+} // namespace rankscope

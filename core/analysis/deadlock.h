@@ -1,0 +1,36 @@
+// Tells who waits for whom in a deadlock.
+#pragma once
+
+#include "core/events/finding.h"
+#include "core/trace/run_state.h"
+
+namespace rankscope {
+
+/// What a blocked rank waits for. A run without events can tell this too, from its pending operations.
+struct Wait {
+    struct Awaited {
+        RequestId request = 0;
+        StepNumber step = 0;
+        Op op = Op::Send;
+        bool sending = false;
+        Rank peer = 0;
+        std::string phrase; ///< see awaitedPhrase()
+    };
+
+    StepNumber step = 0;
+    Op op = Op::Send;
+    std::vector<Awaited> anyOf; ///< none in a barrier
+};
+
+using Waits = std::map<Rank, Wait>;
+
+Waits waitsIn(const RunState& state);
+
+/// Follows the waits from the lowest blocked rank until they close a cycle or reach a rank that has finished.
+/// `last` is the state at the end, for near misses and the events to link to. It may be empty.
+Finding explainDeadlock(Rank ranks, const Waits& waits, const RunState& last);
+
+/// "0 → 1 → 0", with the middle of a long one left out.
+std::string cycleText(std::span<const Rank> cycle);
+
+} // namespace rankscope

@@ -1,0 +1,143 @@
+#include "core/analysis/near_misses.h"
+
+#include "core/analysis/explain.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+constexpr std::size_t kMostListed = 5;
+
+bool isWaiting(const RequestView& request) {
+    return request.state() == RequestState::Posted || request.state() == RequestState::Probing;
+}
+
+/// A receive on `rank` beside a message.
+struct Pairing {
+    Rank rank;
+    const RequestView& receive;
+    const MessageView& message;
+
+    [[nodiscard]] bool destDiffers() const { return message.dest != rank; }
+    [[nodiscard]] bool contextDiffers() const { return receive.begun.context != message.envelope.context; }
+    [[nodiscard]] bool tagDiffers() const {
+        return receive.begun.tag != kAnyTag && receive.begun.tag != message.envelope.tag;
+    }
+    [[nodiscard]] bool sourceDiffers() const {
+        return receive.begun.peer != kAnySource && receive.begun.peer != message.envelope.source;
+    }
+
+    /// Nothing if they have too little in common. A wrong tag is the commonest slip, so it is the nearest.
+    [[nodiscard]] std::optional<int> distance() const {
+        const int sum = (tagDiffers() ? 2 : 0) + (contextDiffers() ? 3 : 0) + (sourceDiffers() ? 4 : 0);
+        const bool bothOpen = isWaiting(receive) && message.unmatched();
+        if (destDiffers()) {
+            return bothOpen && sum == 0 && receive.begun.peer != kAnySource ? std::optional(5) : std::nullopt;
+        }
+        if (!bothOpen) {
+            return sum == 0 ? std::optional(8) : std::nullopt;
+        }
+        return sum <= 7 ? std::optional(sum) : std::nullopt;
+    }
+
+    [[nodiscard]] std::string text() const {
+        const Envelope& sent = message.envelope;
+        if (!message.unmatched()) {
+            return fmt::format("rank {}'s message with {} fits, but the receive of step {} took it",
+                               sent.source, tagPhrase(sent.tag, sent.context), message.receive.step);
+        }
+        if (!isWaiting(receive)) {
+            return fmt::format("rank {}'s receive of step {} fits, but took an earlier message from rank {}",
+                               rank, receive.step, receive.message.source);
+        }
+        if (destDiffers()) {
+            return fmt::format("rank {} waits for rank {}; rank {} sent {} to rank {}", rank, sent.source,
+                               sent.source, tagPhrase(sent.tag, sent.context), message.dest);
+        }
+        if (distance() == 0) {
+            return fmt::format("rank {}'s message with {} fits, and has not reached rank {} yet", sent.source,
+                               tagPhrase(sent.tag, sent.context), rank);
+        }
+        const auto envelope = [&](Tag tag, ContextId context) {
+            return tagPhrase(tag, 0) + (contextDiffers() ? fmt::format(" in context {}", context) : "");
+        };
+        return fmt::format("rank {} waits for {}{}; rank {} sent {}", rank,
+                           envelope(receive.begun.tag, receive.begun.context),
+                           sourceDiffers() ? fmt::format(" from rank {}", receive.begun.peer) : "",
+                           sent.source, envelope(sent.tag, sent.context));
+    }
+};
+
+class Shortlist {
+public:
+    void consider(const Pairing& pairing, std::int64_t event) {
+        const std::optional<int> distance = pairing.distance();
+        if (!distance || (best_.size() == kMostListed && *distance >= best_.rbegin()->first)) {
+            return;
+        }
+        NearMiss miss{pairing.text(), event};
+        if (std::ranges::none_of(best_, [&](const auto& entry) { return entry.second.text == miss.text; })) {
+            best_.emplace(*distance, std::move(miss));
+            best_.erase(best_.size() > kMostListed ? std::prev(best_.end()) : best_.end(), best_.end());
+        }
+    }
+
+    [[nodiscard]] std::vector<NearMiss> all() const {
+        std::vector<NearMiss> misses;
+        std::ranges::transform(best_, std::back_inserter(misses),
+                               [](const auto& entry) { return entry.second; });
+        return misses;
+    }
+
+private:
+    std::multimap<int, NearMiss> best_;
+};
+
+} // namespace
+
+bool awaitsMatch(const RunState& state, Rank rank, RequestId request) {
+    const MessageView* message = state.message({rank, request});
+    const RequestView* receive = state.request(rank, request);
+    return message != nullptr ? message->unmatched() : receive != nullptr && isWaiting(*receive);
+}
+
+std::string describeUnmatched(const RunState& state, Rank rank, RequestId request) {
+    if (const MessageView* sent = state.message({rank, request})) {
+        return fmt::format("Rank {}'s message to rank {} with {} (step {}) {}.", rank, sent->dest,
+                           tagPhrase(sent->envelope.tag, sent->envelope.context), sent->send.step,
+                           sent->arrival != 0 ? "waits in the unexpected queue" : "has not arrived yet");
+    }
+    const RequestView& receive = *state.request(rank, request);
+    return fmt::format("Rank {}'s {} (step {}) waits for a message.", rank, describeRequest(receive.begun),
+                       receive.step);
+}
+
+std::vector<NearMiss> nearMisses(const RunState& state, Rank rank, RequestId request) {
+    Shortlist list;
+    if (!awaitsMatch(state, rank, request)) {
+        return {};
+    }
+    if (const MessageView* sent = state.message({rank, request})) {
+        for (const auto& [other, view] : state.ranks) {
+            for (const auto& [id, receive] : view.requests) {
+                if (isWaiting(receive) ||
+                    (receive.begun.kind == RequestKind::Receive && receive.message.request != 0)) {
+                    list.consider({other, receive, *sent}, receive.event);
+                }
+            }
+        }
+        return list.all();
+    }
+    const RequestView& receive = *state.request(rank, request);
+    for (const auto& [id, message] : state.messages) {
+        if (message.unmatched() || message.receive.request != 0) {
+            list.consider({rank, receive, message}, message.send.event);
+        }
+    }
+    return list.all();
+}
+
+} // namespace rankscope

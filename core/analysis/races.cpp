@@ -1,0 +1,156 @@
+#include "core/analysis/races.h"
+
+#include <fmt/format.h>
+
+namespace rankscope {
+namespace {
+
+/// For each pattern on each rank. If an older one could have raced, one of these could too.
+constexpr std::size_t kWildcardsKept = 16;
+
+std::int64_t countAt(const std::shared_ptr<const std::vector<std::int64_t>>& clock, std::size_t place) {
+    return clock && place < clock->size() ? (*clock)[place] : 0;
+}
+
+} // namespace
+
+RaceFinder::Clock RaceFinder::merged(const Clock& a, const Clock& b) {
+    if (!a || !b || a == b) {
+        return a ? a : b;
+    }
+    std::vector<std::int64_t> counts = *(a->size() >= b->size() ? a : b);
+    std::ranges::transform(*(a->size() >= b->size() ? b : a), counts, counts.begin(), std::ranges::max);
+    return std::make_shared<const std::vector<std::int64_t>>(std::move(counts));
+}
+
+void RaceFinder::take(const Event& event, const RunState& state) {
+    if (const auto* begun = event.as<event::RequestBegun>(); begun != nullptr && begun->peer != kNullRank) {
+        Knowledge& rank = ranks_[event.rank];
+        if (begun->kind == RequestKind::Send) {
+            sent_[{event.rank, event.subject.request}] = {rank.clock,
+                                                          state.ranks.at(event.rank).barriersLeft};
+        } else if (rank.clock) {
+            rank.atPosting[event.subject.request] = rank.clock;
+        }
+    } else if (event.as<event::Matched>() != nullptr || event.as<event::Probed>() != nullptr) {
+        noteMatch(event, messageOf(event), state);
+    } else if (event.as<event::RequestReleased>() != nullptr) {
+        noteRelease(event, state);
+    }
+}
+
+void RaceFinder::noteMatch(const Event& event, const MessageId& id, const RunState& state) {
+    const RequestId taker = event.subject.request;
+    const RequestView* request = state.request(event.rank, taker);
+    const MessageView* message = state.message(id);
+    if (request == nullptr || message == nullptr || !sent_.contains(id)) {
+        return;
+    }
+    Sent& sent = sent_.at(id);
+    Knowledge& rank = ranks_[event.rank];
+    const bool probe = request->begun.kind == RequestKind::Probe;
+    compete(*message, sent, taker);
+    if (request->begun.peer == kAnySource) {
+        rank.place = rank.place ? rank.place : places_++;
+        std::deque<Wildcard>& latest = rank.latest[{request->begun.context, request->begun.tag}];
+        latest.push_back({taker, request->step, state.cursor - 1, probe, id.source, sent.barriers});
+        if (latest.size() > kWildcardsKept) {
+            latest.pop_front();
+        }
+    }
+    const RequestView* send = state.request(id.source, id.request);
+    if (probe) {
+        rank.probed[taker] = sent.clock;
+    } else if (send != nullptr && send->begun.mode == SendMode::Synchronous) {
+        const Clock before = rank.clock;
+        decide(rank, message->envelope, taker);
+        sent.answer = rank.clock != before ? rank.clock : rank.atPosting[taker];
+    }
+}
+
+void RaceFinder::noteRelease(const Event& event, const RunState& state) {
+    const RequestId id = event.subject.request;
+    const RequestView* request = state.request(event.rank, id);
+    if (request == nullptr) {
+        return;
+    }
+    Knowledge& rank = ranks_[event.rank];
+    rank.atPosting.erase(id);
+    const bool sending = request->begun.kind == RequestKind::Send;
+    if (const auto probed = rank.probed.extract(id)) {
+        rank.clock = merged(rank.clock, probed.mapped());
+    } else if (const auto sent = sent_.find(request->message); sent != sent_.end()) {
+        rank.clock = merged(rank.clock, sending ? sent->second.answer : sent->second.clock);
+        sent->second.holders -= request->status.cancelled ? 2 : 1;
+        if (sent->second.holders <= 0) {
+            sent_.erase(sent);
+        }
+    }
+    if (!sending && !request->status.cancelled) {
+        decide(rank, {request->begun.context, request->status.source, request->status.tag}, id);
+    }
+}
+
+void RaceFinder::decide(Knowledge& rank, const Envelope& envelope, RequestId request) {
+    if (!rank.place) {
+        return;
+    }
+    const std::int64_t count = countAt(rank.clock, *rank.place) + 1;
+    bool any = false;
+    for (const Tag tag : {envelope.tag, kAnyTag}) {
+        if (const auto latest = rank.latest.find({envelope.context, tag}); latest != rank.latest.end()) {
+            for (Wildcard& wildcard : latest->second) {
+                const bool now = wildcard.request <= request && wildcard.decided > count;
+                wildcard.decided = now ? count : wildcard.decided;
+                any = any || now;
+            }
+        }
+    }
+    if (any) {
+        std::vector<std::int64_t> counts = rank.clock ? *rank.clock : std::vector<std::int64_t>{};
+        counts.resize(std::max(counts.size(), *rank.place + 1));
+        counts[*rank.place] = count;
+        rank.clock = std::make_shared<const std::vector<std::int64_t>>(std::move(counts));
+    }
+}
+
+void RaceFinder::compete(const MessageView& message, const Sent& sent, RequestId taker) {
+    const Knowledge& rank = ranks_[message.dest];
+    const Envelope& envelope = message.envelope;
+    for (const Tag tag : {envelope.tag, kAnyTag}) {
+        const auto latest = rank.latest.find({envelope.context, tag});
+        if (latest == rank.latest.end()) {
+            continue;
+        }
+        for (const Wildcard& wildcard : latest->second) {
+            // What was sent before a barrier arrives before all that is sent after it.
+            if (wildcard.request >= taker || wildcard.source == envelope.source ||
+                sent.barriers > wildcard.barriers ||
+                wildcard.decided <= countAt(sent.clock, rank.place.value_or(0))) {
+                continue;
+            }
+            list_->add(FindingKind::Race, {wildcard.step, 0}, message.dest, [&] {
+                return Finding{
+                    .ranks = {message.dest, wildcard.source, envelope.source},
+                    .message = fmt::format(
+                        "The wildcard {} of step {} on rank {} matched the message from rank {}, but the one "
+                        "from "
+                        "rank {} (step {}) could have come first. If the order matters, name the source. "
+                        "explore tries the other orders.",
+                        wildcard.probe ? "probe" : "receive", wildcard.step, message.dest, wildcard.source,
+                        envelope.source, message.send.step),
+                    .events = {wildcard.event, message.send.event}};
+            });
+        }
+    }
+}
+
+void RaceFinder::finish(const RunState& state) {
+    for (const auto& [id, sent] : sent_) {
+        if (const MessageView* message = state.message(id); message != nullptr && message->unmatched()) {
+            compete(*message, sent, std::numeric_limits<RequestId>::max());
+        }
+    }
+}
+
+} // namespace rankscope

@@ -1,0 +1,68 @@
+// Finds wildcard receives and probes that could have matched another rank's message.
+//
+// That message fits the wildcard, was not taken by an earlier receive, and was sent in ignorance of the
+// wildcard's match. Knowledge travels with messages as vector clocks, which count only the wildcards that
+// each rank has seen decided, so a run without wildcards pays next to nothing.
+#pragma once
+
+#include "core/analysis/finding_list.h"
+#include "core/trace/run_state.h"
+
+#include <limits>
+#include <memory>
+
+namespace rankscope {
+
+class RaceFinder {
+public:
+    explicit RaceFinder(FindingList& list) : list_(&list) {}
+
+    /// `state` is that after the event, which is not one of a barrier's own.
+    void take(const Event& event, const RunState& state);
+    /// A message that was never received can have lost a race too.
+    void finish(const RunState& state);
+
+private:
+    /// Null is all zeros. It has a place for each rank that has had a wildcard.
+    using Clock = std::shared_ptr<const std::vector<std::int64_t>>;
+
+    struct Sent {
+        Clock clock;
+        std::int64_t barriers = 0; ///< that its sender had left
+        Clock answer;              ///< what a synchronous sender learns when its send completes
+        int holders = 2;           ///< its send and its receive, until they are freed
+    };
+
+    struct Wildcard {
+        RequestId request = 0;
+        StepNumber step = 0;
+        std::int64_t event = 0;
+        bool probe = false;
+        Rank source = 0;
+        std::int64_t barriers = 0; ///< of the message that it matched
+        std::int64_t decided = std::numeric_limits<std::int64_t>::max();
+    };
+
+    struct Knowledge {
+        Clock clock;
+        std::optional<std::size_t> place;
+        std::map<std::pair<ContextId, Tag>, std::deque<Wildcard>> latest;
+        std::map<RequestId, Clock> atPosting; ///< of its open receives and probes
+        std::map<RequestId, Clock> probed;
+    };
+
+    void noteMatch(const Event& event, const MessageId& id, const RunState& state);
+    void noteRelease(const Event& event, const RunState& state);
+    /// Looks for wildcards before the receive `taker` that the message could have gone to.
+    void compete(const MessageView& message, const Sent& sent, RequestId taker);
+    /// The wildcards up to `request` that would have taken `envelope` must have matched by now.
+    static void decide(Knowledge& rank, const Envelope& envelope, RequestId request);
+    static Clock merged(const Clock& a, const Clock& b);
+
+    FindingList* list_;
+    std::map<Rank, Knowledge> ranks_;
+    std::map<MessageId, Sent> sent_;
+    std::size_t places_ = 0;
+};
+
+} // namespace rankscope

@@ -1,0 +1,311 @@
+#include "core/analysis/transfer_time.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace rankscope {
+namespace {
+
+/// Adds up the time during which something holds.
+class Meter {
+public:
+    void set(bool on, std::int64_t time) {
+        total_ = at(time);
+        on_ = on;
+        since_ = time;
+    }
+
+    [[nodiscard]] std::int64_t at(std::int64_t time) const { return total_ + (on_ ? time - since_ : 0); }
+
+private:
+    bool on_ = false;
+    std::int64_t since_ = 0;
+    std::int64_t total_ = 0;
+};
+
+struct Copy {
+    CopyKind kind = CopyKind::IntoSrbuf;
+    std::int64_t bytes = 0;
+};
+
+/// The copy that has just ended, if the event tells of one.
+std::optional<Copy> copyIn(const Event& event) {
+    if (const auto* loaded = event.as<event::IovLoaded>()) {
+        const std::int64_t bytes = loaded->load.last - loaded->load.first;
+        if (loaded->load.target == LoadTarget::Packet) {
+            return Copy{loaded->side == Side::Send ? CopyKind::IntoPacket : CopyKind::OutOfPacket, bytes};
+        }
+        if (loaded->load.target == LoadTarget::Srbuf && loaded->side == Side::Send) {
+            return Copy{CopyKind::IntoSrbuf, bytes};
+        }
+    } else if (const auto* out = event.as<event::CopiedOut>()) {
+        return Copy{CopyKind::IntoPacket, out->moved};
+    } else if (const auto* in = event.as<event::CopiedIn>()) {
+        return Copy{CopyKind::OutOfPacket, in->moved};
+    } else if (const auto* unpacked = event.as<event::Unpacked>()) {
+        const CopyKind staged =
+            unpacked->from == CopySource::Srbuf ? CopyKind::OutOfSrbuf : CopyKind::OutOfTmp;
+        return Copy{unpacked->from == CopySource::SendBuffer ? CopyKind::ToSelf : staged,
+                    unpacked->last - unpacked->first};
+    } else if (const auto* own = event.as<event::MessageUnexpected>();
+               own != nullptr && own->buffered && own->message.source == event.rank) {
+        return Copy{CopyKind::IntoTmp, own->bytes};
+    }
+    return std::nullopt;
+}
+
+class Timer {
+public:
+    Timer(RunState start, std::optional<MessageId> only, std::function<void(const TransferTime&)> take)
+        : state_(std::move(start)), only_(only), take_(std::move(take)) {}
+
+    void take(const Event& event) {
+        state_.apply(event);
+        now_ = event.time;
+        if (!event.subject.internal) {
+            follow(event);
+        }
+        ranks_[event.rank].lastEvent = now_;
+        if (event.as<event::StepBegun>() != nullptr || event.as<event::RankFinished>() != nullptr) {
+            updateComputing(event.rank);
+        } else if (const auto* sent = event.as<event::PacketSent>()) {
+            updateStarved({event.rank, sent->header.dest});
+        } else if (const auto* received = event.as<event::PacketReceived>()) {
+            updateStarved({event.rank, received->header.source});
+        }
+    }
+
+    /// Gives out the transfers that have not finished.
+    void finish() {
+        for (auto& [id, transfer] : open_) {
+            charge(transfer, transfer.time.view.dest, std::nullopt);
+            settle(transfer, transfer.time.view.receive.request == 0 ? std::optional(now_) : std::nullopt);
+            take_(transfer.time);
+        }
+    }
+
+private:
+    struct RankClock {
+        Meter computing;
+        std::int64_t lastEvent = 0;
+    };
+
+    struct Stretch {
+        std::int64_t end = 0;
+        TimeCause cause = TimeCause::Wire;
+    };
+
+    struct Open {
+        TransferTime time;
+        std::int64_t begun = 0;
+        std::int64_t charged = 0; ///< the time up to which it has been given to causes
+        TimeCause cause = TimeCause::Wire;
+        std::optional<Rank> queuedOn;
+        bool stalled = false; ///< the sender has been idle for all that the events tell
+        bool matched = false;
+        std::vector<Stretch> early; ///< until the match tells when the receive began
+        int completions = 0;
+        // The meters of the sender and the receiver, when it was last charged.
+        std::array<std::int64_t, 2> computing{};
+        std::array<std::int64_t, 2> starved{};
+
+        [[nodiscard]] Route route(std::size_t side) const {
+            return side == 0 ? Route{time.message.source, time.view.dest}
+                             : Route{time.view.dest, time.message.source};
+        }
+    };
+
+    [[nodiscard]] const ConnectionView* connection(Route route) const {
+        const auto rank = state_.ranks.find(route.source);
+        if (rank == state_.ranks.end() || !rank->second.channel.connections.contains(route.dest)) {
+            return nullptr;
+        }
+        return &rank->second.channel.connections.at(route.dest);
+    }
+
+    void updateComputing(Rank rank) {
+        const auto view = state_.ranks.find(rank);
+        ranks_[rank].computing.set(
+            view != state_.ranks.end() && view->second.op == Op::Compute && !view->second.finished, now_);
+    }
+
+    void updateStarved(Route route) {
+        starved_[route].set(connection(route) != nullptr && connection(route)->outOfTokens(), now_);
+    }
+
+    void follow(const Event& event) {
+        const RequestView* request = state_.request(event.rank, event.subject.request);
+        const MessageId id =
+            messageOf(event).request == 0 && request != nullptr ? request->message : messageOf(event);
+        const MessageView* view = state_.message(id);
+        if (view == nullptr) {
+            return;
+        }
+        if (event.as<event::RequestBegun>() != nullptr && only_.value_or(id) == id) {
+            Open& transfer = open_[id] = {{id, *view}, now_, now_};
+            for (const std::size_t side : {0, 1}) {
+                updateComputing(transfer.route(side).source);
+                updateStarved(transfer.route(side));
+            }
+            charge(transfer, event.rank, std::nullopt);
+        }
+        const auto found = open_.find(id);
+        if (found == open_.end() || event.as<event::RequestReleased>() != nullptr ||
+            event.as<event::RankBlocked>() != nullptr) {
+            return;
+        }
+        Open& transfer = found->second;
+        const std::optional<Copy> copy = copyIn(event);
+        const bool idled = event.rank == id.source &&
+                           std::exchange(transfer.stalled, event.as<event::SendStalled>() != nullptr);
+        charge(transfer, event.rank,
+               copy && !idled ? std::optional(ranks_[event.rank].lastEvent) : std::nullopt);
+        if (copy) {
+            transfer.time.copiedBytes[static_cast<std::size_t>(copy->kind)] += copy->bytes;
+        }
+        transfer.time.view = *view;
+        if (event.as<event::Matched>() != nullptr && request != nullptr) {
+            settle(transfer, request->time);
+        }
+        turn(transfer, event, request);
+        if (transfer.time.finished) {
+            settle(transfer, std::nullopt);
+            take_(transfer.time);
+            open_.erase(found);
+        }
+    }
+
+    /// Gives out the time since the transfer's last event. `rank` has the event that ends it.
+    void charge(Open& transfer, Rank rank, std::optional<std::int64_t> copyingSince) {
+        const std::int64_t packing = copyingSince ? now_ - std::max(*copyingSince, transfer.charged) : 0;
+        const auto give = [&](TimeCause cause, std::int64_t most) {
+            const std::int64_t end = cause == TimeCause::Packing ? now_ : now_ - packing;
+            const std::int64_t part = std::min(most, end - transfer.charged);
+            if (part <= 0) {
+                return;
+            }
+            transfer.charged += part;
+            if (transfer.matched) {
+                transfer.time.nanoseconds[static_cast<std::size_t>(cause)] += part;
+            } else {
+                transfer.early.push_back({transfer.charged, cause});
+            }
+        };
+        std::array<std::int64_t, 2> computed{};
+        std::int64_t starved = 0;
+        for (const std::size_t side : {0, 1}) {
+            const Route route = transfer.route(side);
+            const std::int64_t computing = ranks_[route.source].computing.at(now_);
+            computed[side] = computing - std::exchange(transfer.computing[side], computing);
+            const std::int64_t total = starved_[route].at(now_);
+            const std::int64_t more = total - std::exchange(transfer.starved[side], total);
+            starved += transfer.queuedOn == route.source ? more : 0;
+        }
+        // A rank that computes makes no progress, so what waited for it found it late.
+        const bool onSender = rank == transfer.time.message.source;
+        give(onSender ? TimeCause::LateSender : TimeCause::LateReceiver, computed[onSender ? 0 : 1]);
+        give(TimeCause::Tokens, starved);
+        give(transfer.cause, now_);
+        give(TimeCause::Packing, now_);
+    }
+
+    /// Divides the time so far, now that it is known when the receive began.
+    static void settle(Open& transfer, std::optional<std::int64_t> receiveBegun) {
+        if (std::exchange(transfer.matched, true)) {
+            return;
+        }
+        const auto add = [&](TimeCause cause, std::int64_t time) {
+            transfer.time.nanoseconds[static_cast<std::size_t>(cause)] += std::max<std::int64_t>(time, 0);
+        };
+        const std::int64_t posted = receiveBegun.value_or(transfer.begun);
+        add(TimeCause::LateSender, transfer.begun - posted);
+        add(TimeCause::LateReceiver, posted - transfer.begun);
+        std::int64_t start = transfer.begun;
+        for (const Stretch& stretch : std::exchange(transfer.early, {})) {
+            add(stretch.cause, stretch.end - std::max(std::exchange(start, stretch.end), posted));
+        }
+    }
+
+    /// Notes what the transfer waits for from now on.
+    void turn(Open& transfer, const Event& event, const RequestView* request) const {
+        const auto wait = [&](Rank dest, WaitReason reason) {
+            const ConnectionView* view = connection({event.rank, dest});
+            const TimeCause open = reason == WaitReason::SendTokens ? TimeCause::Tokens : TimeCause::Wire;
+            transfer.cause =
+                view == nullptr || view->state == ConnectionChange::Connecting ? TimeCause::Handshake : open;
+            transfer.queuedOn = event.rank;
+        };
+        if (const auto* chosen = event.as<event::ProtocolChosen>()) {
+            transfer.time.reason = chosen->reason;
+        } else if (const auto* queued = event.as<event::PacketQueued>()) {
+            wait(queued->dest, queued->reason);
+        } else if (const auto* stalled = event.as<event::SendStalled>()) {
+            wait(stalled->dest, stalled->reason);
+        } else if (const PacketHeader* sent = listedPacket(event)) {
+            transfer.cause = carriesPayload(sent->type) || isRdmaOperation(sent->type) ? TimeCause::Wire
+                                                                                       : TimeCause::Handshake;
+            transfer.queuedOn = transfer.queuedOn == event.rank ? std::nullopt : transfer.queuedOn;
+        } else if (const auto* completed = event.as<event::RequestCompleted>();
+                   completed != nullptr && request != nullptr) {
+            transfer.completions |= request->begun.kind == RequestKind::Send ? 1 : 2;
+            transfer.cause = transfer.completions == 2 ? TimeCause::Handshake : transfer.cause;
+            transfer.time.finished = transfer.completions == 3 || completed->status.cancelled;
+        } else if (event.as<event::IovLoaded>() != nullptr || event.as<event::ShortRead>() != nullptr) {
+            // The answer to a synchronous send leaves while its data is still coming.
+            transfer.cause = transfer.time.view.protocol == Protocol::Eager && !transfer.queuedOn
+                                 ? TimeCause::Wire
+                                 : transfer.cause;
+        }
+    }
+
+    RunState state_;
+    std::optional<MessageId> only_;
+    std::function<void(const TransferTime&)> take_;
+    std::int64_t now_ = 0;
+    std::map<MessageId, Open> open_;
+    std::map<Rank, RankClock> ranks_;
+    std::map<Route, Meter> starved_;
+};
+
+} // namespace
+
+std::int64_t TransferTime::total() const {
+    return std::reduce(nanoseconds.begin(), nanoseconds.end());
+}
+
+TimeCause TransferTime::mainCause() const {
+    return static_cast<TimeCause>(std::ranges::max_element(nanoseconds) - nanoseconds.begin());
+}
+
+std::vector<CopyKind> TransferTime::copies() const {
+    std::vector<CopyKind> kinds;
+    for (std::size_t kind = 0; kind < copiedBytes.size(); ++kind) {
+        if (copiedBytes[kind] > 0) {
+            kinds.push_back(static_cast<CopyKind>(kind));
+        }
+    }
+    return kinds;
+}
+
+Result<> timeTransfers(EventReader& reader, std::int64_t cursor,
+                       const std::function<void(const TransferTime&)>& take) {
+    Timer timer({}, std::nullopt, take);
+    RS_TRY(reader.forEach(0, cursor, [&](std::int64_t, const Record& record) { timer.take(record.event); }));
+    timer.finish();
+    return {};
+}
+
+Result<TransferTime> timeTransfer(EventReader& reader, const MessageView& message, std::int64_t cursor) {
+    RS_ASSIGN(const RunState* const start, reader.stateAt(message.send.event));
+    TransferTime time;
+    Timer timer(*start, MessageId{message.envelope.source, message.send.request},
+                [&](const TransferTime& taken) { time = taken; });
+    for (std::int64_t index = message.send.event; index < cursor && !time.finished; ++index) {
+        RS_ASSIGN(const Record* const record, reader.at(index));
+        timer.take(record->event);
+    }
+    timer.finish();
+    return time;
+}
+
+} // namespace rankscope

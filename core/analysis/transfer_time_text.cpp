@@ -1,0 +1,75 @@
+#include "core/analysis/transfer_time.h"
+
+#include <fmt/format.h>
+
+namespace rankscope {
+namespace {
+
+const char* handshakeAdvice(const TransferTime& transfer) {
+    switch (transfer.reason) {
+    case ProtocolReason::OverEagerLimit:
+        return "A rendezvous asks first. Raise eager_limit to send at once; on ib, fewer blocks need fewer "
+               "windows.";
+    case ProtocolReason::ShareSpent:
+        return "The sender's share of unexpected_limit was spent, so it had to ask first. Raise that limit, "
+               "or receive sooner.";
+    case ProtocolReason::EagerOff:
+    case ProtocolReason::Schedule: return "The send was made to ask first, and would otherwise go at once.";
+    default:
+        return "The first message on a link waits for the connection, and a synchronous send for its answer. "
+               "A warmup leaves out the first.";
+    }
+}
+
+} // namespace
+
+std::string describeTransfer(const TransferTime& transfer) {
+    const MessageView& view = transfer.view;
+    return fmt::format("Rank {} to rank {}, {}, {}, {} ({})", view.envelope.source, view.dest,
+                       tagPhrase(view.envelope.tag, view.envelope.context), formatBytes(view.bytes),
+                       nameOf(view.protocol),
+                       view.receive.request == 0 || view.receive.step == view.send.step
+                           ? fmt::format("step {}", view.send.step)
+                           : fmt::format("steps {} and {}", view.send.step, view.receive.step));
+}
+
+std::string_view causePhrase(TimeCause cause) {
+    constexpr auto kPhrases = std::to_array<std::string_view>(
+        {"late sender", "late receiver", "handshake", "waiting for tokens or credits", "packing", "wire"});
+    return kPhrases[static_cast<std::size_t>(cause)];
+}
+
+std::string describeCopies(const TransferTime& transfer) {
+    constexpr auto kPhrases = std::to_array<std::string_view>(
+        {"into the SRBuf", "into packets", "out of packets", "out of the SRBuf", "into the temporary buffer",
+         "out of the temporary buffer", "from buffer to buffer"});
+    std::vector<std::string_view> phrases;
+    for (const CopyKind kind : transfer.copies()) {
+        phrases.push_back(kPhrases[static_cast<std::size_t>(kind)]);
+    }
+    return phrases.empty() ? "The engine makes no copy."
+                           : fmt::format("{}: {}.", counted(std::ssize(phrases), "copy", "copies"),
+                                         fmt::join(phrases, ", "));
+}
+
+std::string adviceOn(const TransferTime& transfer) {
+    if (transfer.total() == 0) {
+        return {};
+    }
+    switch (transfer.mainCause()) {
+    case TimeCause::LateSender:
+        return "The receiver waited for the sender. Send sooner, and do not compute while a send is under "
+               "way: nothing moves then.";
+    case TimeCause::LateReceiver:
+        return "The message waited for the receiver. Post the receive sooner, and do not compute while it is "
+               "under way: nothing moves then.";
+    case TimeCause::Handshake: return handshakeAdvice(transfer);
+    case TimeCause::Tokens:
+        return "The sender ran out of tokens or credits. Raise recv_tokens, send_tokens or packet_size.";
+    case TimeCause::Packing:
+        return "Copying took the longest. Use longer blocks, and post the receive before the message comes.";
+    default: return "The link took the longest. Only fewer bytes or a faster link would help.";
+    }
+}
+
+} // namespace rankscope

@@ -1,0 +1,67 @@
+#include "core/datatype/type_checks.h"
+
+#include "core/base/checked.h"
+#include "core/datatype/segment.h"
+
+#include <limits>
+#include <numeric>
+
+namespace rankscope {
+namespace {
+
+/// Whether each run lies above the one before it, and its own pieces keep apart.
+bool rises(const TypeProgram& program, const TypeOp& root) {
+    std::int64_t end = std::numeric_limits<std::int64_t>::min();
+    auto visit = [&](const StridedRun& run) {
+        const std::int64_t last = run.offset + (run.count - 1) * run.stride;
+        const bool apart = run.count == 1 || std::abs(run.stride) >= run.length;
+        return std::exchange(end, std::max(run.offset, last) + run.length) <= std::min(run.offset, last) &&
+               apart;
+    };
+    return program.walk(root, 0, 0, root.bytes(), visit);
+}
+
+} // namespace
+
+std::optional<SignatureClash> firstClash(const Datatype& sent, const Datatype& received, std::int64_t bytes) {
+    if (bytes <= 0 || sent.size() == 0 || received.size() == 0 || sent.identity() == received.identity()) {
+        return std::nullopt;
+    }
+    // Both signatures begin anew after that.
+    const Checked period = Checked(sent.size() / std::gcd(sent.size(), received.size())) * received.size();
+    const std::int64_t end = period.valid() ? std::min(bytes, period.value()) : bytes;
+    const BasicType* const untyped = findBasicType("byte");
+    for (std::int64_t offset = 0; offset < end;) {
+        const Element there = sent.elementAt(offset);
+        const Element here = received.elementAt(offset);
+        if (there.type != here.type && there.type != untyped && here.type != untyped) {
+            return SignatureClash{offset, there.type, here.type};
+        }
+        offset = std::min(there.sameUntil, here.sameUntil);
+    }
+    return std::nullopt;
+}
+
+std::optional<std::int64_t> byteNamedTwice(const TypeProgram& program, std::int64_t count) {
+    const std::optional<Span> span = spanOf(program.type(), count);
+    if (!span || span->size == 0 || rises(program, program.root(count))) {
+        return std::nullopt;
+    }
+    std::vector<bool> named(span->size);
+    std::optional<std::int64_t> twice;
+    auto visit = [&](const StridedRun& run) {
+        for (std::int64_t index = 0; index < run.count; ++index) {
+            const auto first = named.begin() + (run.offset + index * run.stride - span->first);
+            if (const auto found = std::find(first, first + run.length, true); found != first + run.length) {
+                twice = span->first + (found - named.begin());
+                return false;
+            }
+            std::fill_n(first, run.length, true);
+        }
+        return true;
+    };
+    program.walk(program.root(count), 0, 0, program.root(count).bytes(), visit);
+    return twice;
+}
+
+} // namespace rankscope

@@ -1,0 +1,22 @@
+// Where a lab's faults and a simulation's schedule get a say. A rank without them pays one branch for each.
+#pragma once
+
+#include "core/base/pinned.h"
+#include "core/events/vocabulary.h"
+
+namespace rankscope {
+
+class Interference : Pinned {
+public:
+    virtual ~Interference() = default;
+
+    virtual void stepBegins(StepNumber /*step*/) {}
+    /// Comes before any of the packet is written, for all but the handshake. `head` is what will stand before
+    /// its data on the link, and may be changed.
+    virtual void packetLeaves(const PacketHeader& /*header*/, std::span<std::byte> /*head*/) {}
+    virtual bool refusesSrbuf() { return false; }
+    /// Asked for each standard or ready send that would be eager.
+    virtual bool forcesRendezvous(std::int64_t /*sendIndex*/) { return false; }
+};
+
+} // namespace rankscope

@@ -1,0 +1,95 @@
+#include "core/filter/filter.h"
+
+#include "core/expression/scanner.h"
+#include "core/filter/filter_parser.h"
+#include "core/filter/filter_tokens.h"
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+using Kind = FilterToken::Kind;
+
+bool holds(const FilterNode& node, const Event& event) {
+    const auto holdsHere = [&](const FilterNode& part) { return holds(part, event); };
+    switch (node.kind) {
+    case FilterNode::Kind::Not: return !holdsHere(node.parts.front());
+    case FilterNode::Kind::All: return std::ranges::all_of(node.parts, holdsHere);
+    case FilterNode::Kind::Any: return std::ranges::any_of(node.parts, holdsHere);
+    case FilterNode::Kind::Test: break;
+    }
+    const std::vector<FilterNode::Range>& passing = node.passing[event.detail.index()];
+    const std::optional<std::int64_t> value =
+        passing.empty() ? std::nullopt : node.field->byKind[event.detail.index()]->read(event);
+    return value && std::ranges::any_of(passing, [&](FilterNode::Range range) {
+               return *value >= range.least && *value <= range.most;
+           });
+}
+
+/// What may follow `tokens`.
+std::vector<std::string_view> wordsAfter(std::span<const FilterToken> tokens) {
+    std::vector<std::string_view> words;
+    const Kind last = tokens.empty() ? Kind::And : tokens.back().kind;
+    if (last == Kind::And || last == Kind::Or || last == Kind::Not || last == Kind::Open) {
+        std::ranges::transform(eventFields(), std::back_inserter(words),
+                               [](const EventField& field) { return std::string_view(field.name); });
+    } else if (tokens.back().compares() || last == Kind::OpenSet || last == Kind::Comma) {
+        const auto relation = std::find_if(tokens.rbegin(), tokens.rend() - 1, [](const FilterToken& token) {
+            return token.compares() || token.kind == Kind::In;
+        });
+        const EventField* field =
+            relation != tokens.rend() - 1 ? findEventField((relation + 1)->text) : nullptr;
+        words = field != nullptr ? field->words() : words;
+    }
+    return words;
+}
+
+} // namespace
+
+Result<Filter> Filter::parse(std::string_view text) {
+    Filter filter;
+    if (filterTokens(text).size() > 1) {
+        RS_ASSIGN(FilterNode root, parseFilter(text));
+        filter.text_ = text;
+        filter.root_ = std::make_shared<const FilterNode>(std::move(root));
+    }
+    return filter;
+}
+
+std::optional<Filter> Filter::anyOf(std::span<const Filter> filters) {
+    Filter any;
+    FilterNode root{FilterNode::Kind::Any};
+    for (const Filter& filter : filters) {
+        if (!filter.root_) {
+            return filter;
+        }
+        any.text_.append(root.parts.empty() ? "" : " || ").append(filter.text_);
+        root.parts.push_back(*filter.root_);
+    }
+    any.root_ = std::make_shared<const FilterNode>(std::move(root));
+    return filters.empty() ? std::nullopt : std::optional(any);
+}
+
+bool Filter::matches(const Event& event) const {
+    return !root_ || holds(*root_, event);
+}
+
+Completions completeFilter(std::string_view typed) {
+    std::vector<FilterToken> tokens = filterTokens(typed);
+    tokens.pop_back();
+    Completions completions{typed.size()};
+    // A keyword that has no space behind it yet may be the start of a longer word: "le" of "length".
+    if (!tokens.empty() && tokens.back().offset + tokens.back().text.size() == typed.size() &&
+        isWord(tokens.back().text)) {
+        completions.start = tokens.back().offset;
+        tokens.pop_back();
+    }
+    const std::string_view begun = typed.substr(completions.start);
+    std::ranges::copy_if(
+        wordsAfter(tokens), std::back_inserter(completions.words),
+        [&](std::string_view word) { return equalIgnoringCase(word.substr(0, begun.size()), begun); });
+    return completions;
+}
+
+} // namespace rankscope

@@ -1,0 +1,30 @@
+#include "core/lab/network.h"
+
+#include <algorithm>
+
+namespace rankscope {
+
+LinkModel modelOf(NetworkPreset preset) {
+    switch (preset) {
+    case NetworkPreset::Shm: return {80, 12'179 * kMiB};
+    case NetworkPreset::Infiniband: return {600, 12'500'000'000};
+    default: return {5258, std::int64_t{1'250'000'000} * 1460 / 1538};
+    }
+}
+
+NetworkPreset presetFor(ChannelKind channel) {
+    switch (channel) {
+    case ChannelKind::Socket: return NetworkPreset::Ethernet;
+    case ChannelKind::Ib: return NetworkPreset::Infiniband;
+    default: return NetworkPreset::Shm;
+    }
+}
+
+const LinkModel& Network::on(Route route) const {
+    const auto last = std::find_if(exceptions.rbegin(), exceptions.rend(), [&](const Exception& exception) {
+        return exception.from.contains(route.source) && exception.to.contains(route.dest);
+    });
+    return last != exceptions.rend() ? last->model : all;
+}
+
+} // namespace rankscope

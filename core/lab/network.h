@@ -1,0 +1,37 @@
+// A lab's [network]: how long bytes take in a simulation. A live run does not use it.
+#pragma once
+
+#include "core/engine/tuning.h"
+#include "core/lab/topology.h"
+
+namespace rankscope {
+
+/// Times are in nanoseconds.
+struct LinkModel {
+    std::int64_t latency = 0;
+    std::int64_t bytesPerSecond = 1;
+    std::int64_t jitter = 0; ///< the most that the seed adds to the latency
+};
+
+enum class NetworkPreset : std::uint8_t { Shm, Ethernet, Infiniband };
+RS_ENUM_NAMES(NetworkPreset, "shm", "ethernet", "infiniband")
+
+/// docs/simulator.md gives the sources of the figures.
+LinkModel modelOf(NetworkPreset preset);
+NetworkPreset presetFor(ChannelKind channel);
+
+struct Network {
+    /// For the links from each of `from` to each of `to`.
+    struct Exception {
+        RankSet from;
+        RankSet to;
+        LinkModel model;
+    };
+
+    LinkModel all;
+    std::vector<Exception> exceptions; ///< the last that applies counts
+
+    [[nodiscard]] const LinkModel& on(Route route) const;
+};
+
+} // namespace rankscope
