@@ -100,8 +100,8 @@ private:
         std::int64_t begun = 0;
         std::int64_t charged = 0; ///< the time up to which it has been given to causes
         TimeCause cause = TimeCause::Wire;
-        std::optional<Rank> queuedOn;
-        bool stalled = false; ///< the sender has been idle for all that the events tell
+        std::array<bool, 2> queued{}; ///< a packet of the sender, or of the receiver
+        bool stalled = false;         ///< the sender has been idle for all that the events tell
         bool matched = false;
         std::vector<Stretch> early; ///< until the match tells when the receive began
         int completions = 0;
@@ -156,8 +156,7 @@ private:
         }
         Open& transfer = found->second;
         const std::optional<Copy> copy = copyIn(event);
-        const bool idled = event.rank == id.source &&
-                           std::exchange(transfer.stalled, event.as<event::SendStalled>() != nullptr);
+        const bool idled = copy && event.rank == id.source && std::exchange(transfer.stalled, false);
         charge(transfer, event.rank,
                copy && !idled ? std::optional(ranks_[event.rank].lastEvent) : std::nullopt);
         if (copy) {
@@ -199,7 +198,7 @@ private:
             computed[side] = computing - std::exchange(transfer.computing[side], computing);
             const std::int64_t total = starved_[route].at(now_);
             const std::int64_t more = total - std::exchange(transfer.starved[side], total);
-            starved += transfer.queuedOn == route.source ? more : 0;
+            starved += transfer.queued[side] ? more : 0;
         }
         // A rank that computes makes no progress, so what waited for it found it late.
         const bool onSender = rank == transfer.time.message.source;
@@ -228,12 +227,16 @@ private:
 
     /// Notes what the transfer waits for from now on.
     void turn(Open& transfer, const Event& event, const RequestView* request) const {
+        const std::size_t side = event.rank == transfer.time.message.source ? 0 : 1;
+        // The answer to a synchronous send leaves while its data may still be coming.
+        const bool beside = side == 1 && transfer.time.view.protocol == Protocol::Eager;
         const auto wait = [&](Rank dest, WaitReason reason) {
             const ConnectionView* view = connection({event.rank, dest});
             const TimeCause open = reason == WaitReason::SendTokens ? TimeCause::Tokens : TimeCause::Wire;
-            transfer.cause =
+            const TimeCause cause =
                 view == nullptr || view->state == ConnectionChange::Connecting ? TimeCause::Handshake : open;
-            transfer.queuedOn = event.rank;
+            transfer.cause = beside ? transfer.cause : cause;
+            transfer.queued[side] = true;
         };
         if (const auto* chosen = event.as<event::ProtocolChosen>()) {
             transfer.time.reason = chosen->reason;
@@ -241,20 +244,16 @@ private:
             wait(queued->dest, queued->reason);
         } else if (const auto* stalled = event.as<event::SendStalled>()) {
             wait(stalled->dest, stalled->reason);
+            transfer.stalled = side == 0;
         } else if (const PacketHeader* sent = listedPacket(event)) {
-            transfer.cause = carriesPayload(sent->type) || isRdmaOperation(sent->type) ? TimeCause::Wire
-                                                                                       : TimeCause::Handshake;
-            transfer.queuedOn = transfer.queuedOn == event.rank ? std::nullopt : transfer.queuedOn;
+            const bool data = carriesPayload(sent->type) || isRdmaOperation(sent->type);
+            transfer.cause = data || beside ? TimeCause::Wire : TimeCause::Handshake;
+            transfer.queued[side] = false;
         } else if (const auto* completed = event.as<event::RequestCompleted>();
                    completed != nullptr && request != nullptr) {
             transfer.completions |= request->begun.kind == RequestKind::Send ? 1 : 2;
             transfer.cause = transfer.completions == 2 ? TimeCause::Handshake : transfer.cause;
             transfer.time.finished = transfer.completions == 3 || completed->status.cancelled;
-        } else if (event.as<event::IovLoaded>() != nullptr || event.as<event::ShortRead>() != nullptr) {
-            // The answer to a synchronous send leaves while its data is still coming.
-            transfer.cause = transfer.time.view.protocol == Protocol::Eager && !transfer.queuedOn
-                                 ? TimeCause::Wire
-                                 : transfer.cause;
         }
     }
 

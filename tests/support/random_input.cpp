@@ -1,5 +1,7 @@
 #include "tests/support/random_input.h"
 
+#include "core/wire/packet.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -224,7 +226,7 @@ std::string randomFault(Dice& dice, std::int64_t ranks, std::int64_t steps, bool
     if (!harmful) {
         const char* kind = dice.oneOf({"kind = 'cap'\nbytes = {}\n", "kind = 'delay'\ntime = '{} us'\n",
                                        "kind = 'stall'\ntime = '{} us'\n"});
-        return text + fmt::format(fmt::runtime(kind), dice.oneOf({3, 7, 90, 500}));
+        return text + fmt::format(fmt::runtime(kind), dice.oneOf<std::int64_t>({3, 8, kHeaderSize, 500}));
     }
     const char* kind = dice.oneOf({"kind = 'stall'\n", "kind = 'cut'\n", "kind = 'kill'\n",
                                    "kind = 'refuse_srbuf'\n", "kind = 'corrupt'\nfield = '{}'\n"});
