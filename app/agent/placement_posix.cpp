@@ -9,7 +9,6 @@
 #include <sys/prctl.h>
 
 #include <cerrno>
-#include <csignal>
 #include <system_error>
 #endif
 

@@ -83,7 +83,7 @@ Result<int> showEvents(const std::filesystem::path& file, const std::string& fil
                 writeEventJson(std::cout, index, event);
                 return;
             }
-            std::cout << fmt::format("{:>7} {:>12.1f} {:>4} {:>4}  {:<18} {}{}\n", index + 1,
+            std::cout << fmt::format("{:>7} {:>12.3f} {:>4} {:>4}  {:<18} {}{}\n", index + 1,
                                      static_cast<double>(event.time) / 1000, event.rank,
                                      event.subject.step == 0 ? "" : std::to_string(event.subject.step),
                                      event.name(), event.subject.internal ? "(barrier) " : "",

@@ -145,17 +145,17 @@ private:
         }
         std::vector<SendName> sends = sendsThatMatter(*lab_);
         for (std::size_t buffered = 0; buffered <= sends.size() && mayGoOn(); ++buffered) {
-            std::vector<bool> chosen(sends.size());
-            std::fill_n(chosen.begin(), buffered, true);
+            std::vector<int> chosen(sends.size());
+            std::fill_n(chosen.begin(), buffered, 1);
             do {
                 Schedule schedule = unbuffered;
                 for (std::size_t index = 0; index < sends.size(); ++index) {
-                    if (chosen[index]) {
+                    if (chosen[index] == 1) {
                         schedule.eager.insert(sends[index]);
                     }
                 }
                 RS_TRY(tryArrivals(schedule));
-            } while (std::prev_permutation(chosen.begin(), chosen.end()) && mayGoOn());
+            } while (std::ranges::prev_permutation(chosen).found && mayGoOn());
         }
         return {};
     }

@@ -1,7 +1,5 @@
 #include "core/lab/network.h"
 
-#include <algorithm>
-
 namespace rankscope {
 
 LinkModel modelOf(NetworkPreset preset) {
@@ -21,10 +19,12 @@ NetworkPreset presetFor(ChannelKind channel) {
 }
 
 const LinkModel& Network::on(Route route) const {
-    const auto last = std::find_if(exceptions.rbegin(), exceptions.rend(), [&](const Exception& exception) {
-        return exception.from.contains(route.source) && exception.to.contains(route.dest);
-    });
-    return last != exceptions.rend() ? last->model : all;
+    const LinkModel* model = &all;
+    for (const Exception& exception : exceptions) {
+        model = exception.from.contains(route.source) && exception.to.contains(route.dest) ? &exception.model
+                                                                                           : model;
+    }
+    return *model;
 }
 
 } // namespace rankscope

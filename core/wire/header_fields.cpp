@@ -27,7 +27,7 @@ constexpr auto kFields = std::to_array<HeaderField>({
     {"sender_request", RS_PLACE(senderRequest), Unsigned, "The id of the send request"},
     {"receiver_request", RS_PLACE(receiverRequest), Unsigned, "The id of the receive request, once matched"},
     {"credits", RS_PLACE(credits), Signed, "Bytes of the eager share that are given back"},
-    {"checksum", sizeof(PacketHeader), 8, Hex, "The sum of the ten 8-byte words before it"},
+    {"checksum", sizeof(PacketHeader), 8, Hex, "Shows whether a field before it has changed"},
 });
 
 #undef RS_PLACE

@@ -159,7 +159,7 @@ private slots:
             values << QString::fromStdString(fieldText(field, bytes));
         }
         QCOMPARE(end, bytes.size());
-        QCOMPARE(values.join(' '), "EAGER ready 3 4 -5 6 7 8 9 10 11 12 13 14 15 0x0000001300030259");
+        QCOMPARE(values.join(' '), "EAGER ready 3 4 -5 6 7 8 9 10 11 12 13 14 15 0x6f302f1d5bce80ed");
     }
 };
 

@@ -106,7 +106,9 @@ private slots:
 
     static void anyCorruptFieldIsAProtocolError() {
         QFETCH_GLOBAL(const QStringList, flags);
-        QStringList labs{labWith("kind = 'corrupt', step = 4, field = 'length', value = '1 GiB'")};
+        QStringList labs{labWith("kind = 'corrupt', step = 4, field = 'length', value = '1 GiB'"),
+                         labWith("kind = 'corrupt', step = 4, field = 'tag', value = 3 }, { kind = "
+                                 "'corrupt', step = 4, field = 'sender_request', value = '4 - 4294967296'")};
         for (const HeaderField& field : headerFields()) {
             if (flags.contains("sim") || field.name == "tag") {
                 labs << labWith(QString("kind = 'corrupt', step = 4, field = '%1'").arg(field.name.data()));

@@ -212,7 +212,7 @@ void Playback::work() {
 }
 
 template <class Job, class Done>
-void Playback::withMaker(Job job, Done done) {
+void Playback::withMaker(const Job& job, const Done& done) {
     working_ = true;
     inBackground(
         this, [maker = maker_, job] { return job(*maker); },

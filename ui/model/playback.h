@@ -95,7 +95,7 @@ private:
 
     /// Runs `job(the maker)` in the background, and gives `done` its value unless that is out of date.
     template <class Job, class Done>
-    void withMaker(Job job, Done done);
+    void withMaker(const Job& job, const Done& done);
 
     std::shared_ptr<Run> run_; ///< null once it is over
     std::shared_ptr<const Recording> recording_;

@@ -205,7 +205,7 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
     case 0:
         return QString::number(listing_ == Listing::Packets ? rowAt(index.row()).value_or(Row{}).listed + 1
                                                             : number.value_or(0) + 1);
-    case 1: return QString::number(static_cast<double>(event.time) / 1000, 'f', 1);
+    case 1: return QString::number(static_cast<double>(event.time) / 1000, 'f', 3);
     default:
         return listing_ == Listing::Packets ? packetCell(index.column(), *sent)
                                             : eventCell(index.column(), event);
