@@ -35,7 +35,7 @@ rankscope_layer(core/lab
     SOURCES expectation.cpp expectation_reader.cpp fault_reader.cpp interpreter.cpp lab_buffers.cpp lab_editor.cpp
             lab_reader.cpp network.cpp network_reader.cpp operations.cpp payload.cpp rank_script.cpp
         script_checks.cpp step_reader.cpp toml_document.cpp topology.cpp tuning_keys.cpp
-    USES core/engine
+    USES core/engine core/filter
     PRIVATE tomlplusplus::tomlplusplus)
 
 rankscope_layer(core/trace
@@ -45,7 +45,7 @@ rankscope_layer(core/trace
 
 rankscope_layer(core/analysis
     SOURCES buffering.cpp deadlock.cpp explain.cpp explain_channel.cpp explain_load.cpp findings.cpp
-        near_misses.cpp races.cpp transfer_time.cpp transfer_time_text.cpp
+        message_trace.cpp near_misses.cpp races.cpp scene.cpp transfer_time.cpp transfer_time_text.cpp
     USES core/trace)
 
 rankscope_layer(core/report

@@ -1,7 +1,6 @@
 #include "app/capture/pcap.h"
 
 #include "core/events/recorder.h"
-#include "core/trace/event_reader.h"
 #include "core/trace/recording_writer.h"
 
 #include <fmt/core.h>
@@ -43,7 +42,7 @@ void dumpPacket(pcap_dumper_t* dumper, const PacketHeader& header, ByteView kept
     pcap_dump(reinterpret_cast<u_char*>(dumper), &record, reinterpret_cast<const u_char*>(bytes.data()));
 }
 
-std::optional<Record> packetIn(ByteView bytes) {
+std::optional<std::pair<Event, ByteView>> packetIn(ByteView bytes) {
     const ByteView prefix = std::as_bytes(std::span(kPrefix));
     HeaderBytes encoded{};
     if (bytes.size() < prefix.size() + encoded.size() ||
@@ -59,13 +58,13 @@ std::optional<Record> packetIn(ByteView bytes) {
     const ByteView kept = rest.first(std::min<std::size_t>(rest.size(), kKeptPayload));
     const event::Detail detail = isRdmaOperation(header->type) ? event::Detail(event::RdmaPosted{*header})
                                                                : event::PacketSent{*header};
-    return Record{{0, header->source, {.internal = header->has(PacketFlag::Internal)}, detail},
-                  {kept.begin(), kept.end()}};
+    return std::pair(Event{0, header->source, {.internal = header->has(PacketFlag::Internal)}, detail}, kept);
 }
 
-/// Calls `visit(record)`, which returns a Result, with times since 1970.
-template <class Visit>
-Result<> forEachPacket(const std::filesystem::path& path, Visit visit) {
+} // namespace
+
+Result<std::int64_t> scanPcap(const std::filesystem::path& path,
+                              const std::function<Result<>(const Event&, ByteView)>& visit) {
     const std::string name = printable(path.string());
     std::array<char, PCAP_ERRBUF_SIZE> reason{};
     const Pcap pcap(pcap_open_offline_with_tstamp_precision(std::filesystem::absolute(path).string().c_str(),
@@ -76,26 +75,28 @@ Result<> forEachPacket(const std::filesystem::path& path, Visit visit) {
     }
     pcap_pkthdr* header = nullptr;
     const u_char* data = nullptr;
+    std::optional<std::int64_t> start;
     int status = 0;
     while ((status = pcap_next_ex(pcap.get(), &header, &data)) == 1) {
-        std::optional<Record> record = packetIn(std::as_bytes(std::span(data, header->caplen)));
+        auto record = packetIn(std::as_bytes(std::span(data, header->caplen)));
         if (pcap_datalink(pcap.get()) != kUpperPdu || !record) {
             return badInput(fmt::format("{} holds packets that Rankscope did not export", name),
                             "Open it in Wireshark.");
         }
-        record->event.time = static_cast<std::uint32_t>(header->ts.tv_sec) * kSecond + header->ts.tv_usec;
-        RS_TRY(visit(*record));
+        const std::int64_t time =
+            static_cast<std::uint32_t>(header->ts.tv_sec) * kSecond + header->ts.tv_usec;
+        start = start.value_or(time);
+        record->first.time = time - *start;
+        RS_TRY(visit(record->first, record->second));
     }
     if (status != PCAP_ERROR_BREAK) {
         return badInput(fmt::format("the capture {} is damaged: {}", name, pcap_geterr(pcap.get())));
     }
-    return {};
+    return start.value_or(0);
 }
 
-} // namespace
-
 Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recording,
-                                const std::filesystem::path& path) {
+                                const std::filesystem::path& path, Progress* progress) {
     FileReplacement replacement(path);
     const Pcap pcap(pcap_open_dead_with_tstamp_precision(kUpperPdu, kSnapLength, PCAP_TSTAMP_PRECISION_NANO),
                     pcap_close);
@@ -105,11 +106,10 @@ Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recordin
         return fileError("write", path);
     }
     std::int64_t packets = 0;
-    RS_TRY(
-        EventReader(recording).forEach(0, recording->eventCount(), [&](std::int64_t, const Record& record) {
-            if (const PacketHeader* header = listedPacket(record.event)) {
-                dumpPacket(dumper.get(), *header, record.kept,
-                           recording->info().startedAt + record.event.time);
+    RS_TRY(recording->scan(
+        0, recording->eventCount(), progress, [&](std::int64_t, const Event& event, ByteView kept) {
+            if (const PacketHeader* header = listedPacket(event)) {
+                dumpPacket(dumper.get(), *header, kept, recording->info().startedAt + event.time);
                 ++packets;
             }
         }));
@@ -142,21 +142,22 @@ Result<> checkCaptureRights() {
         "cap_net_raw with setcap, or join the group wireshark.");
 }
 
-Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path) {
+Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path, Progress* progress) {
     constexpr Rank kMostRanks = 1 << 20;
     RunInfo info;
-    RS_TRY(forEachPacket(path, [&](const Record& record) {
-        const PacketHeader& header = *listedPacket(record.event);
-        info.startedAt = info.ranks == 0 ? record.event.time : std::min(info.startedAt, record.event.time);
-        info.ranks =
-            std::max(info.ranks, std::clamp(std::max(header.source, header.dest), 0, kMostRanks) + 1);
-        return Result<>();
-    }));
+    std::int64_t packets = 0;
+    RS_ASSIGN(info.startedAt, scanPcap(path, [&](const Event& event, ByteView) {
+                  const PacketHeader& header = *listedPacket(event);
+                  info.ranks = std::max(info.ranks,
+                                        std::clamp(std::max(header.source, header.dest), 0, kMostRanks) + 1);
+                  return reach(progress, 0, ++packets);
+              }));
     RS_ASSIGN(std::shared_ptr<Recording> recording, Recording::create(std::nullopt, info));
     RecordingWriter writer(recording);
-    RS_TRY(forEachPacket(path, [&](Record& record) {
-        record.event.time -= info.startedAt;
-        return writer.add(record.event, record.kept);
+    std::int64_t written = 0;
+    RS_TRY(scanPcap(path, [&](const Event& event, ByteView kept) {
+        const Result<> wanted = reach(progress, ++written, packets);
+        return wanted ? writer.add(event, kept) : wanted;
     }));
     RS_TRY(writer.flush());
     return recording;

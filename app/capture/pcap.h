@@ -4,12 +4,14 @@
 
 #include "core/trace/recording.h"
 
+#include <functional>
+
 namespace rankscope {
 
 /// Writes the packets recorded so far, and gives their number. An earlier file at `path` stays as it is
 /// unless this succeeds.
 Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recording,
-                                const std::filesystem::path& path);
+                                const std::filesystem::path& path, Progress* progress = nullptr);
 
 /// Looks only at the signature, which may be that of pcap or pcapng.
 bool isCapture(const std::filesystem::path& path);
@@ -17,7 +19,13 @@ bool isCapture(const std::filesystem::path& path);
 /// Whether this user may capture live traffic, as Wireshark and tcpdump need to. Exporting needs no rights.
 Result<> checkCaptureRights();
 
-/// A nameless recording with an event for each record.
-Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path);
+/// Gives `visit` an event for each record, with its kept bytes. Times count from the first, as Wireshark's
+/// do. Returns when that one was sent, in nanoseconds since 1970.
+Result<std::int64_t> scanPcap(const std::filesystem::path& path,
+                              const std::function<Result<>(const Event&, ByteView)>& visit);
+
+/// A nameless recording of those events.
+Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path,
+                                              Progress* progress = nullptr);
 
 } // namespace rankscope

@@ -35,6 +35,17 @@ Result<Filter> filterIn(const std::string& text) {
     return filter ? filter : badInput(describe(filter.error(), "--filter", text));
 }
 
+void showEvent(std::int64_t index, const Event& event, const Output& output) {
+    if (output.json) {
+        writeEventJson(std::cout, index, event);
+        return;
+    }
+    std::cout << fmt::format("{:>7} {:>12.3f} {:>4} {:>4}  {:<18} {}{}\n", index + 1,
+                             static_cast<double>(event.time) / 1000, event.rank,
+                             event.subject.step == 0 ? "" : std::to_string(event.subject.step), event.name(),
+                             event.subject.internal ? "(barrier) " : "", explain(event));
+}
+
 void warnIfCutShort(const Recording& recording, const std::filesystem::path& file) {
     if (!recording.end() && !recording.info().labText.empty()) {
         std::cerr << fmt::format("{} ends before its run did: it holds the first {}.\n",
@@ -68,27 +79,27 @@ Result<int> describeType(const std::string& expression, const Assignments& param
 
 Result<int> showEvents(const std::filesystem::path& file, const std::string& filter, const Output& output) {
     RS_ASSIGN(const Filter wanted, filterIn(filter));
-    RS_ASSIGN(const std::shared_ptr<const Recording> recording, openEvents(file));
-    if (!output.json) {
-        std::cout << fmt::format("{:>7} {:>12} {:>4} {:>4}  {:<18} {}\n", "No.", "Time, µs", "Rank", "Step",
-                                 "Event", "What happened");
-    }
-    RS_TRY(EventReader(recording).forEach(
-        0, recording->eventCount(), [&](std::int64_t index, const Record& record) {
-            const Event& event = record.event;
-            if (!wanted.matches(event)) {
-                return;
-            }
-            if (output.json) {
-                writeEventJson(std::cout, index, event);
-                return;
-            }
-            std::cout << fmt::format("{:>7} {:>12.3f} {:>4} {:>4}  {:<18} {}{}\n", index + 1,
-                                     static_cast<double>(event.time) / 1000, event.rank,
-                                     event.subject.step == 0 ? "" : std::to_string(event.subject.step),
-                                     event.name(), event.subject.internal ? "(barrier) " : "",
-                                     explain(event));
+    bool headed = output.json;
+    const auto show = [&](std::int64_t index, const Event& event, ByteView /*kept*/) {
+        if (!std::exchange(headed, true)) {
+            std::cout << fmt::format("{:>7} {:>12} {:>4} {:>4}  {:<18} {}\n", "No.", "Time, µs", "Rank",
+                                     "Step", "Event", "What happened");
+        }
+        if (wanted.matches(event)) {
+            showEvent(index, event, output);
+        }
+    };
+    if (holdsEvents(file) && isCapture(file)) {
+        // One pass is enough here, with no recording made of it.
+        std::int64_t index = 0;
+        RS_TRY(scanPcap(file, [&](const Event& event, ByteView kept) {
+            show(index++, event, kept);
+            return Result<>();
         }));
+        return 0;
+    }
+    RS_ASSIGN(const std::shared_ptr<const Recording> recording, openEvents(file));
+    RS_TRY(recording->scan(0, recording->eventCount(), nullptr, show));
     warnIfCutShort(*recording, file);
     return 0;
 }

@@ -58,15 +58,29 @@ Result<Coverage> search(const std::string& name, const Lab& lab, RunRequest& req
         }
         return interrupted() || (request.options.timeout && now - start > *request.options.timeout);
     };
-    RS_ASSIGN(
-        Exploration found,
-        explore(
-            lab,
-            {request.options.seed, limits.bound, limits.random, {request.options.report.failOn}, interrupt}));
+    RS_ASSIGN(Exploration found, explore(lab, {request.options.seed,
+                                               limits.bound,
+                                               limits.random,
+                                               {request.options.report.failOn},
+                                               request.options.traced,
+                                               interrupt}));
+    for (const auto& [kind, where] : found.sightings) {
+        request.options.seed = where.first;
+        request.options.schedule = where.second.text();
+        found.coverage.sightings.push_back({kind, replayCommand(limits.program, name, request)});
+    }
     request.options.seed = found.seed;
     request.options.schedule = found.schedule.text();
     found.coverage.replay = replayCommand(limits.program, name, request);
     return found.coverage;
+}
+
+std::string failureTypeOf(const Report& report, const ReportOptions& options) {
+    if (report.verdict != Verdict::Passed) {
+        return std::string(nameOf(report.verdict));
+    }
+    const auto fatal = std::ranges::find_first_of(report.findings, options.failOn, {}, &Finding::kind);
+    return std::string(fatal != report.findings.end() ? nameOf(fatal->kind) : "expect");
 }
 
 Result<TestCase> runLab(const std::string& name, RunRequest request, const Output& output,
@@ -81,6 +95,11 @@ Result<TestCase> runLab(const std::string& name, RunRequest request, const Outpu
     }
     RS_ASSIGN(const std::unique_ptr<Run> run, inLab(name, text, startRun(lab, request.options)));
     RS_ASSIGN(Report report, inLab(name, text, await(*run)));
+    if (coverage) {
+        std::erase_if(coverage->sightings, [&](const Coverage::Sighting& sighting) {
+            return std::ranges::count(report.findings, sighting.kind, &Finding::kind) > 0;
+        });
+    }
     report.coverage = coverage;
     const std::string forPeople = reportText(report, *lab, run->info(), name);
     if (output.json) {
@@ -96,7 +115,7 @@ Result<TestCase> runLab(const std::string& name, RunRequest request, const Outpu
                     lab->name.empty() ? name : lab->name,
                     0,
                     report.ok ? TestCase::Outcome::Passed : TestCase::Outcome::Failed,
-                    std::string(nameOf(report.verdict)),
+                    failureTypeOf(report, request.options.report),
                     forPeople};
 }
 

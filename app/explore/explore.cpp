@@ -59,13 +59,26 @@ std::vector<SendName> sendsThatMatter(const Lab& lab) {
     return names;
 }
 
+/// Whether what the step does is fixed by which messages match and which are buffered. An operation that is
+/// not known to be so counts as depending on timing.
+bool isFixedByMatches(Op op) {
+    constexpr std::array kFixed{Op::Send,     Op::Ssend, Op::Isend, Op::Issend,  Op::Recv,  Op::Irecv,
+                                Op::Sendrecv, Op::Probe, Op::Wait,  Op::Barrier, Op::Sleep, Op::Compute};
+    return std::ranges::find(kFixed, op) != kFixed.end();
+}
+
 /// Why the orders of arrival are not all that can differ in this lab. Empty if they are.
 std::string beyondArrivals(const Lab& lab, const Contests& contests) {
     if (!lab.faults.empty()) {
         return "Where a fault strikes depends on timing, which is only sampled.";
     }
     for (const Step& step : lab.steps) {
-        if (step.op == Op::Waitany || step.op == Op::Cancel) {
+        if (step.expect.namesProtocol()) {
+            return fmt::format(
+                "What step {} expects of the protocol can depend on timing, which is only sampled.",
+                step.number);
+        }
+        if (!isFixedByMatches(step.op)) {
             return fmt::format("The {} of step {} depends on timing, which is only sampled.", nameOf(step.op),
                                step.number);
         }
@@ -171,6 +184,9 @@ private:
             if (found_.coverage.failed) {
                 found_.schedule.turns = search.turns();
             }
+            for (const FindingKind kind : justSighted_) {
+                found_.sightings.at(kind).second.turns = search.turns();
+            }
         }
         sawContest_ = sawContest_ || search.sawContest();
         tooDeep_ = tooDeep_ || search.tooDeep();
@@ -180,17 +196,20 @@ private:
     Result<> tryAtRandom() {
         const auto number = static_cast<std::uint64_t>(bound_ - runs_);
         constexpr std::array kProtocols{Policy::AsUsual, Policy::Random, Policy::Forced};
+        // Only a schedule that forces nothing has true timing, and tests expectations on the protocol.
         const Schedule schedule{.rendezvous = variesProtocols_ ? kProtocols[number % kProtocols.size()]
                                                                : Policy::AsUsual,
-                                .arrivals = number % 4 == 0 ? Policy::AsUsual : Policy::Random};
-        return trial({options_->seed + number, schedule}, found_.coverage.random);
+                                .arrivals = Policy::Random};
+        return trial({options_->seed + number, number % 2 == 0 ? Schedule{} : schedule},
+                     found_.coverage.random);
     }
 
     /// Adds one to `count`, unless the run turns out to repeat another or is cut short.
     Result<> trial(SimSetup setup, std::int64_t& count) {
+        justSighted_.clear();
         const Lab& lab = setup.schedule.overrulesLab() ? relaxed_ : *lab_;
         std::shared_ptr<Recording> recording;
-        if (needsEvents(lab, options_->report)) {
+        if (options_->traced || needsEvents(lab, options_->report)) {
             RS_ASSIGN(recording, Recording::create(std::nullopt, runInfoOf(lab)));
         }
         RecordingWriter writer(recording);
@@ -213,6 +232,12 @@ private:
         if (options_->observe) {
             options_->observe(report);
         }
+        for (const Finding& finding : report.findings) {
+            if (severityOf(finding.kind) != Severity::Note &&
+                found_.sightings.try_emplace(finding.kind, setup.seed, setup.schedule).second) {
+                justSighted_.push_back(finding.kind);
+            }
+        }
         if (!report.ok) {
             found_.coverage.failed = true;
             found_.seed = setup.seed;
@@ -227,6 +252,7 @@ private:
     Contests contests_;
     bool variesProtocols_;
     Exploration found_;
+    std::vector<FindingKind> justSighted_; ///< by the latest trial
     std::int64_t bound_ = options_->bound;
     std::int64_t runs_ = 0;
     bool atBound_ = false;

@@ -13,6 +13,7 @@ struct ExploreOptions {
     std::int64_t bound = 2000; ///< of the runs that are made systematically
     std::int64_t random = 200; ///< runs after those, unless they have covered all
     ReportOptions report;
+    bool traced = false; ///< even if no check needs the events, so that all findings are seen
     /// Asked often, with the runs so far. True ends the search.
     std::function<bool(std::int64_t)> interrupt;
     /// Gets the report of each schedule. May be empty.
@@ -23,7 +24,9 @@ struct ExploreOptions {
 struct Exploration {
     std::uint64_t seed = 0;
     Schedule schedule;
-    Coverage coverage; ///< without its command line
+    Coverage coverage; ///< without its command lines
+    /// The first seed and schedule under which each kind of error or warning was found.
+    std::map<FindingKind, std::pair<std::uint64_t, Schedule>> sightings;
 };
 
 Result<Exploration> explore(const Lab& lab, const ExploreOptions& options);

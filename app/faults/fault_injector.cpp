@@ -86,7 +86,7 @@ bool FaultInjector::refusesSrbuf() {
 }
 
 void FaultInjector::strike(const Fault& fault, Rank peer, std::span<std::byte> head) {
-    recorder_.record({.step = step_}, event::FaultInjected{fault.kind, peer, fault.amount});
+    recorder_.record({.step = step_}, event::FaultInjected{fault.kind, peer, fault.amount, fault.number});
     if (fault.isOnLink()) {
         link_->impair(peer, conditionOf(fault, clock_()));
     } else if (fault.kind == FaultKind::Kill) {

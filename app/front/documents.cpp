@@ -12,9 +12,9 @@ bool holdsEvents(const std::filesystem::path& path) {
     return std::filesystem::is_regular_file(path, missing) && (ChunkFile::isOne(path) || isCapture(path));
 }
 
-Result<std::shared_ptr<const Recording>> openEvents(const std::filesystem::path& path) {
+Result<std::shared_ptr<const Recording>> openEvents(const std::filesystem::path& path, Progress* progress) {
     RS_ASSIGN(std::shared_ptr<Recording> recording,
-              holdsEvents(path) && isCapture(path) ? importPcap(path) : Recording::open(path));
+              holdsEvents(path) && isCapture(path) ? importPcap(path, progress) : Recording::open(path));
     return recording;
 }
 

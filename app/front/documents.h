@@ -8,7 +8,8 @@ namespace rankscope {
 /// Whether the file is a recording or a capture, by its first bytes.
 bool holdsEvents(const std::filesystem::path& path);
 
-Result<std::shared_ptr<const Recording>> openEvents(const std::filesystem::path& path);
+Result<std::shared_ptr<const Recording>> openEvents(const std::filesystem::path& path,
+                                                    Progress* progress = nullptr);
 
 /// `name` is a path, or `lesson:NAME`.
 Result<std::string> loadLabText(const std::string& name);

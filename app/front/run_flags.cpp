@@ -182,6 +182,11 @@ std::string replayCommand(const std::string& program, const std::string& lab, co
     }
     std::vector<std::string_view> kinds;
     std::ranges::transform(request.options.report.failOn, std::back_inserter(kinds), nameOf<FindingKind>);
+    for (const std::string_view severity : kNames<Severity>) {
+        if (kindsNamed({std::string(severity)}) == request.options.report.failOn) {
+            kinds = {severity};
+        }
+    }
     add("--fail-on", fmt::format("{}", fmt::join(kinds, ",")));
     std::ranges::transform(words, words.begin(), shellWord);
     return fmt::format("{}", fmt::join(words, " "));

@@ -1,5 +1,6 @@
 #include "core/analysis/deadlock.h"
 
+#include "core/analysis/explain.h"
 #include "core/analysis/near_misses.h"
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@ namespace {
 
 constexpr std::size_t kMostTold = 6;
 constexpr std::size_t kNearMissesTold = 2;
+constexpr std::size_t kFaultsTold = 3;
 constexpr const char* kCheckEnvelopes =
     "Check that the peers, tags and contexts agree, and the order of the steps.";
 
@@ -42,6 +44,7 @@ public:
              next = nextAfter(next)) {
             chain.push_back(next);
         }
+        tellFaults(chain, next);
         for (const Rank rank : std::span(chain).first(std::min(chain.size(), kMostTold))) {
             tellWait(rank);
         }
@@ -51,7 +54,9 @@ public:
         }
         if (waits_->contains(next)) {
             finding_.cycle.assign(std::ranges::find(chain, next), chain.end());
-            add(fmt::format("The cycle is {}.", cycleText(finding_.cycle)));
+            if (faultsTold_ == 0) {
+                add(fmt::format("The cycle is {}.", cycleText(finding_.cycle)));
+            }
         } else if (next != kAnySource) {
             add(fmt::format("Rank {} has finished.", next));
         }
@@ -62,6 +67,25 @@ public:
 private:
     void add(const std::string& sentence) {
         finding_.message.append(finding_.message.empty() ? "" : " ").append(sentence);
+    }
+
+    /// Those that have broken a link between the ranks of the story. A barrier or a wildcard takes in all.
+    void tellFaults(std::vector<Rank> involved, Rank end) {
+        const bool withAll = std::ranges::any_of(involved, [this](Rank rank) {
+            return waits_->at(rank).op == Op::Barrier || edgeOf(rank).ranks == std::vector{kAnySource};
+        });
+        involved.push_back(end);
+        const auto isInvolved = [&](Rank rank) { return withAll || std::ranges::count(involved, rank) > 0; };
+        for (const auto& [rank, view] : last_->ranks) {
+            for (const FaultView& struck : view.faults) {
+                const Rank peer = struck.fault.peer;
+                if (struck.isForGood() && isInvolved(rank) && (peer == kAnySource || isInvolved(peer)) &&
+                    ++faultsTold_ <= kFaultsTold) {
+                    add(fmt::format("On rank {}: {}", rank, explain({.rank = rank, .detail = struck.fault})));
+                    finding_.events.push_back(struck.event);
+                }
+            }
+        }
     }
 
     [[nodiscard]] WaitFor edgeOf(Rank rank) const {
@@ -116,7 +140,7 @@ private:
         if (edgeOf(rank).ranks == std::vector{kAnySource}) {
             tellWhoCouldSend(rank);
         }
-        for (const Wait::Awaited& awaited : told) {
+        for (const Wait::Awaited& awaited : told.first(faultsTold_ == 0 ? told.size() : 0)) {
             tellNearMisses(rank, awaited.request);
         }
     }
@@ -156,6 +180,11 @@ private:
     }
 
     [[nodiscard]] const char* advice() const {
+        if (faultsTold_ > 0) {
+            return "Nothing crosses that link any more, a barrier's packets included. See whether the lab "
+                   "finishes without the fault; if this end is meant, set verdict = \"deadlock\" in "
+                   "[expect].";
+        }
         if (allInCycle(true)) {
             return "Each of these sends waits for a receive that comes after a send. Receive first on one "
                    "rank, or use irecv or sendrecv.";
@@ -171,6 +200,7 @@ private:
     std::vector<Rank> finished_;
     std::vector<Rank> outsideBarrier_;
     std::set<std::string> toldMisses_;
+    std::size_t faultsTold_ = 0;
 };
 
 } // namespace
@@ -178,7 +208,7 @@ private:
 Waits waitsIn(const RunState& state) {
     Waits waits;
     for (const auto& [rank, view] : state.ranks) {
-        if (!view.inBarrier && view.awaited.empty()) {
+        if (!view.blocked()) {
             continue;
         }
         Wait& wait = waits[rank] = {view.step, view.op};

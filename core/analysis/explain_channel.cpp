@@ -166,7 +166,7 @@ std::string say(const event::RdmaLanded& io) {
 }
 
 std::string say(const event::FaultInjected& injected) {
-    const auto [fault, peer, amount] = injected;
+    const auto [fault, peer, amount, number] = injected;
     const std::string other = peer == kAnySource ? "every peer" : peerPhrase(peer);
     switch (fault) {
     case FaultKind::Cap:

@@ -12,8 +12,6 @@
 namespace rankscope {
 namespace {
 
-constexpr std::size_t kFaultsTold = 3;
-
 class Inspection {
 public:
     Inspection(const RunInfo& info, std::vector<TypeProgram> types)
@@ -140,15 +138,6 @@ private:
         });
     }
 
-    void inspect(const event::FaultInjected& injected) {
-        const bool lasting =
-            injected.fault == FaultKind::Cut || (injected.fault == FaultKind::Stall && injected.amount == 0);
-        if (lasting && brokenLinks_.size() < kFaultsTold) {
-            brokenLinks_.emplace_back(index(),
-                                      fmt::format("On rank {}: {} ", event().rank, explain(event())));
-        }
-    }
-
     void inspect(const event::RankLost&) {
         list_.add(FindingKind::RankLost, {event().rank, 0}, event().rank, [&] {
             Finding finding = lossOf(
@@ -159,14 +148,8 @@ private:
     }
 
     void inspect(const event::DeadlockDetected&) {
-        Finding finding = explainDeadlock(info_->ranks, waitsIn(state_), state_);
-        std::string faults;
-        for (const auto& [event, sentence] : brokenLinks_) {
-            faults += sentence;
-            finding.events.push_back(event);
-        }
-        finding.message.insert(0, faults);
-        list_.add(FindingKind::Deadlock, {}, event().rank, [&] { return finding; });
+        list_.add(FindingKind::Deadlock, {}, event().rank,
+                  [&] { return explainDeadlock(info_->ranks, waitsIn(state_), state_); });
     }
 
     void inspectUnreceived(const RankView& view) {
@@ -214,7 +197,6 @@ private:
     BufferingFinder buffering_;
     std::map<std::pair<TypeId, std::int64_t>, std::optional<std::int64_t>> overlaps_;
     std::map<std::tuple<TypeId, TypeId, std::int64_t>, std::optional<SignatureClash>> clashes_;
-    std::vector<std::pair<std::int64_t, std::string>> brokenLinks_;
 };
 
 } // namespace

@@ -17,6 +17,7 @@ bool isWaiting(const RequestView& request) {
 
 /// A receive on `rank` beside a message.
 struct Pairing {
+    const RunState& state;
     Rank rank;
     const RequestView& receive;
     const MessageView& message;
@@ -43,6 +44,12 @@ struct Pairing {
         return sum <= 7 ? std::optional(sum) : std::nullopt;
     }
 
+    [[nodiscard]] bool connectionLost() const {
+        const auto sender = state.ranks.find(message.envelope.source);
+        return sender != state.ranks.end() && sender->second.channel.connections.contains(rank) &&
+               sender->second.channel.connections.at(rank).state == ConnectionChange::Lost;
+    }
+
     [[nodiscard]] std::string text() const {
         const Envelope& sent = message.envelope;
         if (!message.unmatched()) {
@@ -58,16 +65,21 @@ struct Pairing {
                                sent.source, tagPhrase(sent.tag, sent.context), message.dest);
         }
         if (distance() == 0) {
-            return fmt::format("rank {}'s message with {} fits, and has not reached rank {} yet", sent.source,
-                               tagPhrase(sent.tag, sent.context), rank);
+            return fmt::format("rank {}'s message with {} fits, {}", sent.source,
+                               tagPhrase(sent.tag, sent.context),
+                               connectionLost() ? "but its connection is lost"
+                                                : fmt::format("and has not reached rank {} yet", rank));
         }
         const auto envelope = [&](Tag tag, ContextId context) {
             return tagPhrase(tag, 0) + (contextDiffers() ? fmt::format(" in context {}", context) : "");
         };
-        return fmt::format("rank {} waits for {}{}; rank {} sent {}", rank,
-                           envelope(receive.begun.tag, receive.begun.context),
-                           sourceDiffers() ? fmt::format(" from rank {}", receive.begun.peer) : "",
-                           sent.source, envelope(sent.tag, sent.context));
+        const std::string wanted = envelope(receive.begun.tag, receive.begun.context);
+        if (sourceDiffers()) {
+            return fmt::format("rank {} waits for {} from rank {}; it was rank {} that sent {}", rank, wanted,
+                               receive.begun.peer, sent.source, envelope(sent.tag, sent.context));
+        }
+        return fmt::format("rank {} waits for {}; rank {} sent {}", rank, wanted, sent.source,
+                           envelope(sent.tag, sent.context));
     }
 };
 
@@ -125,7 +137,7 @@ std::vector<NearMiss> nearMisses(const RunState& state, Rank rank, RequestId req
             for (const auto& [id, receive] : view.requests) {
                 if (isWaiting(receive) ||
                     (receive.begun.kind == RequestKind::Receive && receive.message.request != 0)) {
-                    list.consider({other, receive, *sent}, receive.event);
+                    list.consider({state, other, receive, *sent}, receive.event);
                 }
             }
         }
@@ -134,7 +146,7 @@ std::vector<NearMiss> nearMisses(const RunState& state, Rank rank, RequestId req
     const RequestView& receive = *state.request(rank, request);
     for (const auto& [id, message] : state.messages) {
         if (message.unmatched() || message.receive.request != 0) {
-            list.consider({rank, receive, message}, message.send.event);
+            list.consider({state, rank, receive, message}, message.send.event);
         }
     }
     return list.all();

@@ -72,6 +72,9 @@ public:
             updateStarved({event.rank, sent->header.dest});
         } else if (const auto* received = event.as<event::PacketReceived>()) {
             updateStarved({event.rank, received->header.source});
+            countCrossing(received->header);
+        } else if (const auto* rdma = event.as<event::RdmaPosted>()) {
+            countCrossing(rdma->header);
         }
     }
 
@@ -80,7 +83,7 @@ public:
         for (auto& [id, transfer] : open_) {
             charge(transfer, transfer.time.view.dest, std::nullopt);
             settle(transfer, transfer.time.view.receive.request == 0 ? std::optional(now_) : std::nullopt);
-            take_(transfer.time);
+            handOut(transfer);
         }
     }
 
@@ -123,6 +126,34 @@ private:
         return &rank->second.channel.connections.at(route.dest);
     }
 
+    void countCrossing(const PacketHeader& header) {
+        if (!carriesPayload(header.type) && !isRdmaOperation(header.type)) {
+            return;
+        }
+        const bool pulled = header.type == PacketType::RdmaRead;
+        crossed_[pulled ? Route{header.dest, header.source} : Route{header.source, header.dest}] +=
+            header.length;
+        if (const auto own = open_.find(messageOf(header)); own != open_.end()) {
+            own->second.time.rivalBytes -= header.length;
+        }
+    }
+
+    void handOut(Open& transfer) {
+        transfer.time.rivalBytes += crossed_[transfer.route(0)];
+        for (const std::size_t side : {0, 1}) {
+            const Route route = transfer.route(side);
+            for (const FaultView& struck : state_.ranks[route.source].faults) {
+                const event::FaultInjected& fault = struck.fault;
+                const bool lifted = fault.fault == FaultKind::Stall && !struck.isForGood() &&
+                                    struck.time + fault.amount <= transfer.begun;
+                if (fault.fault <= FaultKind::Cut && struck.concerns(route.dest) && !lifted) {
+                    transfer.time.fault = fault.fault;
+                }
+            }
+        }
+        take_(transfer.time);
+    }
+
     void updateComputing(Rank rank) {
         const auto view = state_.ranks.find(rank);
         ranks_[rank].computing.set(
@@ -143,6 +174,7 @@ private:
         }
         if (event.as<event::RequestBegun>() != nullptr && only_.value_or(id) == id) {
             Open& transfer = open_[id] = {{id, *view}, now_, now_};
+            transfer.time.rivalBytes = -crossed_[transfer.route(0)];
             for (const std::size_t side : {0, 1}) {
                 updateComputing(transfer.route(side).source);
                 updateStarved(transfer.route(side));
@@ -169,7 +201,7 @@ private:
         turn(transfer, event, request);
         if (transfer.time.finished) {
             settle(transfer, std::nullopt);
-            take_(transfer.time);
+            handOut(transfer);
             open_.erase(found);
         }
     }
@@ -264,6 +296,7 @@ private:
     std::map<MessageId, Open> open_;
     std::map<Rank, RankClock> ranks_;
     std::map<Route, Meter> starved_;
+    std::map<Route, std::int64_t> crossed_; ///< bytes of payload
 };
 
 } // namespace

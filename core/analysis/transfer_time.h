@@ -32,6 +32,8 @@ struct TransferTime {
     MessageView view; ///< as of its last event
     ProtocolReason reason = ProtocolReason::WithinEagerLimit;
     bool finished = false;
+    std::optional<FaultKind> fault; ///< one that slowed its link while it lasted
+    std::int64_t rivalBytes = 0;    ///< of other messages, that crossed its link meanwhile
     std::array<std::int64_t, kNames<TimeCause>.size()> nanoseconds{};
     std::array<std::int64_t, kNames<CopyKind>.size()> copiedBytes{};
 

@@ -21,6 +21,24 @@ const char* handshakeAdvice(const TransferTime& transfer) {
     }
 }
 
+const char* remedyFor(const TransferTime& transfer) {
+    switch (transfer.mainCause()) {
+    case TimeCause::LateSender:
+        return "The receiver waited for the sender. Send sooner, and do not compute while a send is under "
+               "way: nothing moves then.";
+    case TimeCause::LateReceiver:
+        return "The message waited for the receiver. Post the receive sooner, and do not compute while it is "
+               "under way: nothing moves then.";
+    case TimeCause::Handshake: return handshakeAdvice(transfer);
+    case TimeCause::Tokens:
+        return "The sender ran out of tokens or credits. Raise recv_tokens, send_tokens or packet_size, "
+               "which helps until the link is the limit.";
+    case TimeCause::Packing:
+        return "Copying took the longest. Use longer blocks, and post the receive before the message comes.";
+    default: return "The link took the longest. Only fewer bytes or a faster link would help.";
+    }
+}
+
 } // namespace
 
 std::string describeTransfer(const TransferTime& transfer) {
@@ -56,20 +74,23 @@ std::string adviceOn(const TransferTime& transfer) {
     if (transfer.total() == 0) {
         return {};
     }
-    switch (transfer.mainCause()) {
-    case TimeCause::LateSender:
-        return "The receiver waited for the sender. Send sooner, and do not compute while a send is under "
-               "way: nothing moves then.";
-    case TimeCause::LateReceiver:
-        return "The message waited for the receiver. Post the receive sooner, and do not compute while it is "
-               "under way: nothing moves then.";
-    case TimeCause::Handshake: return handshakeAdvice(transfer);
-    case TimeCause::Tokens:
-        return "The sender ran out of tokens or credits. Raise recv_tokens, send_tokens or packet_size.";
-    case TimeCause::Packing:
-        return "Copying took the longest. Use longer blocks, and post the receive before the message comes.";
-    default: return "The link took the longest. Only fewer bytes or a faster link would help.";
+    if (transfer.view.receive.request == 0) {
+        return transfer.finished ? "It was cancelled." : "No receive has matched it, so ask why not.";
     }
+    const TimeCause cause = transfer.mainCause();
+    const bool beforeTheLink = cause == TimeCause::LateSender || cause == TimeCause::Packing;
+    if (transfer.fault && !beforeTheLink && cause != TimeCause::LateReceiver) {
+        return fmt::format(
+            "A {} fault acted on this link, and its time counts here. Time it without the fault.",
+            nameOf(*transfer.fault));
+    }
+    if (transfer.rivalBytes > transfer.view.bytes && !beforeTheLink) {
+        return fmt::format(
+            "Meanwhile {} of other messages crossed this link. If they kept it busy, only fewer "
+            "bytes or a faster link would help. If not: {}",
+            roundedBytes(transfer.rivalBytes), remedyFor(transfer));
+    }
+    return remedyFor(transfer);
 }
 
 } // namespace rankscope

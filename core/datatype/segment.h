@@ -39,6 +39,7 @@ public:
     Segment(Origin origin, std::int64_t count, const TypeProgram& program)
         : program_(&program), origin_(origin), root_(program.root(count)), count_(count) {}
 
+    [[nodiscard]] const Datatype& type() const { return program_->type(); }
     [[nodiscard]] std::int64_t count() const { return count_; }
     [[nodiscard]] std::int64_t size() const { return root_.bytes(); }
     [[nodiscard]] std::int64_t position() const { return position_; }

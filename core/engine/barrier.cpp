@@ -99,6 +99,11 @@ bool Barrier::advance() {
     return true;
 }
 
+bool Barrier::cutOff() const {
+    const auto open = std::ranges::find_if_not(requests_, isDone);
+    return open != requests_.end() && (*open)->complete();
+}
+
 Rank Barrier::awaited() const {
     const auto open = std::ranges::find_if_not(requests_, isDone);
     return open != requests_.end() ? (*open)->transfer.peer : kAnySource;

@@ -18,6 +18,9 @@ public:
     /// The rank that this one waits to hear from, or kAnySource if it waits for envelopes.
     [[nodiscard]] Rank awaited() const;
 
+    /// The connection with that rank is gone, so the barrier will never end.
+    [[nodiscard]] bool cutOff() const;
+
 private:
     enum class Phase : std::uint8_t { Collecting, Reporting, Spreading, Draining };
 

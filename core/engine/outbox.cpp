@@ -5,7 +5,7 @@
 namespace rankscope {
 
 ErrorValue protocolError(const PacketHeader& header, std::string_view fault) {
-    return failure(fmt::format("protocol error: a {} packet from rank {} {}", nameOf(header.type),
+    return failure(fmt::format("protocol error: the {} packet from rank {} {}", nameOf(header.type),
                                header.source, fault));
 }
 

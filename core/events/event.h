@@ -137,12 +137,12 @@ struct IovLoaded {
     MessageId message;
     Side side = Side::Send;
     LoadReason reason = LoadReason::ReachesEnd;
-    std::int64_t number = 0; ///< from 1, on this side of this message
+    std::int64_t loadNumber = 0; ///< from 1, on this side of this message
     Load load;
     std::int64_t gatherEntries = 0; ///< zero if nothing was gathered
     std::int64_t gatherBytes = 0;
     std::int64_t densityMin = 0;
-    RS_FIELDS(message, side, reason, number, load, gatherEntries, gatherBytes, densityMin)
+    RS_FIELDS(message, side, reason, loadNumber, load, gatherEntries, gatherBytes, densityMin)
 };
 
 /// Bytes that moved through an IOV at one go.
@@ -299,7 +299,8 @@ struct FaultInjected {
     Rank peer = kAnySource;
     std::int64_t amount =
         0; ///< a cap's bytes, nanoseconds, a count of SRBufs, or the offset of a header field
-    RS_FIELDS(fault, peer, amount)
+    std::int64_t faultNumber = 0; ///< in the lab, from 1
+    RS_FIELDS(fault, peer, amount, faultNumber)
 };
 
 struct LinkSteered {

@@ -16,26 +16,32 @@ void encodeRecord(Bytes& out, const Event& event, ByteView kept) {
     storeLittleEndian(std::span(out).subspan(start, kLengthSize), out.size() - start - kLengthSize);
 }
 
+bool takeRecord(ByteView& bytes, Event& event, ByteView& kept) {
+    const std::size_t end = kLengthSize + loadLittleEndian(bytes.first(std::min(kLengthSize, bytes.size())));
+    if (end > bytes.size()) {
+        return false;
+    }
+    Decoder decoder(bytes.first(end).subspan(kLengthSize));
+    bytes = bytes.subspan(end);
+    std::size_t kind = 0;
+    decoder(kind, event.time, event.rank, event.subject, kept);
+    if (kind < std::variant_size_v<event::Detail>) {
+        decoder.getAlternative(event.detail, kind);
+    } else {
+        event.detail = event::Unknown{};
+    }
+    return decoder.ok();
+}
+
 Result<std::vector<Record>> decodeRecords(ByteView bytes) {
     std::vector<Record> records;
     while (!bytes.empty()) {
-        const std::size_t end =
-            kLengthSize + loadLittleEndian(bytes.first(std::min(kLengthSize, bytes.size())));
-        if (end > bytes.size()) {
+        Record& record = records.emplace_back();
+        ByteView kept;
+        if (!takeRecord(bytes, record.event, kept)) {
             return failure("an event is cut short");
         }
-        Decoder decoder(bytes.first(end).subspan(kLengthSize));
-        bytes = bytes.subspan(end);
-
-        std::size_t kind = 0;
-        Record& record = records.emplace_back();
-        decoder(kind, record.event.time, record.event.rank, record.event.subject, record.kept);
-        if (kind < std::variant_size_v<event::Detail>) {
-            decoder.getAlternative(record.event.detail, kind);
-        }
-        if (!decoder.ok()) {
-            return failure("an event lacks some of its fields");
-        }
+        record.kept.assign(kept.begin(), kept.end());
     }
     return records;
 }

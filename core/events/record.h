@@ -19,4 +19,7 @@ void encodeRecord(Bytes& out, const Event& event, ByteView kept);
 /// and those that the writer did not have keep their defaults.
 Result<std::vector<Record>> decodeRecords(ByteView bytes);
 
+/// Takes one record off `bytes`, with no allocation: `kept` points into them. False if it is damaged.
+[[nodiscard]] bool takeRecord(ByteView& bytes, Event& event, ByteView& kept);
+
 } // namespace rankscope

@@ -226,8 +226,14 @@ Result<std::int64_t> Numbers::nanoseconds(const SourceText& source) {
 
 Result<std::int64_t> Numbers::bytesPerSecond(SourceText source) {
     using Spelling = std::pair<std::string_view, std::string_view>;
+    const std::string_view text = source.text;
+    if (const std::size_t mark = text.rfind('$');
+        mark != std::string_view::npos && isWord(text.substr(mark + 1))) {
+        return integer(source);
+    }
+    // A small b is a bit, but for that of "gib". Each line sees what the ones before have made.
     for (const auto& [suffix, unit] :
-         {Spelling("b/s", "bit"), Spelling("bps", "bit"), Spelling("Bps", "B"), Spelling("/s", "")}) {
+         {Spelling("/s", ""), Spelling("ps", ""), Spelling("ib", "iB"), Spelling("b", "bit")}) {
         if (source.text.ends_with(suffix)) {
             source.text.replace(source.text.size() - suffix.size(), suffix.size(), unit);
         }

@@ -87,8 +87,9 @@ std::string_view Scanner::numeral() {
     skipSpace();
     const std::size_t first = position_;
     const auto digitAt = [&](std::size_t index) { return index < text_.size() && isDigit(text_[index]); };
-    while (digitAt(position_) || (position_ > first && digitAt(position_ + 1) &&
-                                  (text_[position_] == '_' || text_[position_] == '.'))) {
+    while (digitAt(position_) ||
+           (digitAt(position_ + 1) &&
+            (text_[position_] == '.' || (position_ > first && text_[position_] == '_')))) {
         ++position_;
     }
     return text_.substr(first, position_ - first);

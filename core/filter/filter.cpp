@@ -27,6 +27,16 @@ bool holds(const FilterNode& node, const Event& event) {
            });
 }
 
+std::optional<std::string> fieldLacked(const FilterNode& node, std::size_t kind) {
+    for (const FilterNode& part : node.parts) {
+        if (std::optional<std::string> field = fieldLacked(part, kind)) {
+            return field;
+        }
+    }
+    return node.field != nullptr && !node.field->byKind[kind] ? std::optional(node.field->name)
+                                                              : std::nullopt;
+}
+
 /// What may follow `tokens`.
 std::vector<std::string_view> wordsAfter(std::span<const FilterToken> tokens) {
     std::vector<std::string_view> words;
@@ -73,6 +83,10 @@ std::optional<Filter> Filter::anyOf(std::span<const Filter> filters) {
 
 bool Filter::matches(const Event& event) const {
     return !root_ || holds(*root_, event);
+}
+
+std::optional<std::string> Filter::fieldLackedBy(const Event& event) const {
+    return root_ ? fieldLacked(*root_, event.detail.index()) : std::nullopt;
 }
 
 Completions completeFilter(std::string_view typed) {

@@ -51,6 +51,17 @@ std::vector<Range> rangesFor(Kind relation, std::int64_t value, std::int64_t flo
     }
 }
 
+std::vector<Range> outside(std::vector<Range> ranges) {
+    std::ranges::sort(ranges, {}, &Range::least);
+    std::vector<Range> gaps{{kLeast, kMost}};
+    for (const Range& range : ranges) {
+        const std::int64_t next = std::max(gaps.back().least, range.most + 1);
+        gaps.back().most = range.least - 1;
+        gaps.push_back({next, kMost});
+    }
+    return gaps;
+}
+
 template <class RangesOf>
 void allow(FilterNode& test, RangesOf rangesOf) {
     for (std::size_t kind = 0; kind < kEventKinds; ++kind) {
@@ -150,6 +161,13 @@ private:
             RS_TRY(value(node, tokens_[position_++].kind));
         } else if (accept(Kind::In)) {
             RS_TRY(set(node));
+        } else if (next().kind == Kind::Not && tokens_[position_ + 1].kind == Kind::In) {
+            position_ += 2;
+            RS_TRY(set(node));
+            for (std::size_t kind = 0; kind < kEventKinds; ++kind) {
+                node.passing[kind] =
+                    node.field->byKind[kind] ? outside(node.passing[kind]) : std::vector<Range>{};
+            }
         } else if (next().kind == Kind::Stray) {
             return expected("a comparison", "Use ==, !=, <, <=, >, >= or in.");
         } else {
@@ -173,6 +191,10 @@ private:
             RS_ASSIGN(const std::int64_t least, numberIn(next(), *node.field));
             position_ += 2;
             RS_ASSIGN(const std::int64_t most, numberIn(next(), *node.field));
+            if (most < least) {
+                return badInput("this range ends before it begins", "Write the smaller number first.",
+                                next().offset);
+            }
             ++position_;
             allow(node, [&](std::size_t) { return std::vector<Range>{{least, most}}; });
         } while (accept(Kind::Comma) || next().kind == Kind::Word || next().kind == Kind::Number);
@@ -180,7 +202,8 @@ private:
     }
 
     Result<> value(FilterNode& node, Kind relation) {
-        const FilterToken token = next();
+        FilterToken token = next();
+        token.text.remove_prefix(lowerCase(token.text).starts_with("mpi_") ? 4 : 0);
         if (!accept(Kind::Word) && !accept(Kind::Number)) {
             return expected("a value", fmt::format("Give what {} is compared with.", node.field->name));
         }

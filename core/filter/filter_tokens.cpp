@@ -79,7 +79,7 @@ FilterToken leadingToken(std::string_view text) {
             return {kind, text.substr(0, mark.size())};
         }
     }
-    if (isDigit(text[0]) || (text[0] == '-' && text.size() > 1 && isDigit(text[1]))) {
+    if (isDigit(text[0]) || ((text[0] == '-' || text[0] == '.') && text.size() > 1 && isDigit(text[1]))) {
         return {Kind::Number, leadingNumber(text)};
     }
     if (const std::size_t end = text.find(text[0], 1);

@@ -35,6 +35,8 @@ struct Expectation {
     /// Whether it names a field that only the run's events can give.
     [[nodiscard]] bool needsEvents() const { return loadCount || loads || packets; }
 
+    [[nodiscard]] bool namesProtocol() const { return protocol || unexpected || needsEvents(); }
+
     /// Keeps only what holds under any schedule.
     void dropProtocol() {
         protocol.reset();

@@ -22,7 +22,8 @@ struct Fault {
     const HeaderField* field = nullptr;
     std::optional<std::int64_t> value; ///< without one, the field's lowest bit is flipped
 
-    std::size_t offset = 0; ///< in the lab's text
+    std::int64_t number = 0; ///< from 1
+    std::size_t offset = 0;  ///< in the lab's text
 
     /// Such a fault needs a byte stream under the channel.
     [[nodiscard]] bool isOnLink() const { return kind <= FaultKind::Cut; }

@@ -154,6 +154,7 @@ Result<> readFaults(const std::optional<TomlValue>& tables, Numbers& numbers, La
                                "One fault can name many ranks.");
         }
         RS_ASSIGN(Fault fault, FaultReader(table, numbers, lab).read());
+        fault.number = std::ssize(lab.faults) + 1;
         lab.faults.push_back(std::move(fault));
     }
     return {};

@@ -144,6 +144,9 @@ Result<RankOutcome> Interpreter::conclude() {
         pending.peer = barrier_.awaited();
         pending.waitsFor = pending.peer == kAnySource ? "envelopes that were sent to it before the barrier"
                                                       : "the other ranks to reach the barrier";
+        if (barrier_.cutOff()) {
+            pending.waitsFor = fmt::format("rank {}, whose connection is lost", pending.peer);
+        }
         outcome.pending.push_back(std::move(pending));
     } else if (takesTime(current_->op)) {
         pending.state = current_->op == Op::Sleep ? "sleeping" : "computing";

@@ -5,6 +5,7 @@
 #include "core/engine/tuning.h"
 #include "core/events/finding.h"
 #include "core/expression/numbers.h"
+#include "core/filter/filter.h"
 #include "core/lab/expectation.h"
 #include "core/lab/fault.h"
 #include "core/lab/network.h"
@@ -18,6 +19,7 @@ inline constexpr std::int64_t kLabFileBytes = 32 * kMiB;
 inline constexpr Rank kRanks = 65536;
 inline constexpr std::int64_t kSteps = 1'000'000;
 inline constexpr std::int64_t kFaults = 1000;
+inline constexpr std::int64_t kStops = 100;
 inline constexpr std::int64_t kRepeat = 1'000'000'000;
 inline constexpr std::int64_t kPasses = 10'000'000;
 inline constexpr std::int64_t kBufferBytes = 64 * kGiB;
@@ -55,6 +57,12 @@ struct StepGroup {
 struct LabType {
     std::string text; ///< as a step names it
     TypeProgram program;
+};
+
+/// The window stops a run at the first event that matches, and shows the text.
+struct Stop {
+    Filter at;
+    std::string text;
 };
 
 /// Names and values, in the order given.
@@ -96,6 +104,7 @@ struct Lab {
     Tuning tuning;
     Network network;
     std::vector<Fault> faults;
+    std::vector<Stop> stops;
     std::vector<LabType> types;
     std::vector<std::string> requestNames;
     std::vector<Step> steps;

@@ -1,6 +1,6 @@
 #include "core/lab/lab_editor.h"
 
-#include "core/lab/toml_document.h"
+#include "core/lab/step_reader.h"
 
 #include <fmt/format.h>
 
@@ -27,7 +27,10 @@ ErrorValue cannotEdit() {
 std::string literalOf(const TypedValue& value) {
     std::int64_t number = 0;
     std::from_chars(value.data(), value.data() + value.size(), number);
-    if (value == "true" || value == "false" || value == std::to_string(number)) {
+    const bool isList = value.starts_with('[') && value.ends_with(']') &&
+                        value.find_first_of("\n#") == std::string::npos &&
+                        TomlDocument::parse("list = " + value);
+    if (isList || value == "true" || value == "false" || value == std::to_string(number)) {
         return value;
     }
     std::ostringstream quoted;
@@ -123,7 +126,32 @@ public:
         return removal(isLast && text_[before] == ',' ? before : entry.keyOffset(), entry.endOffset());
     }
 
+    [[nodiscard]] std::vector<WrittenStep> writtenSteps() const {
+        std::vector<WrittenStep> steps;
+        for (const TomlValue& item : itemsOf(root_.find("steps"))) {
+            const std::optional<TomlValue> inner = item.find("steps");
+            const std::optional<TomlValue> repeat = inner ? item.find("repeat") : std::nullopt;
+            for (const TomlValue& table : inner ? inner->items() : std::vector{item}) {
+                WrittenStep& step =
+                    steps.emplace_back(WrittenStep{.first = table.offset(), .last = endOf({table})});
+                for (const TomlValue& entry : table.entries().value_or(std::vector<TomlValue>{})) {
+                    step.values.emplace(entry.key(), typed(entry));
+                }
+                if (const Result<Op> op = parseOp(step.values.contains("op") ? step.values.at("op") : "")) {
+                    step.op = *op;
+                }
+                step.groupRepeat = repeat ? typed(*repeat) : TypedValue(inner ? "1" : "");
+            }
+        }
+        return steps;
+    }
+
 private:
+    [[nodiscard]] TypedValue typed(const TomlValue& value) const {
+        return value.node().value_exact<std::string>().value_or(
+            TypedValue(text_.substr(value.offset(), value.endOffset() - value.offset())));
+    }
+
     /// A table made by a dotted key or a header ends, for the parser, where its name does.
     static std::size_t endOf(const std::vector<TomlValue>& values) {
         std::size_t end = 0;
@@ -193,11 +221,34 @@ Result<std::string> setTopLevelKey(const std::string& text, std::string_view key
 }
 
 Result<std::string> setStepKey(const std::string& text, StepNumber step, std::string_view key,
-                               const TypedValue& value) {
+                               const std::optional<TypedValue>& value) {
     return edited(text, [&](const Editor& editor) -> Result<Splice> {
         RS_ASSIGN(const TomlValue table, editor.step(step));
-        return editor.set(table, key, value);
+        if (value) {
+            return editor.set(table, key, *value);
+        }
+        const std::optional<TomlValue> entry = table.find(key);
+        return entry ? editor.removeKey(table, *entry) : Splice{};
     });
+}
+
+Result<std::string> setStepOp(const std::string& text, StepNumber step, Op op) {
+    RS_ASSIGN(const std::vector<WrittenStep> steps, writtenSteps(text));
+    RS_ASSIGN(std::string result, setStepKey(text, step, "op", std::string(nameOf(op))));
+    const auto& values = steps[step - 1].values;
+    TypedValue peer = "rank+1";
+    for (const auto& [key, value] : values) {
+        peer = (key == "to" || key == "from") && value != "any" ? value : peer;
+        if (!keyAppliesTo(op, key)) {
+            RS_ASSIGN(result, setStepKey(result, step, key, std::nullopt));
+        }
+    }
+    for (const auto& [key, value] : Assignments{{"to", peer}, {"from", peer}, {"time", "1 ms"}}) {
+        if (keyAppliesTo(op, key) && !values.contains(key)) {
+            RS_ASSIGN(result, setStepKey(result, step, key, value));
+        }
+    }
+    return op == Op::Barrier ? setStepKey(result, step, "rank", "all") : result;
 }
 
 Result<std::string> setTableKey(const std::string& text, std::string_view name, std::string_view key,
@@ -227,6 +278,30 @@ Result<std::string> removeStep(const std::string& text, StepNumber step) {
         RS_ASSIGN(const TomlValue table, editor.step(step));
         return editor.removeStep(table);
     });
+}
+
+Result<std::string> swapWithNextStep(const std::string& text, StepNumber step) {
+    return edited(text, [&](const Editor& editor) -> Result<Splice> {
+        const std::vector<WrittenStep> steps = editor.writtenSteps();
+        if (step < 1 || step >= std::ssize(steps)) {
+            return cannotEdit();
+        }
+        const WrittenStep& a = steps[step - 1];
+        const WrittenStep& b = steps[step];
+        const auto part = [&](std::size_t first, std::size_t last) {
+            return text.substr(first, last - first);
+        };
+        return Splice{a.first, b.last, part(b.first, b.last) + part(a.last, b.first) + part(a.first, a.last)};
+    });
+}
+
+bool WrittenStep::takes(std::string_view key) const {
+    return !op || keyAppliesTo(*op, key);
+}
+
+Result<std::vector<WrittenStep>> writtenSteps(const std::string& text) {
+    RS_ASSIGN(const std::unique_ptr<TomlDocument> document, TomlDocument::parse(text));
+    return Editor(*document).writtenSteps();
 }
 
 Result<std::string> withOverrides(const LabSource& source) {

@@ -6,12 +6,18 @@
 
 namespace rankscope {
 
-/// A value as a person types it. Whole numbers, true and false are written bare, and the rest in quotes.
+/// A value as a person types it. Whole numbers, true, false and [lists] are written bare, and the rest in
+/// quotes.
 using TypedValue = std::string;
 
 Result<std::string> setTopLevelKey(const std::string& text, std::string_view key, const TypedValue& value);
+
+/// Without a value, removes the key.
 Result<std::string> setStepKey(const std::string& text, StepNumber step, std::string_view key,
-                               const TypedValue& value);
+                               const std::optional<TypedValue>& value);
+
+/// Also drops the keys that `op` does not take, turns `to` into `from` or back, and adds what it needs.
+Result<std::string> setStepOp(const std::string& text, StepNumber step, Op op);
 
 /// `name` is that of a table such as [tuning]. Without a value, removes the key.
 Result<std::string> setTableKey(const std::string& text, std::string_view name, std::string_view key,
@@ -20,6 +26,23 @@ Result<std::string> setTableKey(const std::string& text, std::string_view name, 
 Result<std::string> appendStep(const std::string& text,
                                std::span<const std::pair<std::string, TypedValue>> keys);
 Result<std::string> removeStep(const std::string& text, StepNumber step);
+
+/// Comments stay where they are.
+Result<std::string> swapWithNextStep(const std::string& text, StepNumber step);
+
+struct WrittenStep {
+    std::map<std::string, TypedValue, std::less<>> values;
+    std::optional<Op> op;
+    std::size_t first = 0; ///< it is the bytes [first, last) of the text
+    std::size_t last = 0;
+    TypedValue groupRepeat; ///< empty outside a group
+
+    /// Any key, while the op is wrong.
+    [[nodiscard]] bool takes(std::string_view key) const;
+};
+
+/// The steps as they stand in the text, right or wrong.
+Result<std::vector<WrittenStep>> writtenSteps(const std::string& text);
 
 /// The text that, with no overrides, reads as `source` does.
 Result<std::string> withOverrides(const LabSource& source);

@@ -10,7 +10,8 @@ constexpr std::int64_t kLabFormat = 1;
 
 constexpr auto kTopKeys = std::to_array<std::string_view>(
     {"format", "name", "description", "ranks", "channel", "steps", "params", "types", "tuning", "iterations",
-     "warmup", "grid", "periodic", "verify", "allow", "expect", "network", "faults"});
+     "warmup", "grid", "periodic", "verify", "allow", "expect", "network", "faults", "stops"});
+constexpr auto kStopKeys = std::to_array<std::string_view>({"at", "text"});
 constexpr auto kExpectKeys = std::to_array<std::string_view>({"verdict", "findings"});
 
 /// An error in a flag has no place in the file, so it names the flag.
@@ -37,6 +38,24 @@ Result<ChannelKind> parseChannel(std::string_view name) {
     return equalIgnoringCase(name, "shm") ? ChannelKind::Gm : parseEnum<ChannelKind>(name, "channel");
 }
 
+Result<Stop> asStop(const TomlValue& table) {
+    RS_TRY(table.requireKeys(kStopKeys));
+    const std::optional<TomlValue> at = table.find("at");
+    if (!at) {
+        return table.error("this stop needs 'at'", "Add a filter, like at = \"event == matched\".");
+    }
+    RS_ASSIGN(const SourceText source, at->expression());
+    Result<Filter> filter = Filter::parse(source.text);
+    if (!filter) {
+        Error error = filter.error();
+        error.offset = source.offset ? *source.offset + error.offset.value_or(0) : at->offset();
+        return ErrorValue(error);
+    }
+    Stop stop{*filter};
+    RS_TRY(readKey(table, "text", stop.text, asString));
+    return stop;
+}
+
 class LabReader {
 public:
     LabReader(const TomlValue& root, Lab& lab) : root_(root), lab_(&lab), overrides_(&lab.source.overrides) {}
@@ -60,6 +79,12 @@ public:
         RS_TRY(readSteps(*steps, numbers_, types_, *lab_));
         RS_TRY(checkScript(*lab_));
         RS_TRY(readNetwork(root_.find("network"), numbers_, *lab_));
+        if (const std::optional<TomlValue> stops = root_.find("stops");
+            stops && std::ssize(stops->items()) > limits::kStops) {
+            return stops->error(fmt::format("there are more than the limit of {} stops", limits::kStops),
+                                "Keep those that matter most.");
+        }
+        RS_TRY(readKey(root_, "stops", lab_->stops, asListOf(asStop)));
         return readFaults(root_.find("faults"), numbers_, *lab_);
     }
 
@@ -83,7 +108,8 @@ private:
 
     /// In TOML a key below a [header] belongs to that table, however it is spaced.
     [[nodiscard]] Result<> checkTablesForStrayKeys() const {
-        for (const std::string_view table : {"params", "types", "tuning", "expect", "network", "faults"}) {
+        for (const std::string_view table :
+             {"params", "types", "tuning", "expect", "network", "faults", "stops"}) {
             const std::optional<TomlValue> value = root_.find(table);
             for (const TomlValue& item : value ? value->items() : std::vector<TomlValue>{}) {
                 const std::optional<TomlValue> steps = item.find("steps");

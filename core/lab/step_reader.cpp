@@ -59,10 +59,7 @@ Result<> refuseMpiNames(const TomlValue& step) {
 Result<Op> readOp(const TomlValue& table) {
     RS_ASSIGN(const TomlValue value, required(table, "op", "\"send\""));
     RS_ASSIGN(const std::string written, value.string());
-    const std::string name = lowerCase(written).starts_with("mpi_") ? written.substr(4) : written;
-    RS_ASSIGN(const Op op, equalIgnoringCase(name, "waitall")
-                               ? Op::Wait
-                               : locatedAt(value.offset(), parseEnum<Op>(name, "op")));
+    RS_ASSIGN(const Op op, locatedAt(value.offset(), parseOp(written)));
     for (const KeyRule& rule : kKeyRules) {
         if (const std::optional<TomlValue> misplaced = table.find(rule.key); misplaced && !rule.applies(op)) {
             return badInput(fmt::format("'{}' does not apply to {}", rule.key, nameOf(op)),
@@ -200,6 +197,16 @@ private:
 };
 
 } // namespace
+
+bool keyAppliesTo(Op op, std::string_view key) {
+    const auto* rule = std::ranges::find(kKeyRules, key, &KeyRule::key);
+    return rule == kKeyRules.end() || rule->applies(op);
+}
+
+Result<Op> parseOp(const std::string& written) {
+    const std::string name = lowerCase(written).starts_with("mpi_") ? written.substr(4) : written;
+    return equalIgnoringCase(name, "waitall") ? Op::Wait : parseEnum<Op>(name, "op");
+}
 
 Result<> readSteps(const TomlValue& steps, Numbers& numbers, TypeParser& types, Lab& lab) {
     StepReader reader(numbers, types, lab);

@@ -10,6 +10,12 @@ namespace rankscope {
 /// Fills the lab's steps, groups, types and request names. Its other fields must have been read.
 Result<> readSteps(const TomlValue& steps, Numbers& numbers, TypeParser& types, Lab& lab);
 
+/// Whether a step that does `op` may have the key.
+bool keyAppliesTo(Op op, std::string_view key);
+
+/// Takes MPI's spellings too.
+Result<Op> parseOp(const std::string& written);
+
 /// Reads the `expect` of a step that does `op`.
 Result<Expectation> readExpectation(const TomlValue& table, Op op, const Lab& lab, Numbers& numbers);
 

@@ -145,9 +145,16 @@ Json findingJson(const Finding& finding) {
 }
 
 Json coverageJson(const Coverage& coverage) {
-    return {{"failed", coverage.failed}, {"complete", coverage.complete}, {"systematic", coverage.systematic},
-            {"bound", coverage.bound},   {"random", coverage.random},     {"remark", coverage.remark},
-            {"replay", coverage.replay}};
+    return {{"failed", coverage.failed},
+            {"complete", coverage.complete},
+            {"systematic", coverage.systematic},
+            {"bound", coverage.bound},
+            {"random", coverage.random},
+            {"remark", coverage.remark},
+            {"replay", coverage.replay},
+            {"other_findings", listOf(coverage.sightings, [](const Coverage::Sighting& sighting) {
+                 return Json{{"kind", nameOf(sighting.kind)}, {"replay", sighting.replay}};
+             })}};
 }
 
 Json transferJson(const TransferTime& transfer) {
@@ -222,6 +229,7 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
     json["pending"] = listOf(report.pending, pendingJson);
     json["failures"] = listOf(report.failures, failureJson);
     json["findings"] = listOf(report.findings, findingJson);
+    json["unstruck_faults"] = report.unstruckFaults;
     json["operation_count"] = report.operationCount;
 
     // The operations can be many, so they go out one by one, inside the object's closing brace.

@@ -2,6 +2,8 @@
 
 #include "core/analysis/findings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace rankscope {
@@ -31,8 +33,15 @@ Result<Reasons> findReasons(const std::shared_ptr<const Recording>& recording, s
                             const Filter& filter, std::size_t most) {
     EventReader reader(recording);
     Reasons reasons;
-    const std::optional<RunEnd> end = recording->end();
-    RS_ASSIGN(reasons.findings, end ? end->findings : findIn(reader));
+    if (const std::optional<std::string> field = filter.fieldLackedBy({.detail = event::RequestBegun{}})) {
+        return badInput(
+            fmt::format("requests are picked by their request_begun event, which has no {}", *field),
+            "Pick them by rank, step, source, dest, tag, context, bytes or time.");
+    }
+    if (cursor == recording->eventCount()) {
+        const std::optional<RunEnd> end = recording->end();
+        RS_ASSIGN(reasons.findings, end ? end->findings : findIn(reader));
+    }
 
     RS_ASSIGN(const RunState* const atCursor, reader.stateAt(cursor));
     const RunState state = *atCursor;

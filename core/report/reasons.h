@@ -15,7 +15,7 @@ struct Unmatched {
 };
 
 struct Reasons {
-    std::vector<Finding> findings; ///< of the whole run
+    std::vector<Finding> findings; ///< of the whole run, and so only at its end
     std::int64_t unmatchedCount = 0;
     std::vector<Unmatched> unmatched; ///< waiting receives and unexpected messages, oldest first
     std::int64_t transferCount = 0;

@@ -79,6 +79,14 @@ Result<> addTraces(std::vector<ReportedOperation>& operations, EventReader& read
         });
 }
 
+bool hasStruck(const Fault& fault, const RunState& last) {
+    return std::ranges::any_of(last.ranks, [&](const auto& entry) {
+        return std::ranges::any_of(entry.second.faults, [&](const FaultView& struck) {
+            return struck.fault.faultNumber == fault.number;
+        });
+    });
+}
+
 Result<> addWhatEventsTell(Report& report, const Lab& lab,
                            const std::shared_ptr<const Recording>& recording) {
     EventReader reader(recording);
@@ -94,6 +102,12 @@ Result<> addWhatEventsTell(Report& report, const Lab& lab,
          std::span(report.pending).first(std::min(report.pending.size(), kPendingExplained))) {
         RS_ASSIGN(const RunState* const last, reader.stateAt(recording->eventCount()));
         pending.nearMisses = nearMisses(*last, pending.rank, pending.request);
+    }
+    for (const Fault& fault : lab.faults) {
+        RS_ASSIGN(const RunState* const last, reader.stateAt(recording->eventCount()));
+        if (!hasStruck(fault, *last)) {
+            report.unstruckFaults.push_back(fault.number);
+        }
     }
     RS_ASSIGN(report.findings, findIn(reader));
     return {};

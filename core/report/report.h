@@ -51,6 +51,13 @@ struct Coverage {
     bool failed = false; ///< the report is that of a failing schedule
     std::string remark;  ///< why it is not complete, or what was left out on purpose
     std::string replay;  ///< a command line
+
+    /// An error or warning that only another schedule than the report's has.
+    struct Sighting {
+        FindingKind kind = FindingKind::Deadlock;
+        std::string replay;
+    };
+    std::vector<Sighting> sightings;
 };
 
 struct Timing {
@@ -72,6 +79,7 @@ struct Report {
     std::vector<ReportedPending> pending;
     std::vector<Failure> failures;
     std::vector<Finding> findings;
+    std::vector<std::int64_t> unstruckFaults; ///< their numbers in the lab, from 1; only events tell
     std::optional<Coverage> coverage;
 };
 

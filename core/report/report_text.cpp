@@ -97,6 +97,16 @@ std::string failureTable(const std::vector<Failure>& failures) {
                    });
 }
 
+std::string unstruckLine(const Lab& lab, const Fault& fault) {
+    return fmt::format("the {} on line {}: its step or packet did not come", nameOf(fault.kind),
+                       lineAt(lab.source.text, fault.offset));
+}
+
+std::string sightingLines(const Coverage::Sighting& sighting) {
+    return fmt::format("{} ({}), which fails a run only under --fail-on:\n    {}", nameOf(sighting.kind),
+                       nameOf(severityOf(sighting.kind)), sighting.replay);
+}
+
 std::string coverageText(const Coverage& coverage) {
     std::string tried = counted(coverage.systematic, "schedule") + " systematically";
     tried += coverage.random == 0 ? "" : fmt::format(" and {} at random", coverage.random);
@@ -105,7 +115,9 @@ std::string coverageText(const Coverage& coverage) {
     return fmt::format("\nExplored {} (the bound is {}). {}{}{}\n{}", tried, coverage.bound,
                        coverage.failed ? "The last one fails." : outcome, coverage.remark.empty() ? "" : " ",
                        coverage.remark,
-                       coverage.failed ? fmt::format("To replay it:\n  {}\n", coverage.replay) : "");
+                       coverage.failed ? fmt::format("To replay it:\n  {}\n", coverage.replay) : "") +
+           section("Found under other schedules", coverage.sightings, std::ssize(coverage.sightings),
+                   sightingLines);
 }
 
 std::string transferLines(const TransferTime& transfer) {
@@ -181,6 +193,8 @@ std::string reportText(const Report& report, const Lab& lab, const RunInfo& info
            section("Operations", report.operations, report.operationCount, operationLine) +
            section("Pending", report.pending, std::ssize(report.pending), pendingLine) +
            section("Findings", report.findings, std::ssize(report.findings), findingLine) +
+           section("Faults that never struck", report.unstruckFaults, std::ssize(report.unstruckFaults),
+                   [&](std::int64_t number) { return unstruckLine(lab, lab.faults[number - 1]); }) +
            failureTable(report.failures) + (report.coverage ? coverageText(*report.coverage) : "");
 }
 

@@ -151,12 +151,13 @@ Result<Bytes> ChunkFile::read(const ChunkPlace& place) {
     return content;
 }
 
-Result<> ChunkFile::saveAs(const fs::path& target) {
+Result<> ChunkFile::saveAs(const fs::path& target, Progress* progress) {
     constexpr std::int64_t kPiece = std::int64_t{1} << 20;
     FileReplacement replacement(target);
     std::ofstream out(replacement.draft(), std::ios::binary);
     Bytes piece;
     for (std::int64_t offset = 0, end = size_; out && offset < end; offset += kPiece) {
+        RS_TRY(reach(progress, offset, end));
         piece.resize(std::min(kPiece, end - offset));
         if (!readAt(offset, piece)) {
             return damaged();

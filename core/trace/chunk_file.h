@@ -4,6 +4,7 @@
 
 #include "core/base/bytes.h"
 #include "core/base/files.h"
+#include "core/base/progress.h"
 
 #include <atomic>
 #include <fstream>
@@ -47,7 +48,7 @@ public:
     Result<Bytes> read(const ChunkPlace& place);
 
     /// Copies what has been written so far.
-    Result<> saveAs(const std::filesystem::path& target);
+    Result<> saveAs(const std::filesystem::path& target, Progress* progress);
 
     /// The error for content that makes no sense.
     [[nodiscard]] ErrorValue damaged() const;

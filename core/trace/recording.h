@@ -35,11 +35,40 @@ public:
     /// The batch that holds the event `index`, which is less than eventCount().
     [[nodiscard]] Result<EventBatch> batchAt(std::int64_t index) const;
 
+    /// Calls `visit(index, event, kept bytes)` for the events [first, last). It is the fast way through many,
+    /// and keeps none. If `visit` returns a bool, false ends it.
+    template <class Visit>
+    Result<> scan(std::int64_t first, std::int64_t last, Progress* progress, Visit visit) const {
+        Event event;
+        ByteView kept;
+        for (std::int64_t index = first; index < last;) {
+            RS_TRY(reach(progress, index - first, last - first));
+            const Indexed chunk = lastUpTo(batches_, index).value_or(Indexed{});
+            RS_ASSIGN(const Bytes content, file_->read(chunk.place));
+            ByteView rest(content);
+            const std::int64_t from = index;
+            for (index = chunk.cursor; index < std::min(last, chunk.cursor + chunk.place.events); ++index) {
+                if (!takeRecord(rest, event, kept)) {
+                    return file_->damaged();
+                }
+                if (index >= from && !goesOn(visit, index, event, kept)) {
+                    return {};
+                }
+            }
+            if (index <= from) {
+                return file_->damaged();
+            }
+        }
+        return {};
+    }
+
     /// The cursor of the last snapshot up to `cursor`, and that snapshot. The start of the run is one.
     [[nodiscard]] std::int64_t snapshotCursor(std::int64_t cursor) const;
     [[nodiscard]] Result<RunState> snapshotBefore(std::int64_t cursor) const;
 
-    [[nodiscard]] Result<> saveAs(const std::filesystem::path& path) const { return file_->saveAs(path); }
+    [[nodiscard]] Result<> saveAs(const std::filesystem::path& path, Progress* progress = nullptr) const {
+        return file_->saveAs(path, progress);
+    }
 
     Result<> appendEvents(ByteView records, std::int64_t count);
 
@@ -52,6 +81,16 @@ private:
         std::int64_t cursor = 0; ///< the events before it
         ChunkPlace place;
     };
+
+    template <class Visit>
+    static bool goesOn(Visit& visit, std::int64_t index, const Event& event, ByteView kept) {
+        if constexpr (std::is_void_v<decltype(visit(index, event, kept))>) {
+            visit(index, event, kept);
+            return true;
+        } else {
+            return visit(index, event, kept);
+        }
+    }
 
     void index(const ChunkPlace& place);
     [[nodiscard]] std::optional<Indexed> lastUpTo(const std::vector<Indexed>& chunks,

@@ -45,6 +45,12 @@ public:
 private:
     [[nodiscard]] RequestId requestId() const { return event_->subject.request; }
 
+    void enter(RequestState state) { request_->history.push_back({state, state_->cursor - 1, event_->time}); }
+
+    void onRank(const event::FaultInjected& injected) {
+        rank_->faults.push_back({injected, state_->cursor - 1, event_->time});
+    }
+
     void onRank(const event::StepBegun& begun) {
         rank_->step = event_->subject.step;
         rank_->pass = begun.pass;
@@ -86,13 +92,13 @@ private:
         }
     }
 
-    void onRequest(const event::StateChanged& changed) { request_->history.push_back(changed.to); }
+    void onRequest(const event::StateChanged& changed) { enter(changed.to); }
     void onRequest(const event::ProtocolChosen& chosen) { request_->status.protocol = chosen.protocol; }
     void onRequest(const event::RankBlocked&) { rank_->awaited.insert(requestId()); }
     void onRequest(const event::ReceivePosted&) { rank_->posted.insert(requestId()); }
 
     void onRequest(const event::RequestCompleted& completed) {
-        request_->history.push_back(RequestState::Complete);
+        enter(RequestState::Complete);
         request_->status = completed.status;
         rank_->posted.erase(requestId());
     }

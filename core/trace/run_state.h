@@ -11,10 +11,17 @@
 
 namespace rankscope {
 
+struct StateEntered {
+    RequestState state = RequestState::Created;
+    std::int64_t event = 0; ///< its index
+    std::int64_t time = 0;
+    RS_FIELDS(state, event, time)
+};
+
 struct RequestView {
     StepNumber step = 0;
     event::RequestBegun begun;
-    std::vector<RequestState> history; ///< since `created`, ending with the present state
+    std::vector<StateEntered> history; ///< since `created`, ending with the present state
     Status status;                     ///< its protocol is known from the choice on, the rest at the end
     MessageId message;                 ///< none until a receive has matched
     bool released = false;
@@ -25,7 +32,7 @@ struct RequestView {
     RS_FIELDS(step, begun, history, status, message, released, op, event, time)
 
     [[nodiscard]] RequestState state() const {
-        return history.empty() ? RequestState::Created : history.back();
+        return history.empty() ? RequestState::Created : history.back().state;
     }
 };
 
@@ -62,6 +69,19 @@ struct MessageView {
     [[nodiscard]] bool unmatched() const { return receive.request == 0 && !receive.over; }
 };
 
+struct FaultView {
+    event::FaultInjected fault;
+    std::int64_t event = 0; ///< its index
+    std::int64_t time = 0;
+    RS_FIELDS(fault, event, time)
+
+    [[nodiscard]] bool concerns(Rank peer) const { return fault.peer == kAnySource || fault.peer == peer; }
+    /// Nothing crosses the link any more.
+    [[nodiscard]] bool isForGood() const {
+        return fault.fault == FaultKind::Cut || (fault.fault == FaultKind::Stall && fault.amount == 0);
+    }
+};
+
 struct RankView {
     StepNumber step = 0; ///< the latest begun
     std::int64_t pass = 0;
@@ -75,14 +95,17 @@ struct RankView {
     std::int64_t stepEvent = 0; ///< the index of the event that began it
     std::int64_t barriersLeft = 0;
     bool inBarrier = false;
-    std::set<RequestId> awaited; ///< it is blocked until one of these is complete
+    std::set<RequestId> awaited;   ///< it is blocked until one of these is complete
+    std::vector<FaultView> faults; ///< that have struck
     RS_FIELDS(step, pass, finished, requests, posted, unexpected, channel, op, stepEvent, barriersLeft,
-              inBarrier, awaited)
+              inBarrier, awaited, faults)
+
+    [[nodiscard]] bool blocked() const { return inBarrier || !awaited.empty(); }
 };
 
 struct RunState {
     /// Changes with the fields of any of these views. Snapshots of another version are replayed instead.
-    static constexpr std::uint32_t kVersion = 3;
+    static constexpr std::uint32_t kVersion = 4;
 
     /// So many released requests, and as many finished messages, stay in view.
     static constexpr std::size_t kRetained = 64;

@@ -56,11 +56,12 @@ Result<PacketHeader> decodeHeader(const HeaderBytes& bytes) {
                            ? header.length <= header.bytes - header.offset
                            : bodyFits(header.type, header.length));
     if (!fits) {
-        return failure(fmt::format("a {} packet has impossible sizes: {} B at offset {} of a message of {} B",
-                                   nameOf(header.type), header.length, header.offset, header.bytes));
+        return failure(
+            fmt::format("the {} packet has impossible sizes: {} B at offset {} of a message of {} B",
+                        nameOf(header.type), header.length, header.offset, header.bytes));
     }
     if (loadLittleEndian(std::span(bytes).subspan(sizeof header)) != checksumOf(bytes)) {
-        return failure(fmt::format("the header of a {} packet has a wrong checksum", nameOf(header.type)));
+        return failure(fmt::format("the header of the {} packet has a wrong checksum", nameOf(header.type)));
     }
     return header;
 }

@@ -60,6 +60,8 @@ private slots:
                  {"internal == false", "0124"},
                  {"bytes == 0x1000", "1"},
                  {"request >= 2", "23"},
+                 {"tag not in {1..7, 3, 9}", "12"},
+                 {"time < .0025ms", "01"},
                  {"context == 0", "012"}}) {
             QTest::newRow(text) << found;
         }
@@ -91,6 +93,8 @@ private slots:
                  {"packet > ^EAGER", "cannot be compared"},
                  {"event == ^3", "another of its names"},
                  {"tag in ^7", "Write a set"},
+                 {"rank in {3..^1}", "ends before it begins"},
+                 {"^number == 3", "unknown field"},
                  {"tag in {1..^}", "Give a number"},
                  {"tag == 7 && ^", "expected a field"},
                  {"rank == ^99999999999999999999", "too large"},
@@ -140,6 +144,22 @@ private slots:
                      text.c_str());
             QVERIFY(completeFilter(text).start <= text.size());
         }
+    }
+
+    static void noKindHasAFieldWithTheNameOfACommonOne() {
+        const auto check = [](const event::Detail& detail) {
+            std::ostringstream line;
+            writeEventJson(line, 40, {77, 5, {11, 9, true}, detail});
+            const QJsonObject json = jsonLines(line.str().c_str()).first();
+            QVERIFY2(json["number"] == 41 && json["time"] == 77 && json["rank"] == 5 &&
+                         json["request"] == 11 && json["step"] == 9 && json["internal"] == true,
+                     line.str().c_str());
+        };
+        []<class... Kinds>(const std::variant<Kinds...>&, auto each) {
+            (each(Kinds{}), ...);
+        }(event::Detail(), check);
+        QVERIFY(
+            must(Filter::parse("op == MPI_Ssend")).matches({.detail = event::StepBegun{.op = Op::Ssend}}));
     }
 
     static void everyFieldThatShowPrintsCanBeFilteredOn() {

@@ -121,6 +121,8 @@ private slots:
         for (const auto& [text, bytes] :
              std::initializer_list<std::pair<const char*, std::int64_t>>{{"2.5 Gbit/s", 312'500'000},
                                                                          {"10Gb/s", 1'250'000'000},
+                                                                         {"10Gb", 1'250'000'000},
+                                                                         {"1 gib/s", 1 << 30},
                                                                          {"100 Mbps", 12'500'000},
                                                                          {"1 GB/s", kGiB},
                                                                          {"3 MiB", 3 * kMiB},

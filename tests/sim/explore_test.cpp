@@ -68,7 +68,7 @@ private slots:
 
     static void labWithOneWayToMatchNeedsFewRuns() {
         const std::string ring = "ranks = 8\niterations = 5\nsteps = [{ rank = 'all', op = 'sendrecv', to = "
-                                 "'rank+1', from = 'any', expect.protocol = 'eager' }]";
+                                 "'rank+1', from = 'any' }]";
         const Coverage coverage = explored(ring).exploration.coverage;
         QVERIFY(coverage.complete && coverage.systematic == 3);
     }
@@ -81,6 +81,38 @@ private slots:
         RS_CONTAINS(
             explored(fanIn(2) + "faults = [{ kind = 'cap', bytes = 9 }]").exploration.coverage.remark.c_str(),
             "only sampled");
+    }
+
+    static void whatDependsOnTimingIsFoundFromAnySeed() {
+        for (std::uint64_t seed = 0; seed < 10; ++seed) {
+            const std::string ready = R"(ranks = 3
+                steps = [{ rank = 2, op = "ssend", to = 1 }, { rank = 1, op = "recv", from = 2 }, { rank = 1, op = "recv", from = 0 },
+                         { rank = 0, op = "rsend", to = 1 }])";
+            QVERIFY(explored(ready, {.seed = seed, .report = {{FindingKind::ReadySendUnmatched}}})
+                        .exploration.coverage.failed);
+            const std::string posted = R"(ranks = 2
+                steps = [{ rank = 0, op = "send", to = 1 }, { rank = 1, op = "sleep", time = "25 us" },
+                         { rank = 1, op = "recv", from = 0, expect.unexpected = false }])";
+            QVERIFY(explored(posted, {.seed = seed}).exploration.coverage.failed);
+        }
+    }
+
+    static void errorThatOnlyAnotherScheduleHasIsNamedWithItsReplay() {
+        const Scratch scratch;
+        const QString lab = scratch.write("types.toml", R"(ranks = 3
+            steps = [{ rank = 1, op = "send", to = 0, type = "int" }, { rank = 2, op = "sleep", time = "1 s" },
+                     { rank = 2, op = "send", to = 0, type = "float" },
+                     { rank = 0, op = "recv", from = "any", type = "int" }, { rank = 0, op = "recv", from = "any", type = "float" }])");
+        const Finished found = cli({"explore", lab, "--json"});
+        const QJsonValue other = found.json().value("explore")["other_findings"][0];
+        QVERIFY(found.status == 0 && other["kind"] == "type_mismatch");
+        QProcess shell;
+        shell.start("sh", {"-c", other["replay"].toString()});
+        QVERIFY(shell.waitForFinished());
+        RS_CONTAINS(shell.readAllStandardOutput(), "type_mismatch (error)");
+        const QString junit = scratch.filePath("junit.xml");
+        RS_CONTAINS(cli({"explore", lab, "--fail-on", "error", "--junit", junit}).out, " --fail-on error\n");
+        RS_CONTAINS(contentsOf(junit), R"(<failure type="type_mismatch")");
     }
 
     static void deadlockThatNeedsSomeSendsBufferedAndOthersNotIsFound() {

@@ -142,6 +142,46 @@ private slots:
                  "");
     }
 
+    static void deadlockThatAFaultCausesBlamesTheFault() {
+        for (const char* kind : {"cut", "stall"}) {
+            const Simulated run =
+                simulated(labOf("0 send 1; 1 recv 0; 0 isend 1 tag=1; all barrier; 1 recv 0 tag=2",
+                                QString("faults = [{ kind = '%1', step = 3 }]").arg(kind)));
+            const QString message = run.report.findings.at(0).message.c_str();
+            QVERIFY2(message.startsWith("On rank 0: ") && message.contains("without the fault") &&
+                         !message.contains("Check that"),
+                     qPrintable(message));
+        }
+        const Simulated apart =
+            simulated(labOf("0 recv 1; 1 recv 0; 2 sleep time=0", "faults = [{ kind = 'stall', rank = 2 }]"));
+        RS_CONTAINS(apart.report.findings.at(0).message.c_str(), "Send first on one rank");
+    }
+
+    static void faultThatNeverStrikesIsReported() {
+        const Simulated run = simulated(
+            labOf("0 send 1; 1 recv 0",
+                  "faults = [{ kind = 'cap', bytes = 9 }, { kind = 'kill', packet = 'RNDV_DATA' }]"));
+        QCOMPARE(run.report.unstruckFaults, std::vector<std::int64_t>{2});
+    }
+
+    static void adviceNamesWhatElseHeldATransferUp() {
+        const auto advice = [](const QString& script, const QString& more) {
+            return QString(adviceOn(reasonsFor(labOf(script, more), "tag == 1").transfers.at(0)).c_str());
+        };
+        RS_CONTAINS(advice("0 send 1 tag=1; 1 recv 0 tag=1",
+                           "faults = [{ kind = 'stall', packet = 'EAGER', time = '50 ms' }]"),
+                    "A stall fault");
+        RS_CONTAINS(advice("0 isend 1 count=65536 repeat=19; 0 send 1 tag=1; 1 recv 0 count=65536 repeat=19; "
+                           "1 recv 0 tag=1",
+                           ""),
+                    "1.19 MiB of other messages");
+        RS_CONTAINS(advice("0 send 1 tag=1; 1 recv 0 tag=2", ""), "No receive has matched");
+        const Simulated run = simulated(labOf("0 recv 1"));
+        RS_CONTAINS(errorOf(findReasons(run.recording, 1, must(Filter::parse("protocol == eager")), 10)),
+                    "has no protocol");
+        QVERIFY(must(findReasons(run.recording, 1, {}, 10)).findings.empty());
+    }
+
     static void deadlockIsToldAlikeWithoutEvents() {
         for (const char* script :
              {"all ssend rank+1; 2 sleep time=0; all recv rank-1", "1 recv any; all barrier; 0 send 1",
@@ -192,7 +232,7 @@ private slots:
         }
         QCOMPARE(told, QStringList({"rank 1 waits for tag 7; rank 0 sent tag 8",
                                     "rank 1 waits for tag 7 in context 0; rank 0 sent tag 7 in context 3",
-                                    "rank 1 waits for tag 7 from rank 0; rank 2 sent tag 7",
+                                    "rank 1 waits for tag 7 from rank 0; it was rank 2 that sent tag 7",
                                     "rank 1 waits for rank 0; rank 0 sent tag 7 to rank 2"}));
         QCOMPARE(reasons.unmatchedCount, 5);
         QCOMPARE(std::ranges::find(reasons.unmatched, 4, &Unmatched::step)->nearMisses.at(0).text,

@@ -45,7 +45,7 @@ QString withLead(const QString& lead, const std::string& text) {
 QString sentenceFor(const Event& event) {
     const auto* loaded = event.as<event::IovLoaded>();
     const QString lead = loaded != nullptr
-                             ? IovInspector::tr("Rank %1, load %2.").arg(event.rank).arg(loaded->number)
+                             ? IovInspector::tr("Rank %1, load %2.").arg(event.rank).arg(loaded->loadNumber)
                              : IovInspector::tr("Rank %1.").arg(event.rank);
     return withLead(event.subject.internal ? IovInspector::tr("Rank %1, in the barrier.").arg(event.rank)
                                            : lead,
@@ -83,10 +83,10 @@ void IovInspector::showMoment() {
     QStringList reasons;
     if (const MessageView* message = moment.state.message(moment.selection.message)) {
         if (const auto& load = message->send.load) {
-            reasons << withLead(tr("Send, load %1.").arg(load->number), explainLoad(*load));
+            reasons << withLead(tr("Send, load %1.").arg(load->loadNumber), explainLoad(*load));
         }
         if (const auto& load = message->receive.load) {
-            reasons << withLead(tr("Receive, load %1.").arg(load->number), explainLoad(*load));
+            reasons << withLead(tr("Receive, load %1.").arg(load->loadNumber), explainLoad(*load));
         }
     }
     reasons_->setText(reasons.join("<br>"));

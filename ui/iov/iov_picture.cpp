@@ -193,7 +193,7 @@ private:
         around({0, read}, colour(Ink::Done, 32), {tr("read by rank %1").arg(message_->dest), tr("read")});
         around({read, written}, colour(Ink::Send, 22), {tr("written, still to read"), tr("written")});
         around({written, message_->bytes}, colour(Ink::Line), {tr("still to write")});
-        const qint64 number = half.flow->load ? half.flow->load->number : 0;
+        const qint64 number = half.flow->load ? half.flow->load->loadNumber : 0;
         stretch(current, colour(half.ink(), 55),
                 {tr("rank %1, load %2").arg(half.rank).arg(number), tr("load %1").arg(number)});
     }
@@ -244,7 +244,7 @@ private:
             return;
         }
         const Load& load = half.flow->load->load;
-        const QString number = QString::number(half.flow->load->number);
+        const QString number = QString::number(half.flow->load->loadNumber);
         const QString size = bytesText(load.last - load.first);
         switch (load.target) {
         case LoadTarget::User:

@@ -8,10 +8,10 @@ namespace rankscope::ui {
 /// All of these may be called from any thread.
 struct Services {
     Result<std::unique_ptr<Run>> (*startRun)(const std::shared_ptr<const Lab>&, const RunOptions&) = nullptr;
-    Result<std::int64_t> (*exportPcap)(const std::shared_ptr<const Recording>&,
-                                       const std::filesystem::path&) = nullptr;
+    Result<std::int64_t> (*exportPcap)(const std::shared_ptr<const Recording>&, const std::filesystem::path&,
+                                       Progress*) = nullptr;
     bool (*holdsEvents)(const std::filesystem::path&) = nullptr;
-    Result<std::shared_ptr<const Recording>> (*openEvents)(const std::filesystem::path&) = nullptr;
+    Result<std::shared_ptr<const Recording>> (*openEvents)(const std::filesystem::path&, Progress*) = nullptr;
     Result<std::string> (*loadLabText)(const std::string&) = nullptr;
 };
 

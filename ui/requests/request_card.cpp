@@ -75,9 +75,9 @@ void RequestCard::paintStates(QPainter& painter, const RequestView& request, qre
         bool present = false;
     };
     std::deque<Chip> chips;
-    for (const RequestState state :
-         request.history.empty() ? std::vector{RequestState::Created} : request.history) {
-        chips.push_back({qt(nameOf(state)), Ink::Done});
+    for (const StateEntered& entered :
+         request.history.empty() ? std::vector<StateEntered>(1) : request.history) {
+        chips.push_back({qt(nameOf(entered.state)), Ink::Done});
     }
     chips.back() = {chips.back().text, inkOf(request), true};
     for (const RequestState state : statesAhead(request)) {

@@ -21,7 +21,8 @@ struct Opened {
 
 Result<Opened> read(const Services& services, const QString& name, const Overrides& overrides) {
     if (services.holdsEvents(name.toStdU16String())) {
-        RS_ASSIGN(std::shared_ptr<const Recording> recording, services.openEvents(name.toStdU16String()));
+        RS_ASSIGN(std::shared_ptr<const Recording> recording,
+                  services.openEvents(name.toStdU16String(), nullptr));
         return Opened{recording->info().labText.empty() ? LabSource{} : labSourceOf(recording->info()),
                       recording};
     }
@@ -154,7 +155,7 @@ void FileActions::exportCapture() {
     inBackground(
         this,
         [write = services_.exportPcap, recording = playback_->recording(), path] {
-            return write(recording, path.toStdU16String());
+            return write(recording, path.toStdU16String(), nullptr);
         },
         [this, path](const Result<std::int64_t>& packets) {
             if (packets) {

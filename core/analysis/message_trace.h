@@ -1,0 +1,62 @@
+// What happens to one message's payload over its whole life, and to one byte of it.
+#pragma once
+
+#include "core/trace/event_reader.h"
+
+namespace rankscope {
+
+/// A place that a byte passes through.
+struct Hop {
+    enum class Kind : std::uint8_t {
+        SendEntry,    ///< an entry of the sender's IOV
+        SendSrbuf,    ///< packed there
+        IntoPacket,   ///< packed or copied there
+        Packet,       ///< a packet's payload, or an RDMA operation
+        OutOfPacket,  ///< unpacked or copied from there
+        ReceiveEntry, ///< an entry of the receiver's IOV
+        ReceiveSrbuf,
+        Carried, ///< to the front of the SRBuf
+        Tmp,
+        Discard,
+        Unpacked, ///< copied into the receive buffer
+    };
+
+    Kind kind = Kind::Packet;
+    std::int64_t event = 0;      ///< the index of the one that tells of it
+    std::int64_t loadNumber = 0; ///< if that is a load
+    std::int64_t offset = 0;     ///< of the byte in that place; in an IOV, from the load's first byte
+    PacketType packet = PacketType::Invalid;
+};
+
+struct MessageTrace {
+    /// Each list keeps at most so many, spread evenly over the message.
+    static constexpr std::int64_t kMostMarks = 1024;
+
+    struct Mark {
+        std::int64_t offset = 0; ///< in the stream
+        std::int64_t event = 0;
+    };
+
+    struct Flow {
+        TypeId type = kNoType; ///< none if no receive ever matches
+        std::int64_t count = 0;
+        std::int64_t loadCount = 0;
+        std::vector<Mark> loads;      ///< where they begin
+        std::vector<Mark> shortCalls; ///< where short reads or writes ended
+    };
+
+    MessageId message;
+    std::optional<std::int64_t> followed;
+    Flow send;
+    Flow receive;
+    std::vector<Hop> hops; ///< of the followed byte, in the order of its way
+    bool whole = false;    ///< later events can add nothing
+};
+
+/// Reads from the message's first event to its last, or to the end of the recording. `followed` is a stream
+/// offset.
+Result<MessageTrace> traceMessage(const std::shared_ptr<const Recording>& recording,
+                                  const MessageView& message, std::optional<std::int64_t> followed,
+                                  Progress* progress = nullptr);
+
+} // namespace rankscope

@@ -1,0 +1,227 @@
+#include "core/analysis/scene.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace rankscope {
+namespace {
+
+/// Nothing if the event leaves that as it is.
+std::optional<bool> blockedAfter(const Event& event) {
+    if (const auto* begun = event.as<event::StepBegun>()) {
+        return begun->op == Op::Barrier;
+    }
+    if (event.as<event::RequestReleased>() != nullptr || event.as<event::BarrierLeft>() != nullptr) {
+        return false;
+    }
+    return event.as<event::RankBlocked>() != nullptr ? std::optional(true) : std::nullopt;
+}
+
+Scene::Depth depthChangeBy(const Event& event) {
+    if (const auto* matched = event.as<event::Matched>()) {
+        return matched->unexpected ? Scene::Depth{0, -1} : Scene::Depth{-1, 0};
+    }
+    if (const auto* completed = event.as<event::RequestCompleted>()) {
+        const Status& status = completed->status;
+        const bool unmatched = status.cancelled || status.error == TransferError::PeerLost;
+        return {completed->from == RequestState::Posted && unmatched ? -1 : 0, 0};
+    }
+    if (const auto* decided = event.as<event::CancelDecided>()) {
+        return {0, decided->outcome == CancelOutcome::Removed ? -1 : 0};
+    }
+    return {event.as<event::ReceivePosted>() != nullptr ? 1 : 0,
+            event.as<event::MessageUnexpected>() != nullptr ? 1 : 0};
+}
+
+Scene::Depth larger(Scene::Depth a, Scene::Depth b) {
+    return {std::max(a.posted, b.posted), std::max(a.unexpected, b.unexpected)};
+}
+
+} // namespace
+
+std::size_t Scene::sliceAt(TimeAxis axis, double position) const {
+    const auto after = std::ranges::upper_bound(slices, position, {},
+                                                [axis](const Slice& slice) { return slice.first.on(axis); });
+    return after == slices.begin() ? 0 : after - slices.begin() - 1;
+}
+
+SceneBuilder::SceneBuilder(Rank ranks, const RunState& start, Filter filter, bool internal)
+    : scene_{.first = {start.cursor},
+             .last = {start.cursor},
+             .ranks = ranks,
+             .ranksPerLane = std::max((ranks + Scene::kMostLanes - 1) / Scene::kMostLanes, 1)},
+      filter_(std::move(filter)),
+      internal_(internal),
+      lanes_((ranks + scene_.ranksPerLane - 1) / scene_.ranksPerLane),
+      blocked_(ranks) {
+    Scene::Details& details = scene_.details.emplace();
+    for (const auto& [rank, view] : start.ranks) {
+        if (rank < 0 || rank >= ranks) {
+            continue;
+        }
+        changeDepth(rank, {std::ssize(view.posted), std::ssize(view.unexpected)});
+        if (view.blocked()) {
+            blocked_[rank] = true;
+            ++lanes_[rank / scene_.ranksPerLane].blocked;
+            blockedSpans_[rank] = details.blocked.size();
+            details.blocked.push_back({rank});
+        }
+        for (const auto& [id, request] : view.requests) {
+            if (request.state() != RequestState::Complete && std::ssize(bars_) < Scene::kMostDetailedEvents) {
+                bars_[{rank, id}] = details.bars.size();
+                details.bars.push_back({{rank}, id, request.begun.kind, filter_.text().empty()});
+            }
+        }
+    }
+}
+
+void SceneBuilder::add(const Event& event) {
+    const bool known = event.rank >= 0 && event.rank < scene_.ranks;
+    const bool own = known && !event.subject.internal;
+    const Scene::Depth change = own ? depthChangeBy(event) : Scene::Depth{};
+    const bool deepens = change.posted != 0 || change.unexpected != 0;
+    if (deepens) {
+        changeDepth(event.rank, change);
+    }
+    advance(event.time);
+    if (deepens) {
+        Scene::Slice& slice = scene_.slices.back();
+        const std::size_t lane = event.rank / scene_.ranksPerLane;
+        slice.lanes[lane].peak = larger(slice.lanes[lane].peak, lanes_[lane].depth);
+        slice.peak = larger(slice.peak, depth_);
+    }
+    if (const std::optional<bool> blocked = own ? blockedAfter(event) : std::nullopt) {
+        setBlocked(event.rank, *blocked);
+    }
+    if (!own && !(known && internal_)) {
+        return;
+    }
+    if (const PacketHeader* header = listedPacket(event); header != nullptr && filter_.matches(event)) {
+        ++scene_.slices.back().lanes[event.rank / scene_.ranksPerLane].packets;
+        countPacket(*header);
+    }
+    if (scene_.details) {
+        detail(event, *scene_.details);
+    }
+}
+
+void SceneBuilder::advance(std::int64_t time) {
+    if (scene_.slices.empty()) {
+        scene_.first.time = scene_.last.time = time;
+        std::ranges::for_each(lanes_, [this](Lane& lane) { lane.since = scene_.first; });
+    }
+    // A capture's times may fall.
+    scene_.last = {scene_.last.cursor + 1, std::max(scene_.last.time, time)};
+    if (scene_.last.cursor - scene_.first.cursor > Scene::kMostDetailedEvents) {
+        scene_.details.reset();
+    }
+    if (leftInSlice_-- > 0) {
+        return;
+    }
+    for (std::size_t lane = 0; lane < lanes_.size() && !scene_.slices.empty(); ++lane) {
+        countBlocked(lane);
+    }
+    if (scene_.slices.size() == Scene::kMostSlices) {
+        halveSlices();
+    }
+    leftInSlice_ = eventsPerSlice_ - 1;
+    Scene::Slice& slice = scene_.slices.emplace_back(Scene::Slice{scene_.last, {}, depth_});
+    for (Lane& lane : lanes_) {
+        slice.lanes.push_back({.peak = lane.depth});
+        lane.since = scene_.last;
+    }
+}
+
+void SceneBuilder::halveSlices() {
+    std::vector<Scene::Slice> halved;
+    for (std::size_t index = 0; index < scene_.slices.size(); index += 2) {
+        Scene::Slice& slice = halved.emplace_back(std::move(scene_.slices[index]));
+        const Scene::Slice& next = scene_.slices[index + 1];
+        slice.peak = larger(slice.peak, next.peak);
+        std::ranges::transform(slice.lanes, next.lanes, slice.lanes.begin(),
+                               [](const Scene::Activity& a, const Scene::Activity& b) {
+                                   return Scene::Activity{
+                                       a.packets + b.packets,
+                                       larger(a.peak, b.peak),
+                                       {a.blocked[0] + b.blocked[0], a.blocked[1] + b.blocked[1]}};
+                               });
+    }
+    scene_.slices = std::move(halved);
+    eventsPerSlice_ *= 2;
+}
+
+void SceneBuilder::countBlocked(std::size_t lane) {
+    const Instant since = std::exchange(lanes_[lane].since, scene_.last);
+    for (const TimeAxis axis : {TimeAxis::Logical, TimeAxis::Real}) {
+        scene_.slices.back().lanes[lane].blocked[static_cast<std::size_t>(axis)] +=
+            static_cast<double>(lanes_[lane].blocked) * (scene_.last.on(axis) - since.on(axis));
+    }
+}
+
+void SceneBuilder::setBlocked(Rank rank, bool blocked) {
+    if (blocked_[rank] == blocked) {
+        return;
+    }
+    blocked_[rank] = blocked;
+    countBlocked(rank / scene_.ranksPerLane);
+    lanes_[rank / scene_.ranksPerLane].blocked += blocked ? 1 : -1;
+    if (scene_.details && blocked) {
+        blockedSpans_[rank] = scene_.details->blocked.size();
+        scene_.details->blocked.push_back({rank, scene_.last});
+    } else if (scene_.details) {
+        scene_.details->blocked[blockedSpans_[rank]].to = scene_.last;
+    }
+}
+
+void SceneBuilder::changeDepth(Rank rank, Scene::Depth change) {
+    for (Scene::Depth* depth : {&lanes_[rank / scene_.ranksPerLane].depth, &depth_}) {
+        *depth = larger({depth->posted + change.posted, depth->unexpected + change.unexpected}, {});
+    }
+}
+
+void SceneBuilder::countPacket(const PacketHeader& header) {
+    const bool pulled = header.type == PacketType::RdmaRead;
+    Volume& volume =
+        scene_.traffic[pulled ? Route{header.dest, header.source} : Route{header.source, header.dest}];
+    ++volume.packets;
+    volume.bytes += carriesPayload(header.type) || isRdmaOperation(header.type) ? header.length : 0;
+}
+
+void SceneBuilder::detail(const Event& event, Scene::Details& details) {
+    const bool wanted = filter_.matches(event);
+    const Instant now = scene_.last;
+    const std::pair key(event.rank, event.subject.request);
+    if (const auto* begun = event.as<event::RequestBegun>()) {
+        bars_[key] = details.bars.size();
+        details.bars.push_back({{event.rank, now}, key.second, begun->kind});
+    } else if (const PacketHeader* sent = listedPacket(event)) {
+        details.arrows.push_back({{event.rank, now}, *sent, wanted});
+    } else if (const auto* received = event.as<event::PacketReceived>()) {
+        const auto latestFirst = std::views::reverse(details.arrows);
+        const auto found = std::ranges::find_if(latestFirst, [&](const Scene::Arrow& arrow) {
+            return !arrow.to && arrow.header == received->header;
+        });
+        Scene::Arrow& arrow =
+            found != latestFirst.end()
+                ? *found
+                : details.arrows.emplace_back(Scene::Arrow{{received->header.source}, received->header});
+        arrow.to = now;
+        arrow.wanted = arrow.wanted || wanted;
+    } else if (const auto* loaded = event.as<event::IovLoaded>()) {
+        details.loads.push_back({event.rank, now, loaded->side, wanted});
+    }
+    if (const auto found = bars_.find(key); found != bars_.end()) {
+        Scene::Bar& bar = details.bars[found->second];
+        bar.wanted = bar.wanted || wanted;
+        bar.to = event.as<event::RequestCompleted>() != nullptr ? now : bar.to;
+    }
+}
+
+Scene SceneBuilder::scene() {
+    for (std::size_t lane = 0; lane < lanes_.size() && !scene_.slices.empty(); ++lane) {
+        countBlocked(lane);
+    }
+    return scene_;
+}
+
+} // namespace rankscope

@@ -1,0 +1,140 @@
+// A stretch of a run as charts draw it. Its size is bounded however long the stretch is: it has at most so
+// many slices and lanes, and single requests and packets only while they are few.
+#pragma once
+
+#include "core/filter/filter.h"
+#include "core/trace/run_state.h"
+
+namespace rankscope {
+
+enum class TimeAxis : std::uint8_t {
+    Logical, ///< counts events
+    Real,
+};
+
+struct Instant {
+    std::int64_t cursor = 0; ///< the number of its event
+    std::int64_t time = 0;
+
+    [[nodiscard]] double on(TimeAxis axis) const {
+        return static_cast<double>(axis == TimeAxis::Real ? time : cursor);
+    }
+};
+
+struct Volume {
+    std::int64_t packets = 0;
+    std::int64_t bytes = 0; ///< of payload
+};
+
+struct Scene {
+    static constexpr Rank kMostLanes = 32;
+    static constexpr std::size_t kMostSlices = 1024;
+    static constexpr std::int64_t kMostDetailedEvents = 2000;
+
+    struct Depth {
+        std::int64_t posted = 0;
+        std::int64_t unexpected = 0;
+    };
+
+    /// What the ranks of one lane do in one slice.
+    struct Activity {
+        std::int64_t packets = 0;
+        Depth peak;
+        std::array<double, 2> blocked{}; ///< ranks times duration, on each axis
+    };
+
+    struct Slice {
+        Instant first; ///< of its first event. It lasts until the next slice's.
+        std::vector<Activity> lanes;
+        Depth peak; ///< of all ranks together
+    };
+
+    /// An end is missing if it lies outside the scene, or never comes.
+    struct Span {
+        Rank rank = 0;
+        std::optional<Instant> from;
+        std::optional<Instant> to;
+    };
+
+    /// `wanted`: the filter matches one of its events.
+    struct Bar : Span {
+        RequestId request = 0;
+        RequestKind kind = RequestKind::Send;
+        bool wanted = false;
+    };
+
+    struct Arrow : Span {
+        PacketHeader header;
+        bool wanted = false;
+    };
+
+    struct LoadMark {
+        Rank rank = 0;
+        Instant at;
+        Side side = Side::Send;
+        bool wanted = false;
+    };
+
+    struct Details {
+        std::vector<Bar> bars;
+        std::vector<Span> blocked;
+        std::vector<Arrow> arrows;
+        std::vector<LoadMark> loads;
+    };
+
+    Instant first; ///< the cursor before its first event, and the time of that event
+    Instant last;
+    Rank ranks = 0;
+    Rank ranksPerLane = 1;
+    std::vector<Slice> slices;
+    std::optional<Details> details;
+    std::map<Route, Volume> traffic; ///< of the packets that the filter matches, as in the slices
+
+    /// The index of the last slice that begins at `position` or before, or 0.
+    [[nodiscard]] std::size_t sliceAt(TimeAxis axis, double position) const;
+    [[nodiscard]] Instant endOf(std::size_t slice) const {
+        return slice + 1 < slices.size() ? slices[slice + 1].first : last;
+    }
+};
+
+class SceneBuilder {
+public:
+    /// The events that it is given follow `start`. `internal`: the barrier's packets count too.
+    SceneBuilder(Rank ranks, const RunState& start, Filter filter, bool internal);
+
+    void add(const Event& event);
+    [[nodiscard]] std::int64_t cursor() const { return scene_.last.cursor; }
+
+    /// Of the events so far.
+    Scene scene();
+
+private:
+    struct Lane {
+        Scene::Depth depth;
+        std::int64_t blocked = 0; ///< ranks
+        Instant since;            ///< up to which those have been counted
+    };
+
+    void advance(std::int64_t time);
+    void halveSlices();
+    void countBlocked(std::size_t lane);
+    void setBlocked(Rank rank, bool blocked);
+    void changeDepth(Rank rank, Scene::Depth change);
+    void countPacket(const PacketHeader& header);
+    void detail(const Event& event, Scene::Details& details);
+
+    Scene scene_;
+    Filter filter_;
+    bool internal_;
+    std::int64_t eventsPerSlice_ = 1;
+    std::int64_t leftInSlice_ = 0;
+    std::vector<Lane> lanes_;
+    Scene::Depth depth_;
+    std::vector<bool> blocked_;
+
+    // Indices into the details.
+    std::map<std::pair<Rank, RequestId>, std::size_t> bars_;
+    std::map<Rank, std::size_t> blockedSpans_;
+};
+
+} // namespace rankscope
