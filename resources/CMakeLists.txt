@@ -1,6 +1,6 @@
 # The command line has lessons too, and no Qt, so they become C++ and not a Qt resource.
-set(lessons eager-rendezvous unexpected-queue wildcard-race dense-reloads sparse-srbuf carried-element
-    send-first grid-halo gm-tokens rdma-read-write am-fragments)
+set(lessons eager-rendezvous unexpected-queue wildcard-race send-first dense-reloads sparse-srbuf
+    carried-element truncation short-reads gm-tokens rdma-read-write am-fragments grid-halo)
 
 set(entries "")
 foreach(lesson IN LISTS lessons)

@@ -9,6 +9,7 @@
 #include "core/lab/expectation.h"
 #include "core/lab/fault.h"
 #include "core/lab/network.h"
+#include "core/lab/view.h"
 
 #include <map>
 
@@ -59,10 +60,11 @@ struct LabType {
     TypeProgram program;
 };
 
-/// The window stops a run at the first event that matches, and shows the text.
+/// The window stops a run at the first event that matches, and shows the text and the views.
 struct Stop {
     Filter at;
     std::string text;
+    std::vector<View> show;
 };
 
 /// Names and values, in the order given.

@@ -11,7 +11,7 @@ constexpr std::int64_t kLabFormat = 1;
 constexpr auto kTopKeys = std::to_array<std::string_view>(
     {"format", "name", "description", "ranks", "channel", "steps", "params", "types", "tuning", "iterations",
      "warmup", "grid", "periodic", "verify", "allow", "expect", "network", "faults", "stops"});
-constexpr auto kStopKeys = std::to_array<std::string_view>({"at", "text"});
+constexpr auto kStopKeys = std::to_array<std::string_view>({"at", "text", "show"});
 constexpr auto kExpectKeys = std::to_array<std::string_view>({"verdict", "findings"});
 
 /// An error in a flag has no place in the file, so it names the flag.
@@ -53,6 +53,7 @@ Result<Stop> asStop(const TomlValue& table) {
     }
     Stop stop{*filter};
     RS_TRY(readKey(table, "text", stop.text, asString));
+    RS_TRY(readKey(table, "show", stop.show, asListOf(asChoice<View>("view"))));
     return stop;
 }
 
