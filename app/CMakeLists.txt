@@ -49,6 +49,6 @@ rankscope_layer(app/cli PROGRAM rankscope-cli
 
 if(RANKSCOPE_DESKTOP)
     rankscope_layer(app/desktop PROGRAM rankscope
-        SOURCES main.cpp
+        SOURCES errand.cpp main.cpp
         USES app/front ui)
 endif()

@@ -1,104 +1,68 @@
 // rankscope: the desktop app.
+#include "app/desktop/errand.h"
 #include "app/desktop/services.h"
-#include "app/front/run_flags.h"
-#include "ui/common/theme.h"
-#include "ui/window/main_window.h"
 
 #include <QApplication>
-#include <QScreen>
-#include <QThreadPool>
+#include <QLibraryInfo>
+#include <QRegularExpression>
+#include <QStandardPaths>
+#include <QTemporaryDir>
+#include <QTranslator>
 
 #include <CLI/CLI.hpp>
-
-#include <iostream>
 
 namespace rankscope {
 namespace {
 
-using namespace std::chrono_literals;
-
-struct Arguments {
-    std::optional<std::string> file;
-    bool run = false;
-    std::optional<std::string> screenshot;
-    std::optional<std::int64_t> at;
-    RunRequest request;
+/// The flags that are the window's own, as they are typed.
+struct WindowFlags {
+    std::optional<std::string> at;
+    std::vector<std::string> show;
+    std::optional<std::string> size;
+    std::optional<std::string> theme;
 };
 
-/// Does what the arguments ask of the window, each part when the one before is over.
-class Errand : public QObject {
-public:
-    Errand(ui::MainWindow& window, Arguments arguments) : window_(&window), arguments_(std::move(arguments)) {
-        connect(&window, &ui::MainWindow::failed, this, &Errand::fail);
-        connect(&window.playback(), &ui::Playback::runEnded, this, &Errand::afterRun);
-        if (arguments_.file) {
-            connect(&window.files(), &ui::FileActions::opened, this, &Errand::afterOpening,
-                    Qt::SingleShotConnection);
-            window.files().open(QString::fromStdString(*arguments_.file), arguments_.request.overrides);
-        } else {
-            window.files().newLab(arguments_.request.overrides);
-            QTimer::singleShot(0, this, &Errand::afterOpening);
+template <class Enum>
+Result<Enum> named(std::string_view what, const std::string& name) {
+    const std::optional<Enum> value = enumNamed<Enum>(lowerCase(name));
+    return value ? Result<Enum>(*value) : unknownName(what, name, kNames<Enum>);
+}
+
+Result<QSize> parseSize(const std::string& text) {
+    constexpr int kLeast = 600;
+    constexpr int kMost = 8192;
+    const auto match = QRegularExpression(R"(^(\d{1,5})[xX×](\d{1,5})$)").match(QString::fromStdString(text));
+    const QSize size(match.captured(1).toInt(), match.captured(2).toInt());
+    if (std::min(size.width(), size.height()) < kLeast || std::max(size.width(), size.height()) > kMost) {
+        return badInput("--size cannot be " + inQuotes(text), "Give a width and a height from 600 to 8192, as in 1366x768.");
+    }
+    return size;
+}
+
+Result<> takeViewWishes(const WindowFlags& flags, Wishes& wishes) {
+    for (const std::string& name : flags.show) {
+        RS_ASSIGN(wishes.show.emplace_back(), named<View>("view", name));
+    }
+    if (!flags.at) {
+        return {};
+    }
+    bool isNumber = false;
+    wishes.at = std::int64_t{QString::fromStdString(*flags.at).toLongLong(&isNumber)};
+    if (!isNumber) {
+        RS_ASSIGN(wishes.at, Filter::parse(*flags.at));
+    }
+    return {};
+}
+
+/// Qt's own, and rankscope_LANGUAGE.qm in the folder `translations` beside the program.
+void installTranslations() {
+    for (const auto& [name, folder] : {std::pair("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath)),
+                                       std::pair("rankscope", QApplication::applicationDirPath() + "/translations")}) {
+        if (auto* translator = new QTranslator(qApp); translator->load(QLocale(), name, "_", folder)) {
+            QApplication::installTranslator(translator);
         }
     }
-
-private:
-    /// With nobody watching, an error ends the program.
-    void fail(const Error& error) {
-        if (arguments_.screenshot) {
-            QCoreApplication::exit(complain(error));
-        } else {
-            window_->showError(error);
-        }
-    }
-
-    void afterOpening() {
-        if (arguments_.run) {
-            window_->runs().run();
-        } else {
-            present();
-        }
-    }
-
-    void afterRun(bool ok) {
-        status_ = ok ? 0 : 1;
-        if (const auto& path = arguments_.request.pcap) {
-            if (const Result<std::int64_t> exported = exportPcap(window_->playback().recording(), *path);
-                !exported) {
-                fail(exported.error());
-                return;
-            }
-        }
-        present();
-    }
-
-    void present() {
-        if (const std::optional<std::int64_t> cursor = std::exchange(arguments_.at, std::nullopt)) {
-            window_->playback().seek(*cursor);
-        }
-        if (arguments_.screenshot) {
-            photographWhenStill(*arguments_.screenshot, false);
-        }
-    }
-
-    /// The views fill in the background, and one piece of that work may start another.
-    void photographWhenStill(const std::string& path, bool stillBefore) {
-        const bool still =
-            window_->playback().settled() && QThreadPool::globalInstance()->activeThreadCount() == 0;
-        if (!still || !stillBefore) {
-            QTimer::singleShot(30ms, this, [=, this] { photographWhenStill(path, still); });
-        } else if (window_->grab().save(QString::fromStdString(path))) {
-            QCoreApplication::exit(status_);
-        } else {
-            fail(badInput("cannot write the picture " + printable(path),
-                          "Name a .png file in a folder that exists.")
-                     .value());
-        }
-    }
-
-    ui::MainWindow* window_;
-    Arguments arguments_;
-    int status_ = 0;
-};
+}
 
 Result<> checkDisplay() {
 #ifdef Q_OS_LINUX
@@ -114,30 +78,45 @@ Result<> checkDisplay() {
 Result<int> runWindow(int count, char** words) {
     CLI::App program("Runs labs on an MPI-style point-to-point engine, and shows what it decides.",
                      "rankscope");
-    Arguments arguments;
-    program.add_option("FILE", arguments.file, "A lab, lesson:NAME, a recording or a capture");
-    program.add_flag("--run", arguments.run, "Run the lab at once");
-    program
-        .add_option("--screenshot", arguments.screenshot,
-                    "Save a picture of the window when the run ends, and exit")
-        ->type_name("FILE");
-    program.add_option("--at", arguments.at, "Put the cursor on the event with this number")->type_name("N");
+    Wishes wishes;
+    WindowFlags own;
+    program.add_option("FILE", wishes.file, "A lab, lesson:NAME, a recording or a capture");
+    program.add_flag("--run", wishes.run, "Run the lab at once");
+    program.add_option("--screenshot", wishes.screenshot, "Save a picture of the window when the run ends, and exit")->type_name("FILE");
+    program.add_option("--at", own.at, "Put the cursor on the event with this number, or on the first that matches")->type_name("N|FILTER");
+    program.add_option("--follow", wishes.follow, "Follow this byte of the message at the cursor")->type_name("OFFSET")->check(CLI::NonNegativeNumber);
+    program.add_option("--show", own.show, "Bring these views to the front")->type_name("VIEW,...")->delimiter(',')->allow_extra_args(false);
+    program.add_option("--size", own.size, "The window's size, such as 1366x768")->type_name("WxH");
+    program.add_option("--theme", own.theme, "light or dark")->type_name("NAME");
     const RunFlags flags(program);
     if (const std::optional<int> status = parseCommandLine(program, count, words)) {
         return *status;
     }
-    RS_ASSIGN(arguments.request, flags.request());
-    RS_TRY(checkOutputs(arguments.file.value_or(""), arguments.request));
+    RS_ASSIGN(wishes.request, flags.request());
+    RS_TRY(takeViewWishes(own, wishes));
+    RS_ASSIGN(const QSize size, parseSize(own.size.value_or("1440x900")));
+    RS_ASSIGN(const ui::Look look, named<ui::Look>("theme", own.theme.value_or("light")));
+    RS_TRY(checkOutputs(wishes.file.value_or(""), wishes.request));
     RS_TRY(checkDisplay());
 
     int ownName = 1;
     const QApplication application(ownName, words);
-    ui::applyTheme();
-    ui::MainWindow window(kDesktopServices, arguments.request.options);
-    if (!arguments.screenshot) {
-        window.resize(window.size().boundedTo(window.screen()->availableSize()));
+    QApplication::setApplicationName("rankscope");
+    installTranslations();
+    // A picture is the same for everyone, and leaves nothing behind.
+    const bool photographing = wishes.screenshot.has_value();
+    const auto scratch = photographing ? std::make_unique<QTemporaryDir>() : nullptr;
+    ui::Preferences preferences(scratch ? scratch->path() : QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation));
+    if (own.theme || photographing) {
+        preferences.setValue("look", QString::fromUtf8(nameOf(look)));
     }
-    const Errand errand(window, std::move(arguments));
+    ui::Session session(kDesktopServices, wishes.request.options);
+    session.playback.setHonoursStops(!photographing && !wishes.at);
+    ui::MainWindow window(session, preferences);
+    if (own.size || photographing) {
+        window.resize(size);
+    }
+    const Errand errand(window, std::move(wishes));
     window.show();
     return QApplication::exec();
 }

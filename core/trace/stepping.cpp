@@ -32,14 +32,15 @@ Result<std::optional<std::int64_t>> stepForward(EventReader& reader, std::int64_
     return std::nullopt;
 }
 
-Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, const Stride& stride) {
-    while (--cursor > 0) {
+Result<std::int64_t> stepBack(EventReader& reader, std::int64_t cursor, const Stride& stride,
+                              std::int64_t least) {
+    while (--cursor > least) {
         RS_ASSIGN(const Record* const record, reader.at(cursor - 1));
         if (endsStep(record->event, stride)) {
             return cursor;
         }
     }
-    return 0;
+    return least;
 }
 
 } // namespace rankscope

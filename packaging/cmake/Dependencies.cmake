@@ -21,7 +21,7 @@ if(NOT RdmaCore_FOUND)
 endif()
 
 if(RANKSCOPE_DESKTOP)
-    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent Svg)
 endif()
 if(RANKSCOPE_TESTS)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Test)

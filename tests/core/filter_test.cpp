@@ -61,7 +61,7 @@ private slots:
                  {"bytes == 0x1000", "1"},
                  {"request >= 2", "23"},
                  {"tag not in {1..7, 3, 9}", "12"},
-                 {"time < .0025ms", "01"},
+                 {"time <= .0025ms", "01"},
                  {"context == 0", "012"}}) {
             QTest::newRow(text) << found;
         }

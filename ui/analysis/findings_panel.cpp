@@ -1,12 +1,13 @@
 #include "ui/analysis/findings_panel.h"
 
+#include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
 
 namespace rankscope::ui {
 
 FindingsPanel::FindingsPanel(Playback& playback)
     : LinkedText(playback, "findings", tr("Findings")), playback_(&playback) {
-    connect(&playback, &Playback::phaseChanged, this, &FindingsPanel::showEnd);
+    whileShown(this, [this] { showEnd(); }).on(playback, &Playback::phaseChanged);
 }
 
 void FindingsPanel::showEnd() {
@@ -17,7 +18,7 @@ void FindingsPanel::showEnd() {
         QStringList links;
         std::ranges::transform(events, std::back_inserter(links), linkTo);
         paragraphs << QString("<p><b style='color: %1'>%2</b>&nbsp; %3 %4</p>")
-                          .arg(colour(ink).name(), title, qt(message).toHtmlEscaped(), links.join(", "));
+                          .arg(textColour(ink).name(), title, qt(message).toHtmlEscaped(), links.join(", "));
     };
     if (end) {
         for (const Finding& finding : end->findings) {
@@ -30,11 +31,12 @@ void FindingsPanel::showEnd() {
             add(tr("failure"), Ink::Error, failure);
         }
     }
-    setHtml(paragraphs.join(QString()));
+    if (const QString html = paragraphs.join(QString()); std::exchange(shown_, html) != html) {
+        setHtml(html);
+    }
     setPlaceholderText(
         end ? tr("Nothing was found wrong.")
             : tr("Deadlocks, truncations and failed expectations appear here when the run is over."));
-    emit countChanged(paragraphs.size());
 }
 
 } // namespace rankscope::ui

@@ -11,14 +11,11 @@ class FindingsPanel : public LinkedText {
 public:
     explicit FindingsPanel(Playback& playback);
 
-signals:
-    /// Failures count too.
-    void countChanged(qsizetype count);
-
 private:
     void showEnd();
 
     const Playback* playback_;
+    QString shown_;
 };
 
 } // namespace rankscope::ui

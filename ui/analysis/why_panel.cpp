@@ -1,8 +1,8 @@
 #include "ui/analysis/why_panel.h"
 
 #include "core/analysis/near_misses.h"
+#include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
-#include "ui/model/background.h"
 
 namespace rankscope::ui {
 namespace {
@@ -16,27 +16,12 @@ QString escaped(std::string_view text) {
 WhyPanel::WhyPanel(Playback& playback) : LinkedText(playback, "why", tr("Why")), playback_(&playback) {
     setPlaceholderText(tr("Select a request, a queue's entry or a packet, to see why it has not matched and "
                           "where its time went."));
-    connect(&playback, &Playback::momentChanged, this, &WhyPanel::ask);
-}
-
-void WhyPanel::showEvent(QShowEvent* event) {
-    LinkedText::showEvent(event);
-    ask();
+    whileShown(this, [this] { ask(); }).on(playback, &Playback::momentChanged);
 }
 
 void WhyPanel::ask() {
-    if (working_ || !isVisible() || asked_ == playback_->moment()) {
-        return;
-    }
-    working_ = true;
-    asked_ = playback_->moment();
-    inBackground(
-        this, [recording = playback_->recording(), moment = asked_] { return answer(recording, *moment); },
-        [this](const Result<QString>& html) {
-            working_ = false;
-            setHtml(html ? *html : escaped(describe(html.error())));
-            ask();
-        });
+    job_.ask(jobOf([recording = playback_->recording(), moment = playback_->moment()](Progress*) { return answer(recording, *moment); },
+                   [this](const Result<QString>& html) { setHtml(html ? *html : escaped(describe(html.error()))); }));
 }
 
 Result<QString> WhyPanel::answer(const std::shared_ptr<const Recording>& recording, const Moment& moment) {

@@ -3,6 +3,7 @@
 
 #include "core/analysis/transfer_time.h"
 #include "ui/analysis/linked_text.h"
+#include "ui/model/background.h"
 
 namespace rankscope::ui {
 
@@ -12,9 +13,6 @@ class WhyPanel : public LinkedText {
 public:
     explicit WhyPanel(Playback& playback);
 
-protected:
-    void showEvent(QShowEvent* event) override;
-
 private:
     /// A transfer can span much of a recording, so this works in the background, and only while it is seen.
     void ask();
@@ -23,8 +21,7 @@ private:
     static QString whySlow(const TransferTime& transfer, bool simulated);
 
     Playback* playback_;
-    std::shared_ptr<const Moment> asked_;
-    bool working_ = false;
+    LatestJob job_;
 };
 
 } // namespace rankscope::ui

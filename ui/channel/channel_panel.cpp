@@ -1,6 +1,7 @@
 #include "ui/channel/channel_panel.h"
 
 #include "core/report/report_text.h"
+#include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
 
 #include <QPainter>
@@ -40,15 +41,13 @@ std::vector<std::pair<Rank, Rank>> endsToShow(const Moment& moment) {
 
 } // namespace
 
-ChannelPanel::ChannelPanel(const Playback& playback) : playback_(&playback) {
-    setObjectName("channelView");
-    setAccessibleName(tr("Channel"));
-    connect(&playback, &Playback::momentChanged, this, &ChannelPanel::collect);
+ChannelPanel::ChannelPanel(Session& session) : Chart(session, "channelView", tr("Channel")) {
+    whileShown(this, [this] { collect(); }).on(session.playback, &Playback::momentChanged);
 }
 
 void ChannelPanel::collect() {
     cards_.clear();
-    const RunInfo* info = playback_->recording() ? &playback_->recording()->info() : nullptr;
+    const RunInfo* info = playback().recording() ? &playback().recording()->info() : nullptr;
     const std::optional<ChannelKind> channel =
         info != nullptr ? enumNamed<ChannelKind>(info->channel) : std::nullopt;
     QStringList words;
@@ -56,9 +55,8 @@ void ChannelPanel::collect() {
         heading_ = tr("%1 over %2").arg(qt(info->channel), qt(describeLink(*info)));
         const std::int64_t sendTokens =
             info->tuning.contains("send_tokens") ? qt(info->tuning.at("send_tokens")).toLongLong() : 0;
-        const Moment& moment = *playback_->moment();
-        for (const auto& [rank, peer] : endsToShow(moment)) {
-            const ChannelState& state = moment.state.ranks.at(rank).channel;
+        for (const auto& [rank, peer] : endsToShow(moment())) {
+            const ChannelState& state = moment().state.ranks.at(rank).channel;
             const ConnectionChange standing = state.connections.at(peer).state;
             const QString title = tr("Rank %1, with rank %2").arg(rank).arg(peer);
             cards_.push_back(
@@ -80,16 +78,13 @@ int ChannelPanel::cardHeight() const {
     return cards_.empty() ? 0 : static_cast<int>(cards_.front().gauges.size() + 1) * rowHeight() + 6;
 }
 
-void ChannelPanel::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    painter.fillRect(rect(), colour(Ink::Panel));
+void ChannelPanel::draw(QPainter& painter) {
     if (cards_.empty()) {
         drawPlaceholder(
             painter, rect(),
             tr("Each connection appears here when it is first used, with its queues and tokens."));
         return;
     }
-    painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(textFont(-1));
     painter.setPen(colour(Ink::Muted));
     painter.drawText(QRectF(kMargin, 3, width(), rowHeight()), Qt::AlignVCenter, heading_);
@@ -101,7 +96,7 @@ void ChannelPanel::paintEvent(QPaintEvent* /*event*/) {
     }
 }
 
-void ChannelPanel::paintCard(QPainter& painter, const QRectF& box, const Card& card) const {
+void ChannelPanel::paintCard(QPainter& painter, const QRectF& box, const Card& card) {
     QRectF row(box.left(), box.top(), box.width(), rowHeight());
     painter.setFont(textFont(0, QFont::DemiBold));
     painter.setPen(colour(Ink::Text));
@@ -112,6 +107,7 @@ void ChannelPanel::paintCard(QPainter& painter, const QRectF& box, const Card& c
         row.translate(0, rowHeight());
         painter.setPen(colour(Ink::Muted));
         painter.drawText(row, Qt::AlignVCenter, gauge.label);
+        addSpot({row, gauge.label + ": " + gauge.text + '\n' + gauge.meaning});
         const QRectF bar = row.adjusted(labelWidth, 1.5, 0, -1.5);
         if (gauge.share) {
             painter.setPen(Qt::NoPen);
@@ -121,7 +117,7 @@ void ChannelPanel::paintCard(QPainter& painter, const QRectF& box, const Card& c
             painter.drawRoundedRect(QRectF(bar.topLeft(), QSizeF(bar.width() * *gauge.share, bar.height())),
                                     3, 3);
         }
-        painter.setPen(colour(gauge.ink == Ink::Cursor ? Ink::Cursor : Ink::Text));
+        painter.setPen(textColour(gauge.ink == Ink::Cursor ? Ink::Cursor : Ink::Text));
         painter.drawText(
             bar.adjusted(5, 0, 0, 0), Qt::AlignVCenter,
             painter.fontMetrics().elidedText(gauge.text, Qt::ElideRight, qFloor(bar.width()) - 6));

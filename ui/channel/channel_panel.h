@@ -3,20 +3,15 @@
 #pragma once
 
 #include "ui/channel/gauges.h"
-#include "ui/model/playback.h"
-
-#include <QWidget>
+#include "ui/charts/chart.h"
 
 namespace rankscope::ui {
 
-class ChannelPanel : public QWidget {
+class ChannelPanel : public Chart {
     Q_OBJECT
 
 public:
-    explicit ChannelPanel(const Playback& playback);
-
-protected:
-    void paintEvent(QPaintEvent* event) override;
+    explicit ChannelPanel(Session& session);
 
 private:
     struct Card {
@@ -25,11 +20,11 @@ private:
     };
 
     void collect();
+    void draw(QPainter& painter) override;
     [[nodiscard]] int rowHeight() const { return fontMetrics().height() + 4; }
     [[nodiscard]] int cardHeight() const;
-    void paintCard(QPainter& painter, const QRectF& box, const Card& card) const;
+    void paintCard(QPainter& painter, const QRectF& box, const Card& card);
 
-    const Playback* playback_;
     QString heading_;
     std::vector<Card> cards_;
 };

@@ -4,6 +4,7 @@
 #include "ui/common/widgets.h"
 
 #include <QCoreApplication>
+#include <QHash>
 
 namespace rankscope::ui {
 namespace {
@@ -45,6 +46,26 @@ public:
                 waiting(),
                 regions(tr("Eager regions"), false),
                 regions(tr("RDMA regions"), true)};
+    }
+
+    [[nodiscard]] static QString meaningOf(const QString& label) {
+        return QHash<QString, QString>{
+            {tr("Writing"), tr("The packet whose payload is going into the socket.")},
+            {tr("Reading"), tr("The packet whose payload is coming out of the socket.")},
+            {tr("Send queue"), tr("Packets that wait for their turn on this connection.")},
+            {tr("Waits"), tr("What keeps the next packet from going.")},
+            {tr("Send tokens"), tr("How many more packets this rank may have under way, to all peers.")},
+            {tr("Peer's tokens"), tr("How many more packets the peer has room for.")},
+            {tr("Credits"), tr("How many more packets the peer has receive buffers for.")},
+            {tr("Tokens owed"), tr("Packets that this rank has taken in, and not yet told the peer of.")},
+            {tr("Active send"), tr("The message that is going out in fragments.")},
+            {tr("Active receive"), tr("The message that is coming in in fragments.")},
+            {tr("Its IOV"), tr("Where the latest fragment left the receiver's IOV.")},
+            {tr("Work requests"), tr("Operations that have been given to the card, and are not finished.")},
+            {tr("Completions"), tr("Operations that the card has finished, by kind.")},
+            {tr("Eager regions"), tr("Memory that is registered with the card for packets.")},
+            {tr("RDMA regions"), tr("Users' buffers and SRBufs that are registered with the card.")}}
+            .value(label);
     }
 
 private:
@@ -156,12 +177,17 @@ private:
 std::vector<Gauge> gaugesFor(ChannelKind channel, std::int64_t sendTokens, const ChannelState& state,
                              Rank peer) {
     const Gauges gauges(state, peer);
+    std::vector<Gauge> rows;
     switch (channel) {
-    case ChannelKind::Ib: return gauges.ib();
-    case ChannelKind::Gm: return gauges.gm(sendTokens);
-    case ChannelKind::Am: return gauges.am();
-    default: return gauges.socket();
+    case ChannelKind::Ib: rows = gauges.ib(); break;
+    case ChannelKind::Gm: rows = gauges.gm(sendTokens); break;
+    case ChannelKind::Am: rows = gauges.am(); break;
+    default: rows = gauges.socket();
     }
+    for (Gauge& gauge : rows) {
+        gauge.meaning = Gauges::meaningOf(gauge.label);
+    }
+    return rows;
 }
 
 } // namespace rankscope::ui

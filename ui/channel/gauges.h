@@ -12,6 +12,7 @@ struct Gauge {
     QString text;
     std::optional<double> share; ///< how full its bar is; nothing if it has none
     Ink ink = Ink::Send;
+    QString meaning;
 };
 
 /// For one rank's connection with `peer`, which must be one of those in `state`.

@@ -1,5 +1,7 @@
 #include "ui/channel/wire_panel.h"
 
+#include "ui/common/menus.h"
+#include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
 
 #include <QHBoxLayout>
@@ -67,10 +69,11 @@ WirePanel::WirePanel(Playback& playback)
     layout->addWidget(controls_);
     layout->addWidget(note_);
 
-    connect(&playback, &Playback::momentChanged, this, [this] {
+    addItemMenu(*list_, playback);
+    whileShown(this, [this] {
         refill(*list_, [this] { listLinks(); });
         updateControls();
-    });
+    }).on(playback, &Playback::momentChanged);
     connect(list_, &QTreeWidget::itemSelectionChanged, this, [this] {
         if (const auto index = static_cast<std::size_t>(list_->currentIndex().row()); index < rows_.size()) {
             source_->setValue(rows_[index].source);
@@ -102,8 +105,11 @@ void WirePanel::listLinks() {
         const QString name = QString("%1 → %2").arg(between.source).arg(between.dest);
         auto* item = new QTreeWidgetItem(list_, {link.held ? tr("%1, held").arg(name) : name,
                                                  QString::number(link.packets.size()), packetsText(link)});
-        item->setForeground(0, colour(link.held ? Ink::Cursor : Ink::Text));
+        item->setForeground(0, textColour(link.held ? Ink::Cursor : Ink::Text));
         item->setToolTip(2, item->text(2));
+        for (const int column : {0, 1, 2}) {
+            item->setData(column, kFilterRole, QString("source == %1 && dest == %2").arg(between.source).arg(between.dest));
+        }
         rows_.push_back(between);
         if (between == route()) {
             list_->setCurrentItem(item);

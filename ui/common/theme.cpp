@@ -12,11 +12,22 @@ namespace {
 
 using Inks = std::array<QColor, kNames<Ink>.size()>;
 
-Inks readInks() {
+struct Theme {
+    Appearance appearance;
+    Inks inks;
+};
+
+Theme& theme() {
+    static Theme current;
+    return current;
+}
+
+Inks readInks(Look look) {
     const QSettings file(":/rankscope/theme.ini", QSettings::IniFormat);
     Inks inks;
     for (std::size_t index = 0; index < inks.size(); ++index) {
-        inks[index] = QColor(file.value("colours/" + QString::fromUtf8(kNames<Ink>[index])).toString());
+        const QString key = QString::fromUtf8(nameOf(look)) + '/' + QString::fromUtf8(kNames<Ink>[index]);
+        inks[index] = QColor(file.value(key).toString());
     }
     return inks;
 }
@@ -37,11 +48,24 @@ QString styleSheet() {
 } // namespace
 
 QColor colour(Ink ink, int percent) {
-    static const Inks kInks = readInks();
-    const QColor over = kInks[static_cast<std::size_t>(ink)];
-    const QColor under = kInks[static_cast<std::size_t>(Ink::Panel)];
+    const QColor over = theme().inks[static_cast<std::size_t>(ink)];
+    const QColor under = theme().inks[static_cast<std::size_t>(Ink::Panel)];
     const auto mix = [percent](int a, int b) { return (a * percent + b * (100 - percent)) / 100; };
     return {mix(over.red(), under.red()), mix(over.green(), under.green()), mix(over.blue(), under.blue())};
+}
+
+QColor textColour(Ink ink) {
+    if (theme().appearance.look == Look::Dark) {
+        return colour(ink);
+    }
+    const bool bright = ink == Ink::Done || ink == Ink::Cursor;
+    return colour(ink).darker(ink == Ink::Receive ? 155 : 100 + 22 * static_cast<int>(bright));
+}
+
+QColor veil(Ink ink, int percent) {
+    QColor tone = colour(ink);
+    tone.setAlpha(percent * 255 / 100);
+    return tone;
 }
 
 Ink inkOf(PacketType type) {
@@ -69,9 +93,19 @@ QByteArray resource(const QString& name) {
     return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
-void applyTheme() {
+Appearance currentAppearance() {
+    return theme().appearance;
+}
+
+void applyTheme(const Appearance& appearance) {
+    const QFont font = textFont(appearance.textSize - theme().appearance.textSize);
+    theme() = {appearance, readInks(appearance.look)};
+    qApp->setStyleSheet({});
     QApplication::setStyle("Fusion");
+    QApplication::setFont(font);
     QPalette palette(colour(Ink::Panel), colour(Ink::Panel));
+    palette.setColor(QPalette::Base, colour(Ink::Panel));
+    palette.setColor(QPalette::PlaceholderText, colour(Ink::Muted, 80));
     for (const QPalette::ColorRole role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
         palette.setColor(role, colour(Ink::Text));
         palette.setColor(QPalette::Disabled, role, colour(Ink::Muted, 55));

@@ -2,8 +2,12 @@
 
 #include <QHeaderView>
 #include <QPainter>
+#include <QPushButton>
+#include <QRegularExpression>
 #include <QScrollArea>
 #include <QScrollBar>
+#include <QTextBlock>
+#include <QTextCursor>
 #include <QTreeWidget>
 
 namespace rankscope::ui {
@@ -14,13 +18,46 @@ QLabel* makeLabel(const QString& role, const QString& text) {
     label->setTextFormat(Qt::PlainText);
     label->setWordWrap(true);
     label->setText(text);
+    if (role == "title" || role == "heading") {
+        label->setFont(textFont(role == "title" ? 3 : -1, QFont::DemiBold));
+    }
     // One long word must not widen its panel.
     label->setMinimumWidth(1);
     return label;
 }
 
 QString plainToolTip(const QString& text) {
-    return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped() + "</qt>";
+    return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+QString htmlOfMarkdown(std::string_view markdown) {
+    QTextDocument document;
+    document.setDefaultFont(textFont());
+    document.setMarkdown(qt(markdown), QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectCommonMark) |
+                                           QTextDocument::MarkdownNoHTML);
+    for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
+        QTextBlockFormat format = block.blockFormat();
+        format.setLineHeight(120, QTextBlockFormat::ProportionalHeight);
+        if (format.hasProperty(QTextFormat::BlockQuoteLevel)) {
+            format.setBackground(colour(Ink::Done, 12));
+            format.setLeftMargin(0);
+            format.setRightMargin(0);
+        }
+        QTextCursor(block).setBlockFormat(format);
+    }
+    // A picture would be read from any file that a lab names.
+    return document.toHtml().remove(QRegularExpression("<img [^>]*>"));
+}
+
+QString menuText(QString text) {
+    return text.replace('&', "&&");
+}
+
+QPushButton* makeButton(const QString& name, const QString& text, const std::function<void()>& act) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    QObject::connect(button, &QPushButton::clicked, button, act);
+    return button;
 }
 
 QTreeWidget* makeList(const QString& name, const QStringList& titles, int stretching) {
@@ -49,6 +86,7 @@ QWidget* scrolling(QWidget* content) {
     if (content->objectName().isEmpty()) {
         content->setObjectName("page");
     }
+    area->setFocusPolicy(Qt::NoFocus);
     area->setWidget(content);
     area->setWidgetResizable(true);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -64,6 +102,10 @@ void drawFitting(QPainter& painter, const QRectF& box, const QStringList& choice
     }
 }
 
+void drawElided(QPainter& painter, const QRectF& box, const QString& text) {
+    painter.drawText(box, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideRight, qFloor(box.width())));
+}
+
 qreal chipWidth(const QPainter& painter, const QString& text) {
     return painter.fontMetrics().horizontalAdvance(text) + 16;
 }
@@ -74,7 +116,7 @@ qreal drawChip(QPainter& painter, QPointF at, const QString& text, Ink ink, bool
     painter.setPen(colour(ink));
     painter.setBrush(colour(ink, filled ? 100 : 8));
     painter.drawRoundedRect(box, height / 2, height / 2);
-    painter.setPen(filled ? colour(Ink::Panel) : colour(ink).darker(115));
+    painter.setPen(filled ? colour(Ink::Panel) : textColour(ink));
     painter.drawText(box, Qt::AlignCenter, text);
     return box.width();
 }
@@ -91,6 +133,7 @@ void drawArrow(QPainter& painter, const QLineF& line, const QColor& tone, qreal 
 }
 
 void drawPlaceholder(QPainter& painter, const QRectF& box, const QString& text) {
+    painter.setFont(textFont());
     painter.setPen(colour(Ink::Muted));
     painter.drawText(box.adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, text);
 }

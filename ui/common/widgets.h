@@ -6,6 +6,7 @@
 #include <QLabel>
 
 class QPainter;
+class QPushButton;
 class QTreeWidget;
 
 namespace rankscope::ui {
@@ -25,6 +26,14 @@ QLabel* makeLabel(const QString& role, const QString& text = {});
 /// Qt takes a tool tip for HTML whenever it looks like it.
 QString plainToolTip(const QString& text);
 
+/// HTML in the text stays text. A quotation is tinted, as a lesson's "Try it".
+QString htmlOfMarkdown(std::string_view markdown);
+
+/// Users' text for a menu or a button, where & would mark a key.
+QString menuText(QString text);
+
+QPushButton* makeButton(const QString& name, const QString& text, const std::function<void()>& act);
+
 /// A flat list with these column titles. The column `stretching` takes the spare width.
 QTreeWidget* makeList(const QString& name, const QStringList& titles, int stretching);
 
@@ -37,6 +46,8 @@ QWidget* scrolling(QWidget* content);
 /// Draws the first of `choices` that fits in `box`, and nothing if none does.
 void drawFitting(QPainter& painter, const QRectF& box, const QStringList& choices,
                  Qt::Alignment alignment = Qt::AlignCenter);
+
+void drawElided(QPainter& painter, const QRectF& box, const QString& text);
 
 /// A rounded label with its left edge's middle at `at`. Returns its width.
 qreal drawChip(QPainter& painter, QPointF at, const QString& text, Ink ink, bool filled = false);

@@ -34,39 +34,53 @@ BreakpointsPanel::BreakpointsPanel(Playback& playback) : playback_(&playback), l
             [=](const QString& problem) { note->setText(problem.isEmpty() ? advice : problem); });
     connect(edit, &QLineEdit::returnPressed, this, [this, edit] {
         if (const std::optional<Filter> filter = edit->filter(); filter && !filter->text().empty()) {
-            add(*filter);
+            playback_->addBreakpoint(*filter);
             edit->clear();
         }
     });
     const auto removeCurrent = [this] {
-        delete list_->currentItem();
-        apply();
+        std::vector<Breakpoint> all = playback_->breakpoints();
+        if (list_->currentRow() >= 0) {
+            all.erase(all.begin() + list_->currentRow());
+            playback_->setBreakpoints(std::move(all));
+        }
     };
     connect(remove, &QPushButton::clicked, this, removeCurrent);
     new QShortcut(QKeySequence::Delete, list_, removeCurrent, Qt::WidgetShortcut);
     connect(list_, &QListWidget::currentRowChanged, remove,
             [remove](int row) { remove->setEnabled(row >= 0); });
-    connect(list_, &QListWidget::itemChanged, this, &BreakpointsPanel::apply);
+    connect(list_, &QListWidget::itemChanged, this, &BreakpointsPanel::takeChecks);
+    connect(&playback, &Playback::breakpointsChanged, this, &BreakpointsPanel::list);
+    list();
 }
 
-void BreakpointsPanel::add(const Filter& filter) {
-    const QString text = qt(filter.text()).trimmed();
-    const QList<QListWidgetItem*> same = list_->findItems(text, Qt::MatchExactly);
-    QListWidgetItem* item = same.isEmpty() ? new QListWidgetItem(text, list_) : same.first();
-    item->setCheckState(Qt::Checked);
-    list_->setCurrentItem(item);
-}
-
-void BreakpointsPanel::apply() {
-    std::vector<Filter> filters;
-    for (int row = 0; row < list_->count(); ++row) {
-        if (list_->item(row)->checkState() == Qt::Checked) {
-            // Only a right filter gets into the list.
-            filters.push_back(Filter::parse(list_->item(row)->text().toStdString()).value_or(Filter()));
+void BreakpointsPanel::list() {
+    const std::vector<Breakpoint>& all = playback_->breakpoints();
+    const bool grown = std::ssize(all) > list_->count();
+    {
+        const QSignalBlocker blocker(list_);
+        while (list_->count() < std::ssize(all)) {
+            list_->addItem(QString());
+        }
+        for (int row = 0; row < std::ssize(all); ++row) {
+            list_->item(row)->setText(qt(all[row].filter.text()).trimmed());
+            list_->item(row)->setCheckState(all[row].on ? Qt::Checked : Qt::Unchecked);
         }
     }
-    playback_->setBreakpoint(Filter::anyOf(filters));
-    emit countChanged(std::ssize(filters));
+    while (list_->count() > std::ssize(all)) {
+        delete list_->item(list_->count() - 1);
+    }
+    if (grown) {
+        list_->setCurrentRow(list_->count() - 1);
+    }
+}
+
+void BreakpointsPanel::takeChecks() {
+    std::vector<Breakpoint> all = playback_->breakpoints();
+    for (int row = 0; row < list_->count(); ++row) {
+        all[row].on = list_->item(row)->checkState() == Qt::Checked;
+    }
+    playback_->setBreakpoints(std::move(all));
 }
 
 } // namespace rankscope::ui

@@ -15,14 +15,9 @@ class BreakpointsPanel : public QWidget {
 public:
     explicit BreakpointsPanel(Playback& playback);
 
-    void add(const Filter& filter);
-
-signals:
-    /// Of those that are on.
-    void countChanged(qsizetype count);
-
 private:
-    void apply();
+    void list();
+    void takeChecks();
 
     Playback* playback_;
     QListWidget* list_;

@@ -1,54 +1,65 @@
 #include "ui/filter/filter_bar.h"
 
 #include "ui/common/widgets.h"
-#include "ui/filter/filter_edit.h"
-
-#include <QLabel>
-#include <QShortcut>
-#include <QVBoxLayout>
 
 namespace rankscope::ui {
 
-FilterBar::FilterBar(Playback& playback) {
+FilterBar::FilterBar(Playback& playback, QWidget& window)
+    : FilterEdit("filter"), playback_(&playback), problem_(makeLabel("filterProblem")) {
     using namespace std::chrono_literals;
-    auto* edit = new FilterEdit("filter");
-    edit->setAccessibleName(tr("Filter"));
-    edit->setPlaceholderText(tr("Filter, such as packet == EAGER && bytes > 4 KiB"));
-    QLabel* problem = makeLabel("filterProblem");
-    problem->hide();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 2, 8, 4);
-    layout->setSpacing(2);
-    layout->addWidget(problem);
-    layout->addWidget(edit);
+    setAccessibleName(tr("Filter"));
+    setPlaceholderText(tr("Filter, such as tag == 7 && bytes > 4 KiB"));
+    setToolTip(tr("Shows only the packets and events that match. Fields and values are offered as you type."));
+    problem_->setParent(&window);
+    problem_->hide();
 
-    auto* pause = new QTimer(this);
-    pause->setSingleShot(true);
-    pause->setInterval(300ms);
     // The text is wrong for most of the time that it is typed, so a problem waits for a pause.
-    const auto apply = [=, &playback] {
-        pause->stop();
-        problem->setVisible(!edit->filter());
-        if (const std::optional<Filter> filter = edit->filter()) {
-            playback.setFilter(*filter);
-        }
-    };
-    connect(pause, &QTimer::timeout, this, apply);
-    connect(edit, &QLineEdit::returnPressed, this, apply);
-    connect(edit, &FilterEdit::problemChanged, this, [=](const QString& text) {
-        problem->setText(text);
-        pause->start();
+    pause_.setSingleShot(true);
+    pause_.setInterval(300ms);
+    connect(&pause_, &QTimer::timeout, this, &FilterBar::apply);
+    connect(this, &QLineEdit::returnPressed, this, &FilterBar::apply);
+    connect(this, &FilterEdit::problemChanged, this, [this](const QString& problem) {
+        problem_->setText(problem);
+        problem_->hide();
+        pause_.start();
     });
-    connect(&playback, &Playback::listingChanged, this, [edit, &playback] {
-        if (const QString text = qt(playback.filter().text());
-            edit->filter() && qt(edit->filter()->text()) != text) {
-            edit->setText(text);
+    connect(&playback, &Playback::listingChanged, this, [this] {
+        if (const QString applied = qt(playback_->filter().text()); applied != text()) {
+            setText(applied);
         }
     });
-    new QShortcut(QKeySequence::Find, this, [edit] {
-        edit->setFocus();
-        edit->selectAll();
-    });
+}
+
+void FilterBar::apply() {
+    pause_.stop();
+    if (const std::optional<Filter> right = filter()) {
+        playback_->setFilter(*right);
+    } else {
+        placeProblem();
+        problem_->show();
+        problem_->raise();
+    }
+}
+
+void FilterBar::placeProblem() {
+    const int wide = std::max(width(), fontMetrics().horizontalAdvance('0') * 50);
+    const QPoint corner = mapTo(problem_->parentWidget(), rect().bottomRight());
+    problem_->setGeometry(std::max(corner.x() - wide, 0), corner.y() + 3, wide, problem_->heightForWidth(wide));
+}
+
+void FilterBar::hideEvent(QHideEvent* event) {
+    FilterEdit::hideEvent(event);
+    problem_->hide();
+}
+
+void FilterBar::moveEvent(QMoveEvent* event) {
+    FilterEdit::moveEvent(event);
+    placeProblem();
+}
+
+void FilterBar::resizeEvent(QResizeEvent* event) {
+    FilterEdit::resizeEvent(event);
+    placeProblem();
 }
 
 } // namespace rankscope::ui

@@ -1,17 +1,32 @@
-// The filter of the lists, with what is wrong with it underneath. A right one applies as it is typed.
+// The filter of the lists and charts. A right one applies as it is typed, and what is wrong with one is said in
+// a note that lies over `window`, below the field.
 #pragma once
 
+#include "ui/filter/filter_edit.h"
 #include "ui/model/playback.h"
 
-#include <QWidget>
+class QLabel;
 
 namespace rankscope::ui {
 
-class FilterBar : public QWidget {
+class FilterBar : public FilterEdit {
     Q_OBJECT
 
 public:
-    explicit FilterBar(Playback& playback);
+    FilterBar(Playback& playback, QWidget& window);
+
+protected:
+    void hideEvent(QHideEvent* event) override;
+    void moveEvent(QMoveEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void apply();
+    void placeProblem();
+
+    Playback* playback_;
+    QLabel* problem_;
+    QTimer pause_;
 };
 
 } // namespace rankscope::ui

@@ -12,7 +12,7 @@ namespace rankscope::ui {
 FilterEdit::FilterEdit(const QString& name)
     : words_(new QStringListModel(this)), completer_(new QCompleter(words_, this)) {
     setObjectName(name);
-    setFont(codeFont());
+    setFont(QFont(codeFont().families())); // the size follows the application's
     setClearButtonEnabled(true);
     completer_->setWidget(this);
     completer_->setCompletionMode(QCompleter::UnfilteredPopupCompletion);

@@ -1,16 +1,18 @@
 #include "ui/iov/buffer_pieces.h"
 
 namespace rankscope::ui {
-namespace {
 
-std::int64_t offsetOfByte(Segment& segment, std::int64_t position) {
+std::int64_t offsetOfByte(Segment segment, std::int64_t position) {
     std::int64_t offset = 0;
     segment.seek(position);
     segment.gather(position + 1, 1, [&](Block block) { offset = block.offset; });
     return offset;
 }
 
-} // namespace
+std::optional<Segment> layoutOf(std::span<const TypeProgram> types, std::int64_t type, std::int64_t count) {
+    const bool known = type >= 0 && type < std::ssize(types) && count >= 0 && spanOf(types[type].type(), count);
+    return known ? std::optional(Segment({}, count, types[type])) : std::nullopt;
+}
 
 std::vector<Piece> piecesOf(Segment segment, Range stream, std::int64_t most, std::int64_t merged) {
     std::vector<Piece> pieces;

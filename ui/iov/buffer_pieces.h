@@ -12,6 +12,12 @@ struct Range {
     std::int64_t last = 0;
 
     [[nodiscard]] std::int64_t size() const { return last - first; }
+    [[nodiscard]] bool contains(std::int64_t offset) const { return offset >= first && offset < last; }
+    /// Its size is zero if they do not meet.
+    [[nodiscard]] Range within(Range other) const {
+        const std::int64_t from = std::max(first, other.first);
+        return {from, std::max(from, std::min(last, other.last))};
+    }
     friend bool operator==(const Range&, const Range&) = default;
 };
 
@@ -25,6 +31,12 @@ struct Piece {
         return std::min(static_cast<double>(stream.size()) / static_cast<double>(memory.size()), 1.0);
     }
 };
+
+/// Where the byte at a stream offset lies in the buffer.
+std::int64_t offsetOfByte(Segment segment, std::int64_t position);
+
+/// Nothing if the type is not among `types`, or so many of it are too large.
+std::optional<Segment> layoutOf(std::span<const TypeProgram> types, std::int64_t type, std::int64_t count);
 
 /// The blocks of `stream` if there are at most `most`, and otherwise `merged` equal parts of it.
 std::vector<Piece> piecesOf(Segment segment, Range stream, std::int64_t most, std::int64_t merged);

@@ -1,42 +1,16 @@
 #include "ui/iov/iov_inspector.h"
 
 #include "core/analysis/explain.h"
+#include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
+#include "ui/iov/byte_route.h"
 #include "ui/iov/iov_picture.h"
 
-#include <QPainter>
+#include <QUrl>
 #include <QVBoxLayout>
 
 namespace rankscope::ui {
 namespace {
-
-class Canvas : public QWidget {
-public:
-    explicit Canvas(const Playback& playback) : playback_(&playback) {}
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override {
-        QPainter painter(this);
-        painter.setRenderHint(QPainter::Antialiasing);
-        const Moment& moment = *playback_->moment();
-        const auto& recording = playback_->recording();
-        if (const MessageView* message = moment.state.message(moment.selection.message)) {
-            paintIovPicture(painter, QRectF(rect()).adjusted(2, 4, -6, 0), moment, *message);
-        } else if (recording && recording->info().labText.empty()) {
-            drawPlaceholder(
-                painter, rect(),
-                IovInspector::tr(
-                    "A capture holds only packets. Loads, requests and queues need a recording."));
-        } else {
-            drawPlaceholder(painter, rect(),
-                            IovInspector::tr("A message's way from the send buffer, over the wire, into the "
-                                             "receive buffer is drawn here."));
-        }
-    }
-
-private:
-    const Playback* playback_;
-};
 
 QString withLead(const QString& lead, const std::string& text) {
     return QString("<b>%1</b>&nbsp;&nbsp; %2").arg(lead, qt(text).toHtmlEscaped());
@@ -54,25 +28,31 @@ QString sentenceFor(const Event& event) {
 
 } // namespace
 
-IovInspector::IovInspector(const Playback& playback)
-    : playback_(&playback),
+IovInspector::IovInspector(Session& session)
+    : playback_(&session.playback),
       sentence_(makeLabel("sentence")),
-      picture_(new Canvas(playback)),
+      picture_(new IovPicture(session)),
       reasons_(makeLabel("reasons")) {
     sentence_->setTextFormat(Qt::RichText);
     reasons_->setTextFormat(Qt::RichText);
     reasons_->setFont(textFont(-0.5));
     reasons_->setMinimumHeight(2 * reasons_->fontMetrics().lineSpacing() + 4);
-    picture_->setObjectName("iovPicture");
-    picture_->setMinimumHeight(170);
+    reasons_->setAlignment(Qt::AlignTop);
+    reasons_->setTextInteractionFlags(Qt::TextBrowserInteraction);
+    reasons_->setAccessibleName(tr("Reasons"));
+    sentence_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(10, 8, 10, 6);
-    layout->setSpacing(8);
+    layout->setContentsMargins(10, 6, 10, 2);
+    layout->setSpacing(4);
     layout->addWidget(sentence_);
     layout->addWidget(picture_, 1);
     layout->addWidget(reasons_);
-    connect(&playback, &Playback::momentChanged, this, &IovInspector::showMoment);
-    showMoment();
+    connect(reasons_, &QLabel::linkActivated, this,
+            [&session](const QString& link) { session.playback.seek(QUrl(link).path().toLongLong()); });
+    whileShown(this, [this] { showMoment(); })
+        .on(session.playback, &Playback::momentChanged)
+        .on(session.playback, &Playback::followedChanged)
+        .on(*picture_, &IovPicture::traced);
 }
 
 void IovInspector::showMoment() {
@@ -80,6 +60,13 @@ void IovInspector::showMoment() {
     sentence_->setText(
         moment.event ? sentenceFor(*moment.event)
                      : tr("Each decision of the engine is told here, with the numbers that led to it."));
+    const MessageTrace* trace = picture_->trace();
+    const bool following = trace != nullptr && trace->followed && trace->followed == playback_->followedByte();
+    reasons_->setText(following ? routeText(*trace, *moment.types) : reasons());
+}
+
+QString IovInspector::reasons() const {
+    const Moment& moment = *playback_->moment();
     QStringList reasons;
     if (const MessageView* message = moment.state.message(moment.selection.message)) {
         if (const auto& load = message->send.load) {
@@ -89,8 +76,7 @@ void IovInspector::showMoment() {
             reasons << withLead(tr("Receive, load %1.").arg(load->loadNumber), explainLoad(*load));
         }
     }
-    reasons_->setText(reasons.join("<br>"));
-    picture_->update();
+    return reasons.join("<br>");
 }
 
 } // namespace rankscope::ui

@@ -1,8 +1,8 @@
 // The decision at the cursor in a sentence, the selected message's IOVs drawn over its buffers, and the
-// reason for the latest load on each side.
+// reason for the latest load on each side, or else the way of the element that is followed.
 #pragma once
 
-#include "ui/model/playback.h"
+#include "ui/model/session.h"
 
 #include <QWidget>
 
@@ -10,18 +10,21 @@ class QLabel;
 
 namespace rankscope::ui {
 
+class IovPicture;
+
 class IovInspector : public QWidget {
     Q_OBJECT
 
 public:
-    explicit IovInspector(const Playback& playback);
+    explicit IovInspector(Session& session);
 
 private:
     void showMoment();
+    [[nodiscard]] QString reasons() const;
 
     const Playback* playback_;
     QLabel* sentence_;
-    QWidget* picture_;
+    IovPicture* picture_;
     QLabel* reasons_;
 };
 

@@ -1,18 +1,21 @@
 #include "ui/lab/setup_panel.h"
 
+#include "ui/common/glossary.h"
 #include "ui/common/widgets.h"
+#include "ui/lab/rank_diagram.h"
 #include "ui/lab/transfer_form.h"
 #include "ui/lab/tuning_form.h"
 
 #include <QComboBox>
 #include <QFormLayout>
+#include <QPushButton>
 #include <QScopedValueRollback>
 #include <QSpinBox>
 
 namespace rankscope::ui {
 
-SetupPanel::SetupPanel(LabDocument& document)
-    : document_(&document), problem_(makeLabel("problem")), ranks_(new QSpinBox), channel_(new QComboBox) {
+SetupPanel::SetupPanel(Session& session)
+    : document_(&session.document), problem_(makeLabel("problem")), ranks_(new QSpinBox), channel_(new QComboBox) {
     ranks_->setObjectName("ranks");
     ranks_->setRange(1, limits::kRanks);
     channel_->setObjectName("channel");
@@ -20,15 +23,26 @@ SetupPanel::SetupPanel(LabDocument& document)
         channel_->addItem(qt(name));
     }
     auto* top = new QFormLayout;
-    top->addRow(tr("Ranks"), ranks_);
+    auto* count = new QHBoxLayout;
+    count->addWidget(ranks_, 1);
+    count->addWidget(makeButton("addRank", tr("Add a rank"), [this] { document_->setRanks(ranks_->value() + 1); }));
+    ranks_->setAccessibleName(tr("Ranks"));
+    ranks_->setToolTip(meaningOf("rank"));
+    channel_->setAccessibleName(tr("Channel"));
+    channel_->setToolTip(tr("socket: a byte stream. ib: InfiniBand with RDMA. gm: packets under tokens. am: active messages."));
+    top->addRow(tr("Ranks"), count);
     top->addRow(tr("Channel"), channel_);
 
     auto* page = new QWidget;
     auto* fields = new QVBoxLayout(page);
     fields->addLayout(top);
+    auto* diagram = new RankDiagram(session);
+    auto* transfers = new TransferForm(session.document);
+    connect(diagram, &RankDiagram::transferAdded, transfers, &TransferForm::chooseLast);
+    fields->addWidget(diagram);
     fields->addWidget(makeLabel("heading", tr("TRANSFERS")));
-    fields->addWidget(new TransferForm(document));
-    fields->addWidget(new TuningForm(document, TuningForm::Keys::All));
+    fields->addWidget(transfers);
+    fields->addWidget(new TuningForm(session.document, TuningForm::Keys::All));
     fields->addStretch();
     // Below the form, so that a field does not move while it is typed into.
     auto* layout = new QVBoxLayout(this);
@@ -36,7 +50,8 @@ SetupPanel::SetupPanel(LabDocument& document)
     layout->addWidget(scrolling(page), 1);
     layout->addWidget(problem_);
 
-    connect(&document, &LabDocument::changed, this, &SetupPanel::showLab);
+    connect(document_, &LabDocument::changed, this, &SetupPanel::showLab);
+    showLab();
     connect(ranks_, &QSpinBox::valueChanged, this, [this](int ranks) {
         const QScopedValueRollback typing(typingRanks_, true);
         document_->setRanks(ranks);

@@ -1,7 +1,7 @@
 // Sets up a lab without TOML: its ranks, channel, transfers and tuning.
 #pragma once
 
-#include "ui/model/lab_document.h"
+#include "ui/model/session.h"
 
 #include <QWidget>
 
@@ -15,7 +15,7 @@ class SetupPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SetupPanel(LabDocument& document);
+    explicit SetupPanel(Session& session);
 
 private:
     void showLab();

@@ -1,4 +1,4 @@
-// The lab's text, in step with the forms.
+// The lab's text, in step with the forms. What is wrong with it is underlined where it stands.
 #pragma once
 
 #include "ui/model/lab_document.h"
@@ -7,6 +7,7 @@
 
 class QLabel;
 class QPlainTextEdit;
+class QSyntaxHighlighter;
 
 namespace rankscope::ui {
 
@@ -19,11 +20,15 @@ public:
 private:
     void showText();
     void takeText();
+    void markProblem();
+    [[nodiscard]] QString typed() const;
 
     LabDocument* document_;
     QPlainTextEdit* editor_;
     QLabel* problem_;
-    std::string shown_;
+    QSyntaxHighlighter* highlighter_;
+    std::string shown_; ///< the document's text, as of the last exchange with the editor
+    QString seen_; ///< the editor's
 };
 
 } // namespace rankscope::ui

@@ -1,6 +1,7 @@
 #include "ui/lab/transfer_form.h"
 
 #include "core/lab/lab_editor.h"
+#include "ui/common/glossary.h"
 #include "ui/common/widgets.h"
 
 #include <QCheckBox>
@@ -38,7 +39,7 @@ TransferForm::TransferForm(LabDocument& document)
       remove_(new QPushButton(tr("Remove"))),
       fields_(new QWidget),
       form_(new QFormLayout(fields_)),
-      note_(makeLabel("note", tr("The lab's other steps are changed under Text."))),
+      note_(makeLabel("note", tr("The lab's other steps are changed under Steps."))),
       alike_(new QCheckBox(tr("Receive the same way"))) {
     auto* add = new QPushButton(tr("Add"));
     add->setObjectName("addTransfer");
@@ -63,6 +64,10 @@ TransferForm::TransferForm(LabDocument& document)
         addText("receiveCount", tr("Count"), [this](const QString& value) { write("", "count", value); });
     type_->setToolTip(
         tr("A basic type such as double, or one such as vector(count, length, stride, double)"));
+    tag_->setToolTip(meaningOf("tag"));
+    count_->setToolTip(tr("How many of the type, such as 100 or 4 KiB"));
+    receiveType_->setAccessibleName(tr("The receive's type"));
+    receiveCount_->setAccessibleName(tr("The receive's count"));
     form_->setContentsMargins({});
 
     auto* buttons = new QHBoxLayout;
@@ -77,7 +82,10 @@ TransferForm::TransferForm(LabDocument& document)
 
     connect(&document, &LabDocument::changed, this, &TransferForm::listTransfers);
     connect(choice_, &QComboBox::currentIndexChanged, this, &TransferForm::showTransfer);
-    connect(add, &QPushButton::clicked, this, &TransferForm::addTransfer);
+    connect(add, &QPushButton::clicked, this, [this] {
+        document_->addTransfer(0, std::min(document_->lastGood()->ranks() - 1, 1));
+        chooseLast();
+    });
     connect(remove_, &QPushButton::clicked, this, &TransferForm::removeTransfer);
     connect(alike_, &QCheckBox::toggled, this, [this](bool alike) {
         form_->setRowVisible(receiveType_, !alike);
@@ -89,12 +97,14 @@ TransferForm::TransferForm(LabDocument& document)
         write("", "type", type_->text());
         write("", "count", count_->text());
     });
+    listTransfers();
 }
 
 QSpinBox* TransferForm::addRank(const QString& name, const QString& label, std::string_view sendKey,
                                 std::string_view receiveKey) {
     auto* box = new QSpinBox;
     box->setObjectName(name);
+    box->setAccessibleName(label);
     form_->addRow(label, box);
     connect(box, &QSpinBox::valueChanged, this,
             [=, this](int rank) { write(sendKey, receiveKey, QString::number(rank)); });
@@ -105,6 +115,7 @@ QLineEdit* TransferForm::addText(const QString& name, const QString& label,
                                  const std::function<void(const QString&)>& edited) {
     auto* field = new QLineEdit;
     field->setObjectName(name);
+    field->setAccessibleName(label);
     form_->addRow(label, field);
     connect(field, &QLineEdit::textEdited, this, edited);
     return field;
@@ -122,7 +133,7 @@ void TransferForm::write(std::string_view sendKey, std::string_view receiveKey, 
         }
     }
     const QScopedValueRollback writing(writing_, true);
-    document_->editKeys(text);
+    document_->editKeys(text, tr("%1 of step %2").arg(qt(sendKey.empty() ? receiveKey : sendKey)).arg(sendKey.empty() ? steps.receive : steps.send));
 }
 
 void TransferForm::listTransfers() {
@@ -153,7 +164,7 @@ void TransferForm::listTransfers() {
         const int chosen = std::max(choice_->currentIndex(), 0);
         choice_->clear();
         for (const StepPair& steps : transfers_) {
-            choice_->addItem(tr("Steps %1 and %2: rank %3 to rank %4")
+            choice_->addItem(tr("Rank %3 to %4, steps %1 and %2")
                                  .arg(steps.send)
                                  .arg(steps.receive)
                                  .arg(lab->step(steps.send).ranks.only().value_or(0))
@@ -194,23 +205,14 @@ void TransferForm::showTransfer() {
     alike_->setChecked(send.type == receive.type && send.countText == receive.countText);
 }
 
-void TransferForm::addTransfer() {
-    const Lab& lab = *document_->lastGood();
-    const std::string peer = std::to_string(std::min(lab.ranks() - 1, 1));
-    const std::string tag = std::to_string(lab.steps.size() / 2);
-    const Assignments send{{"rank", "0"}, {"op", "send"},     {"to", peer},
-                           {"tag", tag},  {"type", "double"}, {"count", "100"}};
-    const Assignments receive{{"rank", peer}, {"op", "recv"},     {"from", "0"},
-                              {"tag", tag},   {"type", "double"}, {"count", "100"}};
-    const Result<std::string> withSend = appendStep(document_->source().text, send);
-    document_->editAnything(withSend ? appendStep(*withSend, receive) : withSend);
+void TransferForm::chooseLast() {
     choice_->setCurrentIndex(choice_->count() - 1);
 }
 
 void TransferForm::removeTransfer() {
     const auto [send, receive] = transfers_[choice_->currentIndex()];
     const Result<std::string> withoutLater = removeStep(document_->source().text, std::max(send, receive));
-    document_->editAnything(withoutLater ? removeStep(*withoutLater, std::min(send, receive)) : withoutLater);
+    document_->editAnything(withoutLater ? removeStep(*withoutLater, std::min(send, receive)) : withoutLater, tr("removing steps %1 and %2").arg(send).arg(receive));
 }
 
 } // namespace rankscope::ui

@@ -21,6 +21,8 @@ class TransferForm : public QWidget {
 public:
     explicit TransferForm(LabDocument& document);
 
+    void chooseLast();
+
 private:
     struct StepPair {
         StepNumber send = 0;
@@ -36,7 +38,6 @@ private:
 
     void listTransfers();
     void showTransfer();
-    void addTransfer();
     void removeTransfer();
 
     LabDocument* document_;

@@ -24,10 +24,15 @@ TuningForm::TuningForm(LabDocument& document, Keys keys)
             form_->addRow(qt(key.name), field);
             form_->labelForField(field)->setFont(codeFont());
             form_->labelForField(field)->setToolTip(qt(key.meaning));
-            fields_.emplace_back(&key, field);
+            field->setAccessibleName(qt(key.name));
+            QLabel* meaning = makeLabel("note", qt(asSentence(key.meaning)));
+            meaning->setFont(textFont(-1.5));
+            form_->addRow(meaning);
+            fields_.push_back({&key, field, meaning});
         }
     }
     connect(&document, &LabDocument::changed, this, &TuningForm::showTuning);
+    showTuning();
 }
 
 QWidget* TuningForm::makeField(const TuningKey& key) {
@@ -48,17 +53,19 @@ QWidget* TuningForm::makeField(const TuningKey& key) {
 
 void TuningForm::showTuning() {
     // While the text is wrong, the fields keep what was typed, which is what needs mending.
-    if (!document_->lab() && document_->lastGood()) {
+    const std::shared_ptr<const Lab>& lab = document_->lastGood();
+    if (std::exchange(filled_, true) && lab && !document_->lab()) {
         return;
     }
-    const ChannelKind channel = document_->lab() ? document_->lab()->channel : ChannelKind::Socket;
+    const ChannelKind channel = lab ? lab->channel : ChannelKind::Socket;
     const Tuning defaults = defaultTuning(channel);
-    const Tuning tuning = document_->lab() ? document_->lab()->tuning : defaults;
+    const Tuning tuning = lab ? lab->tuning : defaults;
     bool any = false;
-    for (const auto& [key, field] : fields_) {
+    for (const auto& [key, field, meaning] : fields_) {
         const bool changed = key->value(tuning) != key->value(defaults);
         const bool shown = key->usedBy(channel) && (keys_ == Keys::All || changed || field == typedInto_);
         form_->setRowVisible(field, shown);
+        form_->setRowVisible(meaning, shown && keys_ == Keys::All);
         any = any || shown;
         if (auto* box = qobject_cast<QCheckBox*>(field)) {
             box->setChecked(key->value(tuning) == TuningValue(true));

@@ -21,6 +21,12 @@ public:
     TuningForm(LabDocument& document, Keys keys);
 
 private:
+    struct Field {
+        const TuningKey* key = nullptr;
+        QWidget* editor = nullptr;
+        QLabel* meaning = nullptr;
+    };
+
     QWidget* makeField(const TuningKey& key);
     void showTuning();
 
@@ -28,7 +34,8 @@ private:
     Keys keys_;
     QLabel* heading_;
     QFormLayout* form_;
-    std::vector<std::pair<const TuningKey*, QWidget*>> fields_;
+    std::vector<Field> fields_;
+    bool filled_ = false;
     const QWidget* typedInto_ = nullptr; ///< while its change is being made
 };
 

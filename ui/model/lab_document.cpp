@@ -3,9 +3,57 @@
 #include "core/base/files.h"
 #include "core/lab/lab_editor.h"
 
+#include <QElapsedTimer>
+
 namespace rankscope::ui {
+namespace {
+
+constexpr int kEditsKept = 200;
+constexpr qint64 kTypingPauseMs = 1500;
+
+} // namespace
+
+class LabDocument::Edit : public QUndoCommand {
+public:
+    Edit(LabDocument& document, LabSource other, const QString& what)
+        : QUndoCommand(what), document_(&document), other_(std::move(other)) {
+        age_.start();
+    }
+
+    [[nodiscard]] int id() const override { return 0; }
+
+    bool mergeWith(const QUndoCommand* later) override {
+        return later->text() == text() && age_.restart() < kTypingPauseMs;
+    }
+
+    void undo() override { redo(); }
+
+    void redo() override {
+        std::swap(document_->source_, other_);
+        const bool again = std::exchange(done_, true);
+        document_->stepsKnown_ = document_->stepsKnown_ && !again;
+        document_->read();
+    }
+
+private:
+    LabDocument* document_;
+    LabSource other_; ///< than the document's
+    QElapsedTimer age_;
+    bool done_ = false;
+};
+
+LabDocument::LabDocument() {
+    history_.setUndoLimit(kEditsKept);
+}
+
+void LabDocument::restore(std::string text, const QString& path) {
+    reset({std::move(text)}, path);
+    savedText_.clear();
+    emit changed();
+}
 
 void LabDocument::reset(LabSource source, const QString& path) {
+    history_.clear();
     source_ = std::move(source);
     path_ = path;
     savedText_ = source_.text;
@@ -16,6 +64,7 @@ void LabDocument::reset(LabSource source, const QString& path) {
 
 void LabDocument::read() {
     Result<Lab> lab = readLab(source_);
+    problemOffset_ = lab ? std::nullopt : lab.error().offset;
     if (lab) {
         lastGood_ = std::make_shared<const Lab>(std::move(*lab));
         stepsKnown_ = true;
@@ -33,35 +82,53 @@ void LabDocument::read() {
     emit changed();
 }
 
-void LabDocument::editAnything(const Result<std::string>& text) {
+void LabDocument::editAnything(const Result<std::string>& text, const QString& what) {
     stepsKnown_ = stepsKnown_ && !text;
-    editKeys(text);
+    editKeys(text, what);
 }
 
-void LabDocument::editKeys(const Result<std::string>& text) {
-    if (text) {
-        source_.text = *text;
-        read();
-    } else {
+void LabDocument::editKeys(const Result<std::string>& text, const QString& what) {
+    edit(text, source_.overrides, what);
+}
+
+void LabDocument::edit(const Result<std::string>& text, Overrides overrides, const QString& what) {
+    if (!text) {
         problem_ = QString::fromStdString(describe(text.error()));
         emit changed();
+    } else if (*text == source_.text && overrides.fields() == source_.overrides.fields()) {
+        read();
+    } else {
+        history_.push(new Edit(*this, {*text, std::move(overrides)}, what));
     }
 }
 
+void LabDocument::addTransfer(Rank from, Rank to) {
+    const std::size_t steps = lastGood_ ? lastGood_->steps.size() : 0;
+    const auto keysOf = [&](Rank own, const char* op, const char* direction, Rank peer) {
+        return Assignments{{"rank", std::to_string(own)}, {"op", op}, {direction, std::to_string(peer)},
+                           {"tag", std::to_string(steps / 2)}, {"type", "double"}, {"count", "100"}};
+    };
+    const Result<std::string> withSend = appendStep(source_.text, keysOf(from, "send", "to", to));
+    editAnything(withSend ? appendStep(*withSend, keysOf(to, "recv", "from", from)) : withSend,
+                 tr("adding steps %1 and %2").arg(steps + 1).arg(steps + 2));
+}
+
 void LabDocument::setRanks(Rank ranks) {
-    source_.overrides.ranks.reset();
-    editKeys(setTopLevelKey(source_.text, "ranks", std::to_string(ranks)));
+    Overrides overrides = source_.overrides;
+    overrides.ranks.reset();
+    edit(setTopLevelKey(source_.text, "ranks", std::to_string(ranks)), overrides, tr("the ranks"));
 }
 
 void LabDocument::setChannel(ChannelKind channel) {
-    source_.overrides.channel.reset();
-    editKeys(setTopLevelKey(source_.text, "channel", std::string(nameOf(channel))));
+    Overrides overrides = source_.overrides;
+    overrides.channel.reset();
+    edit(setTopLevelKey(source_.text, "channel", std::string(nameOf(channel))), overrides, tr("the channel"));
 }
 
 void LabDocument::setTuning(std::string_view key, const std::optional<std::string>& value) {
-    std::erase_if(source_.overrides.tuning,
-                  [key](const auto& assignment) { return assignment.first == key; });
-    editKeys(setTableKey(source_.text, "tuning", key, value));
+    Overrides overrides = source_.overrides;
+    std::erase_if(overrides.tuning, [key](const auto& assignment) { return assignment.first == key; });
+    edit(setTableKey(source_.text, "tuning", key, value), overrides, QString::fromUtf8(key));
 }
 
 Result<> LabDocument::saveAs(const QString& path) {

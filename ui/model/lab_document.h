@@ -3,7 +3,7 @@
 
 #include "core/lab/lab.h"
 
-#include <QObject>
+#include <QUndoStack>
 
 namespace rankscope::ui {
 
@@ -11,8 +11,14 @@ class LabDocument : public QObject {
     Q_OBJECT
 
 public:
+    LabDocument();
+
     /// `path` is empty for a lab that has no file yet.
     void reset(LabSource source, const QString& path);
+    /// The like, for a text that its file does not hold.
+    void restore(std::string text, const QString& path);
+
+    QUndoStack& history() { return history_; }
 
     [[nodiscard]] const LabSource& source() const { return source_; }
     [[nodiscard]] const QString& path() const { return path_; }
@@ -21,6 +27,8 @@ public:
     /// Null while there is no text; or while it is wrong, and problem() then says why.
     [[nodiscard]] std::shared_ptr<const Lab> lab() const { return problem_.isEmpty() ? lastGood_ : nullptr; }
     [[nodiscard]] const QString& problem() const { return problem_; }
+    /// The byte of the text that problem() is about.
+    [[nodiscard]] std::optional<std::size_t> problemOffset() const { return problemOffset_; }
 
     /// What forms show while a half-typed value makes the text wrong. Null if it has never been right.
     [[nodiscard]] const std::shared_ptr<const Lab>& lastGood() const { return lastGood_; }
@@ -30,9 +38,12 @@ public:
     [[nodiscard]] bool stepsKnown() const { return stepsKnown_; }
 
     /// Each takes the result of a lab_editor.h function. A refused edit becomes the problem, and changes
-    /// nothing.
-    void editKeys(const Result<std::string>& text);
-    void editAnything(const Result<std::string>& text);
+    /// nothing. `what` completes "Undo", and edits of the same `what` in quick succession are undone as one.
+    void editKeys(const Result<std::string>& text, const QString& what);
+    void editAnything(const Result<std::string>& text, const QString& what);
+
+    /// Appends a send and its receive.
+    void addTransfer(Rank from, Rank to);
 
     /// These also drop the flag that overrode the key, or the change would have no effect.
     void setRanks(Rank ranks);
@@ -46,6 +57,9 @@ signals:
     void changed();
 
 private:
+    class Edit;
+
+    void edit(const Result<std::string>& text, Overrides overrides, const QString& what);
     void read();
 
     LabSource source_;
@@ -54,6 +68,8 @@ private:
     std::shared_ptr<const Lab> lastGood_;
     bool stepsKnown_ = false;
     QString problem_;
+    std::optional<std::size_t> problemOffset_;
+    QUndoStack history_;
 };
 
 } // namespace rankscope::ui

@@ -3,7 +3,8 @@
 namespace rankscope::ui {
 namespace {
 
-constexpr std::int64_t kPageEvents = 240;
+/// Past so many events a stop is only known once the cursor rests on it, so that a long recording opens at once.
+constexpr std::int64_t kSearchedForStops = 200'000;
 
 /// How far back the packet of a message, or an event that is not hidden, is looked for.
 constexpr std::int64_t kSearchBack = 20'000;
@@ -31,17 +32,12 @@ Result<Moment> MomentMaker::at(const MomentQuery& query) {
     }
     RS_ASSIGN(const RunState* const state, reader_.stateAt(query.cursor));
     Moment moment{.state = *state, .types = types_};
-
-    // The page turns in thirds, so that it stands still for most steps.
-    const std::int64_t events = reader_.recording().eventCount();
-    constexpr std::int64_t kThird = kPageEvents / 3;
-    moment.pageFirst =
-        std::max<std::int64_t>(std::min((query.cursor / kThird - 1) * kThird, events - kPageEvents), 0);
-    RS_TRY(reader_.forEach(moment.pageFirst, std::min(events, moment.pageFirst + kPageEvents),
-                           [&](std::int64_t, const Record& record) { moment.page.push_back(record.event); }));
+    RS_TRY(findStops(query.cursor));
+    moment.stopCursors = stopCursors_;
     for (std::int64_t index = query.cursor - 1;
          index >= std::max<std::int64_t>(query.cursor - kSearchBack, 0) && !moment.event; --index) {
         RS_ASSIGN(const Record* const record, reader_.at(index));
+        moment.time = std::max(moment.time, record->event.time);
         if (query.showInternal || !record->event.subject.internal) {
             moment.event = record->event;
         }
@@ -49,6 +45,23 @@ Result<Moment> MomentMaker::at(const MomentQuery& query) {
     moment.selection = query.selection.value_or(selectionAt(moment.state, moment.event));
     RS_ASSIGN(moment.packet, packetFor(moment, query));
     return moment;
+}
+
+Result<> MomentMaker::findStops(std::int64_t cursor) {
+    if (std::ranges::count(stopCursors_, 0) == 0) {
+        return {};
+    }
+    const auto test = [this](std::int64_t index, const Event& event, ByteView) {
+        for (std::size_t stop = 0; stop < stops_.size(); ++stop) {
+            if (stopCursors_[stop] == 0 && !event.subject.internal && stops_[stop].at.matches(event)) {
+                stopCursors_[stop] = index + 1;
+            }
+        }
+    };
+    const Recording& recording = reader_.recording();
+    const std::int64_t last = std::min(recording.eventCount(), kSearchedForStops);
+    RS_TRY(recording.scan(std::exchange(searchedForStops_, last), last, nullptr, test));
+    return cursor > last ? recording.scan(cursor - 1, cursor, nullptr, test) : Result<>();
 }
 
 Result<std::optional<NumberedRecord>> MomentMaker::packetFor(const Moment& moment, const MomentQuery& query) {

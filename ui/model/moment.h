@@ -1,6 +1,7 @@
 // All that the views show of a run at one cursor. It is made on another thread, and never changes.
 #pragma once
 
+#include "core/lab/lab.h"
 #include "core/trace/event_reader.h"
 
 namespace rankscope::ui {
@@ -27,9 +28,10 @@ struct Moment {
     /// The packet that goes with the event or the selection, as it was sent.
     std::optional<NumberedRecord> packet;
 
-    /// The events around the cursor, from the index `pageFirst` on.
-    std::vector<Event> page;
-    std::int64_t pageFirst = 0;
+    std::int64_t time = 0; ///< of the event at the cursor, hidden or not
+
+    /// Where each of the lab's stops lies, or 0 if it has not been met.
+    std::vector<std::int64_t> stopCursors;
 
     std::shared_ptr<const std::vector<TypeProgram>> types;
 };
@@ -43,7 +45,8 @@ struct MomentQuery {
 /// For one thread at a time.
 class MomentMaker {
 public:
-    explicit MomentMaker(std::shared_ptr<const Recording> recording) : reader_(std::move(recording)) {}
+    MomentMaker(std::shared_ptr<const Recording> recording, std::vector<Stop> stops)
+        : reader_(std::move(recording)), stops_(std::move(stops)), stopCursors_(stops_.size()) {}
 
     Result<Moment> at(const MomentQuery& query);
     EventReader& reader() { return reader_; }
@@ -51,7 +54,12 @@ public:
 private:
     Result<std::optional<NumberedRecord>> packetFor(const Moment& moment, const MomentQuery& query);
 
+    Result<> findStops(std::int64_t cursor);
+
     EventReader reader_;
+    std::vector<Stop> stops_;
+    std::vector<std::int64_t> stopCursors_;
+    std::int64_t searchedForStops_ = 0;
     std::shared_ptr<const std::vector<TypeProgram>> types_;
 };
 

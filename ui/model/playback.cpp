@@ -10,6 +10,9 @@ using namespace std::chrono_literals;
 /// A key that is held down must not run up a debt of steps.
 constexpr std::size_t kMostQueuedSteps = 16;
 
+/// A step looks through so many events at one go, and can be given up in between.
+constexpr std::int64_t kEventsPerSearch = 200'000;
+
 } // namespace
 
 Playback::Playback() : moment_(std::make_shared<const Moment>()) {
@@ -17,25 +20,27 @@ Playback::Playback() : moment_(std::make_shared<const Moment>()) {
     connect(&watch_, &QTimer::timeout, this, &Playback::watchRun);
 }
 
-void Playback::showRun(std::unique_ptr<Run> run, bool paused, std::int64_t replayed) {
+void Playback::showRun(std::unique_ptr<Run> run, std::vector<Stop> stops, bool paused, std::int64_t replayed) {
     std::shared_ptr<const Recording> recording = run->recording();
-    replace(std::move(run), std::move(recording), paused ? RunPhase::Paused : RunPhase::Running);
+    replace(std::move(run), std::move(recording), std::move(stops), paused ? RunPhase::Paused : RunPhase::Running);
     following_ = !paused;
     replayTo_ = replayed;
     watch_.start();
 }
 
-void Playback::showRecording(std::shared_ptr<const Recording> recording) {
+void Playback::showRecording(std::shared_ptr<const Recording> recording, std::vector<Stop> stops) {
     const RunPhase phase = recording ? RunPhase::Over : RunPhase::None;
-    replace(nullptr, std::move(recording), phase);
+    replace(nullptr, std::move(recording), std::move(stops), phase);
     seek(eventCount_);
 }
 
-void Playback::replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, RunPhase phase) {
+void Playback::replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, std::vector<Stop> stops, RunPhase phase) {
     dismissRun();
     run_ = std::move(run);
     recording_ = std::move(recording);
-    maker_ = recording_ ? std::make_shared<MomentMaker>(recording_) : nullptr;
+    stops_ = std::move(stops);
+    followed_.reset();
+    maker_ = recording_ ? std::make_shared<MomentMaker>(recording_, stops_) : nullptr;
     eventCount_ = recording_ ? recording_->eventCount() : 0;
     query_ = {.showInternal = query_.showInternal};
     moment_ = std::make_shared<const Moment>();
@@ -53,7 +58,7 @@ void Playback::dismissRun() {
     if (run_) {
         // Destroying a run waits for its ranks.
         run_->stop();
-        QThreadPool::globalInstance()->start([run = std::move(run_)] { run->report(1h); });
+        inBackground(this, jobOf([run = std::move(run_)](Progress*) { return run->report(1h) != nullptr; }, [](bool) {}));
     }
 }
 
@@ -63,16 +68,51 @@ void Playback::setPhase(RunPhase phase) {
     }
 }
 
-void Playback::resume(const std::optional<Filter>& goal) {
-    std::vector<Filter> stops;
-    for (const std::optional<Filter>& stop : {goal, breakpoint_}) {
-        if (stop) {
-            stops.push_back(*stop);
+std::vector<Filter> Playback::activeBreakpoints() const {
+    std::vector<Filter> filters;
+    for (const Breakpoint& breakpoint : breakpoints_) {
+        if (breakpoint.on) {
+            filters.push_back(breakpoint.filter);
         }
     }
-    if (!stops.empty()) {
+    return filters;
+}
+
+std::optional<Filter> Playback::nextHalt(const std::optional<Filter>& goal) const {
+    std::vector<Filter> filters = activeBreakpoints();
+    if (goal) {
+        filters.push_back(*goal);
+    }
+    for (std::size_t stop = 0; stop < stops_.size() && honoursStops_ && !goal; ++stop) {
+        const std::int64_t at = moment_->stopCursors.empty() ? 0 : moment_->stopCursors[stop];
+        if (at == 0 || at > cursor()) {
+            filters.push_back(stops_[stop].at);
+        }
+    }
+    return Filter::anyOf(filters);
+}
+
+std::optional<std::size_t> Playback::stopAtCursor() const {
+    const std::vector<std::int64_t>& cursors = moment_->stopCursors;
+    const auto found = std::ranges::find(cursors, moment_->state.cursor);
+    return found != cursors.end() && *found > 0 ? std::optional<std::size_t>(found - cursors.begin()) : std::nullopt;
+}
+
+std::optional<std::int64_t> Playback::followedByte() const {
+    return followed_ && followed_->first == moment_->selection.message ? std::optional(followed_->second) : std::nullopt;
+}
+
+void Playback::follow(std::optional<std::int64_t> byte) {
+    followed_ = byte ? std::optional(std::pair(moment_->selection.message, *byte)) : std::nullopt;
+    emit followedChanged();
+}
+
+void Playback::resume(const std::optional<Filter>& goal) {
+    if (const std::optional<Filter> halt = nextHalt(goal)) {
         pause();
-        queueStep({StepUnit::Breakpoint, showsInternal(), {}, Filter::anyOf(stops)}, true);
+        queueStep({StepUnit::Breakpoint, showsInternal(), {}, halt}, true);
+    } else if (phase_ == RunPhase::Over) {
+        seek(eventCount_);
     } else if (phase_ == RunPhase::Paused) {
         run_->resume();
         steps_.clear();
@@ -85,27 +125,37 @@ void Playback::resume(const std::optional<Filter>& goal) {
 void Playback::pause() {
     if (phase_ == RunPhase::Running || awaitingRanks_) {
         run_->pause();
-        steps_.clear();
-        awaitingRanks_ = false;
-        setPhase(phase_ == RunPhase::Running ? RunPhase::Paused : phase_);
+    } else if (!searching()) {
+        return;
     }
+    steps_.clear();
+    awaitingRanks_ = false;
+    phase_ = phase_ == RunPhase::Running ? RunPhase::Paused : phase_;
+    emit phaseChanged();
 }
 
 void Playback::stepToArrival(Route route) {
     const QString arrival =
         QString("event == packet_received && source == %1 && dest == %2").arg(route.source).arg(route.dest);
-    queueStep({StepUnit::Breakpoint, true, {}, Filter::parse(arrival.toStdString()).value_or(Filter())},
+    queueStep({StepUnit::Breakpoint, true, {}, Filter::parse(arrival.toStdString()).value()},
               true);
 }
 
-void Playback::setBreakpoint(std::optional<Filter> breakpoint) {
-    breakpoint_ = std::move(breakpoint);
+void Playback::addBreakpoint(const Filter& filter) {
+    std::vector<Breakpoint> all = breakpoints_;
+    const auto same = std::ranges::find(all, filter.text(), [](const Breakpoint& old) { return old.filter.text(); });
+    (same != all.end() ? *same : all.emplace_back()) = {filter};
+    setBreakpoints(std::move(all));
+}
+
+void Playback::setBreakpoints(std::vector<Breakpoint> breakpoints) {
+    breakpoints_ = std::move(breakpoints);
     if (phase_ == RunPhase::Running && recording_) {
         pause();
         moveCursor(eventCount_);
         resume();
     }
-    emit phaseChanged();
+    emit breakpointsChanged();
 }
 
 void Playback::setFilter(const Filter& filter) {
@@ -170,7 +220,7 @@ void Playback::queueStep(Stride stride, bool forward) {
 
 void Playback::seek(std::int64_t cursor) {
     if (!seeksBreakpoint()) {
-        if (awaitingRanks_) {
+        if (awaitingRanks_ || searching()) {
             pause();
         }
         steps_.clear();
@@ -211,11 +261,11 @@ void Playback::work() {
     }
 }
 
-template <class Job, class Done>
-void Playback::withMaker(const Job& job, const Done& done) {
+template <class Work, class Done>
+void Playback::withMaker(const Work& job, const Done& done) {
     working_ = true;
     inBackground(
-        this, [maker = maker_, job] { return job(*maker); },
+        this, jobOf([maker = maker_, job](Progress*) { return job(*maker); },
         [this, maker = maker_, done](auto result) {
             if (maker != maker_) {
                 return;
@@ -228,7 +278,7 @@ void Playback::withMaker(const Job& job, const Done& done) {
                 steps_.clear();
                 emit failed(result.error());
             }
-        });
+        }));
 }
 
 void Playback::makeMoment() {
@@ -243,29 +293,46 @@ void Playback::makeMoment() {
 void Playback::takeStep() {
     const QueuedStep step = steps_.front();
     const std::int64_t from = step.searchedUpTo.value_or(query_.cursor);
-    const std::int64_t last = eventCount_;
+    const std::int64_t bound =
+        std::clamp<std::int64_t>(from + (step.forward ? kEventsPerSearch : -kEventsPerSearch), 0, eventCount_);
     withMaker(
-        [=](MomentMaker& maker) -> Result<std::optional<std::int64_t>> {
+        [=](MomentMaker& maker) -> Result<Landing> {
+            Landing landing;
             if (step.forward) {
-                return stepForward(maker.reader(), from, last, step.stride);
+                RS_ASSIGN(landing.cursor, stepForward(maker.reader(), from, bound, step.stride));
+            } else {
+                RS_ASSIGN(const std::int64_t cursor, rankscope::stepBack(maker.reader(), from, step.stride, bound));
+                landing.cursor = cursor > bound || bound == 0 ? std::optional(cursor) : std::nullopt;
             }
-            RS_ASSIGN(const std::int64_t cursor, rankscope::stepBack(maker.reader(), from, step.stride));
-            return cursor;
+            if (landing.cursor > 0 && step.stride.breakpoint) {
+                RS_ASSIGN(const Record* const record, maker.reader().at(*landing.cursor - 1));
+                landing.halts = step.stride.breakpoint->matches(record->event);
+            }
+            return landing;
         },
-        [=, this](std::optional<std::int64_t> cursor) { endStep(step, cursor, last); });
+        [=, this](Landing landing) { endStep(step, landing, step.forward ? bound : bound + 1); });
 }
 
-void Playback::endStep(const QueuedStep& step, std::optional<std::int64_t> cursor, std::int64_t searched) {
+void Playback::endStep(const QueuedStep& step, Landing landing, std::int64_t searched) {
     if (steps_.empty() || steps_.front().serial != step.serial) {
         return;
     }
     steps_.front().searchedUpTo = searched;
-    if (!cursor && eventCount_ != searched) {
+    if (!landing.cursor && (eventCount_ != searched || !step.forward)) {
+        if (std::abs(searched - query_.cursor) >= kEventsPerSearch - 1 && !std::exchange(steps_.front().far, true)) {
+            emit phaseChanged();
+        }
         return;
     }
-    if (cursor || !run_) {
+    if (landing.cursor || !run_) {
         steps_.pop_front();
-        moveCursor(cursor.value_or(searched));
+        moveCursor(landing.cursor.value_or(searched));
+        if (step.far) {
+            emit phaseChanged();
+        }
+        if (landing.halts || !landing.cursor) {
+            emit halted();
+        }
         return;
     }
     run_->step(step.stride);

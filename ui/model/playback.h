@@ -12,6 +12,11 @@ namespace rankscope::ui {
 
 enum class RunPhase : std::uint8_t { None, Running, Paused, Stopping, Over };
 
+struct Breakpoint {
+    Filter filter;
+    bool on = true;
+};
+
 class Playback : public QObject {
     Q_OBJECT
 
@@ -20,8 +25,8 @@ public:
 
     /// Each of these ends what was shown before. A null recording empties the views.
     /// The cursor waits at the start until a run has replayed its first `replayed` events, and goes there.
-    void showRun(std::unique_ptr<Run> run, bool paused, std::int64_t replayed = 0);
-    void showRecording(std::shared_ptr<const Recording> recording);
+    void showRun(std::unique_ptr<Run> run, std::vector<Stop> stops, bool paused, std::int64_t replayed = 0);
+    void showRecording(std::shared_ptr<const Recording> recording, std::vector<Stop> stops = {});
 
     [[nodiscard]] RunPhase phase() const { return phase_; }
     [[nodiscard]] const std::shared_ptr<const Recording>& recording() const { return recording_; }
@@ -34,31 +39,51 @@ public:
 
     /// No step is under way, and moment() is that of the cursor.
     [[nodiscard]] bool settled() const { return steps_.empty() && !working_ && replayTo_ == 0; }
-    /// Of the lists.
+    /// A step is taking a while to find its event, and pause() would give it up.
+    [[nodiscard]] bool searching() const { return !steps_.empty() && steps_.front().far; }
+    /// Of the lists and charts.
     [[nodiscard]] const Filter& filter() const { return filter_; }
-    [[nodiscard]] bool hasBreakpoint() const { return breakpoint_.has_value(); }
+    [[nodiscard]] const std::vector<Breakpoint>& breakpoints() const { return breakpoints_; }
+    [[nodiscard]] bool hasBreakpoint() const { return !activeBreakpoints().empty(); }
 
-    /// Goes on from the cursor to the next breakpoint, or to an event that matches `goal`. With neither, a
-    /// paused run just goes on.
+    /// Of the lab that was run.
+    [[nodiscard]] const std::vector<Stop>& stops() const { return stops_; }
+    /// The index of the one that moment() is at.
+    [[nodiscard]] std::optional<std::size_t> stopAtCursor() const;
+    [[nodiscard]] bool honoursStops() const { return honoursStops_; }
+
+    /// The stream offset that is followed through the selected message.
+    [[nodiscard]] std::optional<std::int64_t> followedByte() const;
+
+    /// Goes on from the cursor to the next breakpoint, and to the next stop or else an event that matches
+    /// `goal`. With none of these, it goes to the end.
     void resume(const std::optional<Filter>& goal = {});
     void pause();
     void stop();
     /// With a rank, only its events end the step. A breakpoint ends any.
     void step(StepUnit unit, std::optional<Rank> rank = {}) {
-        queueStep({unit, showsInternal(), rank, breakpoint_}, true);
+        queueStep({unit, showsInternal(), rank, Filter::anyOf(activeBreakpoints())}, true);
     }
     void stepBack(StepUnit unit, std::optional<Rank> rank = {}) {
-        queueStep({unit, showsInternal(), rank, breakpoint_}, false);
+        queueStep({unit, showsInternal(), rank, Filter::anyOf(activeBreakpoints())}, false);
+    }
+    /// A step that a stop ends too.
+    void advance(StepUnit unit, std::optional<Rank> rank) {
+        queueStep({unit, showsInternal(), rank, nextHalt({})}, true);
     }
     /// To the next packet that arrives on `route`, the barrier's too.
     void stepToArrival(Route route);
-    void setBreakpoint(std::optional<Filter> breakpoint);
+    void setBreakpoints(std::vector<Breakpoint> breakpoints);
+    /// Turns it on if it is there already.
+    void addBreakpoint(const Filter& filter);
+    void setHonoursStops(bool honours) { honoursStops_ = honours; }
     void setFilter(const Filter& filter);
 
     /// Both leave a run going, but stop following it.
     void seek(std::int64_t cursor);
     void select(const Selection& selection);
 
+    void follow(std::optional<std::int64_t> byte);
     void setShowsInternal(bool show);
 
 signals:
@@ -67,6 +92,9 @@ signals:
     void grew();
     void momentChanged();
     void phaseChanged();
+    void breakpointsChanged();
+    void followedChanged();
+    void halted(); ///< a step has met a breakpoint, a stop or the end
     void runEnded(bool ok);
     void failed(const rankscope::Error& error);
 
@@ -75,17 +103,26 @@ private:
         Stride stride;
         bool forward = true;
         std::int64_t serial = 0;
-        std::optional<std::int64_t> searchedUpTo; ///< once it has reached the end of what was recorded
+        std::optional<std::int64_t> searchedUpTo; ///< once a portion has been searched in vain
+        bool far = false;
     };
 
-    void replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, RunPhase phase);
+    struct Landing {
+        std::optional<std::int64_t> cursor;
+        bool halts = false;
+    };
+
+    void replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, std::vector<Stop> stops,
+                 RunPhase phase);
+    [[nodiscard]] std::vector<Filter> activeBreakpoints() const;
+    [[nodiscard]] std::optional<Filter> nextHalt(const std::optional<Filter>& goal) const;
     void dismissRun();
     void setPhase(RunPhase phase);
     void watchRun();
     void queueStep(Stride stride, bool forward);
     /// The ranks run freely, towards a breakpoint.
     [[nodiscard]] bool seeksBreakpoint() const { return awaitingRanks_ && phase_ == RunPhase::Running; }
-    void endStep(const QueuedStep& step, std::optional<std::int64_t> cursor, std::int64_t searched);
+    void endStep(const QueuedStep& step, Landing landing, std::int64_t searched);
     void moveCursor(std::int64_t cursor);
 
     /// Starts the next piece of background work, if none is under way.
@@ -94,8 +131,8 @@ private:
     void makeMoment();
 
     /// Runs `job(the maker)` in the background, and gives `done` its value unless that is out of date.
-    template <class Job, class Done>
-    void withMaker(const Job& job, const Done& done);
+    template <class Work, class Done>
+    void withMaker(const Work& job, const Done& done);
 
     std::shared_ptr<Run> run_; ///< null once it is over
     std::shared_ptr<const Recording> recording_;
@@ -110,7 +147,10 @@ private:
     bool stale_ = false; ///< moment_ is not that of query_
     bool working_ = false;
     Filter filter_;
-    std::optional<Filter> breakpoint_;
+    std::vector<Breakpoint> breakpoints_;
+    std::vector<Stop> stops_;
+    bool honoursStops_ = true;
+    std::optional<std::pair<MessageId, std::int64_t>> followed_;
     std::int64_t replayTo_ = 0;
     std::int64_t lastSerial_ = 0;
     std::deque<QueuedStep> steps_;

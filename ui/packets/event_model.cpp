@@ -1,17 +1,12 @@
 #include "ui/packets/event_model.h"
 
 #include "core/analysis/explain.h"
+#include "ui/common/glossary.h"
+#include "ui/common/menus.h"
 #include "ui/common/widgets.h"
-#include "ui/model/background.h"
 
 namespace rankscope::ui {
 namespace {
-
-/// Rows appear in portions, so that the first are there at once.
-constexpr std::int64_t kEventsPerPortion = 200'000;
-
-/// Qt's views add up row heights in an int.
-constexpr std::int64_t kMostRows = 50'000'000;
 
 constexpr int kNameColumn = 2;
 
@@ -23,6 +18,34 @@ QStringList titlesOf(Listing listing) {
     }
     return {EventModel::tr("No."), EventModel::tr("Time, µs"), EventModel::tr("Event"),
             EventModel::tr("Rank"), EventModel::tr("What happened")};
+}
+
+QString meaningOfColumn(Listing listing, int column) {
+    const QString time = EventModel::tr("Since the run began, on a virtual clock in a simulation");
+    if (listing == Listing::Events) {
+        return QStringList{EventModel::tr("The event's place in the run"), time,
+                           EventModel::tr("The kind of decision"), meaningOf("rank")}.value(column);
+    }
+    return QStringList{EventModel::tr("The packet's place among all, whatever the filter"), time,
+                       EventModel::tr("The packet's type"), EventModel::tr("The rank that sent it, and the one that it goes to"),
+                       meaningOf("tag"), EventModel::tr("The size of the whole message"),
+                       EventModel::tr("Which fragment it is, the tokens that it gives back, and its flags")}.value(column);
+}
+
+QString filterOfCell(Listing listing, int column, const Event& event) {
+    if (column == 1) {
+        return QString("time >= %1 ns").arg(event.time);
+    }
+    if (listing == Listing::Events) {
+        return column == 3 ? QString("rank == %1").arg(event.rank) : "event == " + qt(event.name());
+    }
+    const PacketHeader& header = *listedPacket(event);
+    switch (column) {
+    case 3: return QString("source == %1 && dest == %2").arg(header.source).arg(header.dest);
+    case 4: return QString("tag == %1").arg(header.tag);
+    case 5: return QString("bytes == %1").arg(header.bytes);
+    default: return "packet == " + qt(nameOf(header.type));
+    }
 }
 
 QString packetCell(int column, const PacketHeader& header) {
@@ -59,116 +82,39 @@ QString eventCell(int column, const Event& event) {
 
 } // namespace
 
-EventModel::EventModel(const Playback& playback, Listing listing, QObject* parent)
-    : QAbstractTableModel(parent), playback_(&playback), listing_(listing) {
-    connect(&playback, &Playback::recordingChanged, this, &EventModel::restart);
-    connect(&playback, &Playback::listingChanged, this, &EventModel::restart);
-    connect(&playback, &Playback::grew, this, &EventModel::countMore);
-}
-
-void EventModel::restart() {
-    beginResetModel();
-    reader_ = playback_->recording() ? std::make_shared<EventReader>(playback_->recording()) : nullptr;
-    filter_ = playback_->filter();
-    lists_ = [listing = listing_, internal = playback_->showsInternal()](const Event& event) {
-        return (internal || !event.subject.internal) &&
-               (listing == Listing::Events || listedPacket(event) != nullptr);
-    };
-    count_ = {};
-    counting_ = false;
-    cachedStretch_ = -1;
-    endResetModel();
-    countMore();
-}
-
-void EventModel::countMore() {
-    if (counting_ || count_.events >= playback_->eventCount() || count_.rows >= kMostRows) {
-        return;
-    }
-    counting_ = true;
-    const auto count =
-        [recording = playback_->recording(), lists = lists_, filter = filter_,
-         from = Count{{}, count_.events, count_.rows, count_.listed},
-         last = std::min(playback_->eventCount(), count_.events + kEventsPerPortion)]() -> Result<Count> {
-        Count more = from;
-        while (more.events < last) {
-            RS_ASSIGN(const EventBatch batch, recording->batchAt(more.events));
-            const Stretch stretch{batch.first, more.rows, more.listed};
-            for (const Record& record : batch.records) {
-                const bool listed = lists(record.event);
-                more.listed += listed ? 1 : 0;
-                more.rows += listed && filter.matches(record.event) ? 1 : 0;
-            }
-            if (more.rows > stretch.firstRow) {
-                more.stretches.push_back(stretch);
-            }
-            more.events = batch.last();
-        }
-        return more;
-    };
-    inBackground(this, count, [this, reader = reader_](const Result<Count>& more) {
-        if (reader != reader_) {
-            return;
-        }
-        if (!more) {
-            emit failed(more.error());
-            return;
-        }
-        if (more->rows > count_.rows) {
-            beginInsertRows({}, static_cast<int>(count_.rows), static_cast<int>(more->rows - 1));
-            count_.stretches.insert(count_.stretches.end(), more->stretches.begin(), more->stretches.end());
-            count_.rows = more->rows;
+EventModel::EventModel(const Playback& playback, const EventIndex& index, Listing listing)
+    : playback_(&playback), index_(&index), listing_(listing) {
+    connect(&index, &EventIndex::emptied, this, [this] { moveTo(0); });
+    connect(&index, &EventIndex::grew, this, [this] {
+        if (const int rows = rowsAvailable(); rows > rows_) {
+            beginInsertRows({}, rows_, rows - 1);
+            rows_ = rows;
             endInsertRows();
         }
-        count_.events = more->events;
-        count_.listed = more->listed;
-        counting_ = false;
-        countMore();
     });
 }
 
-const std::vector<EventModel::Row>& EventModel::rowsOf(const Stretch& stretch) const {
-    if (std::exchange(cachedStretch_, stretch.firstEvent) == stretch.firstEvent) {
-        return cachedRows_;
-    }
-    cachedRows_.clear();
-    const EventBatch* batch = reader_->batchAt(stretch.firstEvent).value_or(nullptr);
-    for (Row row{stretch.firstEvent, stretch.firstListed}; batch != nullptr && row.event < batch->last();
-         ++row.event) {
-        if (const Event& event = batch->records[row.event - batch->first].event; lists_(event)) {
-            if (filter_.matches(event)) {
-                cachedRows_.push_back(row);
-            }
-            ++row.listed;
-        }
-    }
-    return cachedRows_;
+int EventModel::rowsAvailable() const {
+    return static_cast<int>(std::min(index_->rowCount() - first_, kMostRows));
 }
 
-std::optional<EventModel::Row> EventModel::rowAt(int row) const {
-    const Stretch& stretch = *(std::ranges::upper_bound(count_.stretches, row, {}, &Stretch::firstRow) - 1);
-    const std::vector<Row>& rows = rowsOf(stretch);
-    return row - stretch.firstRow < std::ssize(rows) ? std::optional(rows[row - stretch.firstRow])
-                                                     : std::nullopt;
+void EventModel::moveTo(std::int64_t first) {
+    beginResetModel();
+    first_ = first;
+    rows_ = rowsAvailable();
+    endResetModel();
 }
 
-std::optional<std::int64_t> EventModel::eventAt(int row) const {
-    const std::optional<Row> found = rowAt(row);
-    return found ? std::optional(found->event) : std::nullopt;
-}
-
-int EventModel::rowUpTo(std::int64_t event) const {
-    const auto after = std::ranges::upper_bound(count_.stretches, event, {}, &Stretch::firstEvent);
-    if (after == count_.stretches.begin()) {
-        return -1;
+void EventModel::cover(std::int64_t first, std::int64_t last) {
+    // A page's worth, for the keys that move within the model.
+    constexpr std::int64_t kMargin = kMostRows / 8;
+    if (std::max<std::int64_t>(first - kMargin, 0) < first_ || std::min(last + kMargin, index_->rowCount()) > first_ + kMostRows) {
+        moveTo(std::clamp<std::int64_t>((first + last - kMostRows) / 2, 0, index_->rowCount()));
     }
-    const std::vector<Row>& rows = rowsOf(*(after - 1));
-    return static_cast<int>((after - 1)->firstRow +
-                            (std::ranges::upper_bound(rows, event, {}, &Row::event) - rows.begin()) - 1);
 }
 
 int EventModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(count_.rows);
+    return parent.isValid() ? 0 : rows_;
 }
 
 int EventModel::columnCount(const QModelIndex& parent) const {
@@ -176,35 +122,37 @@ int EventModel::columnCount(const QModelIndex& parent) const {
 }
 
 QVariant EventModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    return role == Qt::DisplayRole && orientation == Qt::Horizontal ? titlesOf(listing_).value(section)
-                                                                    : QVariant();
+    if (orientation == Qt::Horizontal && role == Qt::ToolTipRole) {
+        return meaningOfColumn(listing_, section);
+    }
+    return role == Qt::DisplayRole && orientation == Qt::Horizontal ? titlesOf(listing_).value(section) : QVariant();
 }
 
 QVariant EventModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::FontRole && index.column() == kNameColumn) {
         return codeFont();
     }
-    const bool wanted = role == Qt::DisplayRole || role == Qt::ForegroundRole || role == Qt::ToolTipRole;
-    const std::optional<std::int64_t> number =
-        wanted && index.isValid() ? eventAt(index.row()) : std::nullopt;
-    const Record* record = number ? reader_->at(*number).value_or(nullptr) : nullptr;
-    if (record == nullptr) {
+    const bool wanted = role == Qt::DisplayRole || role == Qt::ForegroundRole || role == Qt::ToolTipRole || role == kFilterRole;
+    const std::optional<EventIndex::Row> row = wanted && index.isValid() ? index_->rowAt(first_ + index.row()) : std::nullopt;
+    if (!row) {
         return {};
     }
-    const Event& event = record->event;
+    const Event& event = row->event;
     const PacketHeader* sent = listedPacket(event);
+    if (role == kFilterRole) {
+        return filterOfCell(listing_, index.column(), event);
+    }
     if (role == Qt::ToolTipRole) {
-        return plainToolTip(qt(explain(event)));
+        return plainToolTip(qt(explain(event)) + (sent != nullptr ? '\n' + meaningOf(nameOf(sent->type)) : QString()));
     }
     if (role == Qt::ForegroundRole) {
         const Ink ink = sent != nullptr && index.column() == kNameColumn ? inkOf(sent->type) : Ink::Text;
         return colour(ink,
-                      *number < playback_->cursor() ? 100 : 50); // what lies ahead of the cursor is faint
+                      row->index < playback_->cursor() ? 100 : 60); // what lies ahead of the cursor is faint
     }
     switch (index.column()) {
     case 0:
-        return QString::number(listing_ == Listing::Packets ? rowAt(index.row()).value_or(Row{}).listed + 1
-                                                            : number.value_or(0) + 1);
+        return QString::number((listing_ == Listing::Packets ? row->listed : row->index) + 1);
     case 1: return QString::number(static_cast<double>(event.time) / 1000, 'f', 3);
     default:
         return listing_ == Listing::Packets ? packetCell(index.column(), *sent)

@@ -1,19 +1,27 @@
 #include "ui/packets/event_table.h"
 
+#include "ui/common/menus.h"
 #include "ui/common/widgets.h"
 
+#include <QCoreApplication>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 
 namespace rankscope::ui {
 
 EventTable::EventTable(Playback& playback, Listing listing)
-    : playback_(&playback), listing_(listing), model_(new EventModel(playback, listing, this)) {
+    : playback_(&playback), listing_(listing), index_(playback, listing), model_(playback, index_, listing), bar_(new QScrollBar(this)) {
     const bool packets = listing == Listing::Packets;
     setObjectName(packets ? "packets" : "events");
     setAccessibleName(packets ? tr("Packets") : tr("Events"));
-    QTableView::setModel(model_);
+    QTableView::setModel(&model_);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setVerticalScrollMode(ScrollPerItem);
+    setAutoScroll(false);
+    bar_->setObjectName("rows");
     setSelectionBehavior(SelectRows);
     setSelectionMode(SingleSelection);
     setShowGrid(false);
@@ -27,52 +35,130 @@ EventTable::EventTable(Playback& playback, Listing listing)
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
 
     // In digits. Measuring the rows instead would read the whole recording.
-    const QList<int> widths = packets ? QList{7, 10, 23, 14, 6, 10, 8} : QList{8, 12, 20, 6};
+    const QList<int> widths = packets ? QList{9, 13, 24, 14, 6, 10, 6} : QList{10, 13, 22, 6};
     for (int column = 0; column < widths.size(); ++column) {
         setColumnWidth(column, widths[column] * fontMetrics().horizontalAdvance('0'));
     }
 
+    addItemMenu(*this, playback);
     connect(&playback, &Playback::momentChanged, this, &EventTable::followCursor);
-    connect(model_, &EventModel::rowsInserted, this, &EventTable::followCursor);
-    connect(model_, &EventModel::failed, &playback, &Playback::failed);
-    connect(this, &EventTable::clicked, this, &EventTable::seekTo);
+    connect(&index_, &EventIndex::grew, this, &EventTable::followCursor);
+    connect(&index_, &EventIndex::emptied, this, [this] {
+        current_ = -1;
+        updateRange();
+    });
+    connect(bar_, &QScrollBar::valueChanged, this, &EventTable::place);
+    const auto choose = [this](const QModelIndex& chosen) {
+        if (!placing_ && chosen.isValid()) {
+            seekTo(model_.first() + chosen.row());
+        }
+    };
+    connect(this, &EventTable::clicked, this, choose);
     connect(selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this](const QItemSelection& chosen) { seekTo(chosen.indexes().value(0)); });
+            [choose](const QItemSelection& chosen) { choose(chosen.indexes().value(0)); });
+}
+
+int EventTable::rowsInView() const {
+    return std::max(viewport()->height() / verticalHeader()->defaultSectionSize(), 1);
+}
+
+void EventTable::updateRange() {
+    const std::int64_t hidden = std::clamp<std::int64_t>(index_.rowCount() - rowsInView(), 0, std::numeric_limits<int>::max());
+    bar_->setPageStep(rowsInView());
+    bar_->setMaximum(static_cast<int>(hidden));
+    bar_->setVisible(hidden > 0);
 }
 
 void EventTable::followCursor() {
+    if (!isVisible()) {
+        return;
+    }
     viewport()->update();
+    updateRange();
     const Moment& moment = *playback_->moment();
     if (moment.state.cursor != playback_->cursor() && playback_->phase() != RunPhase::Running) {
         return;
     }
     const std::int64_t packet = moment.packet ? moment.packet->index : -1;
-    const int row = model_->rowUpTo(listing_ == Listing::Packets ? packet : moment.state.cursor - 1);
-    const QScopedValueRollback following(following_, true);
-    if (row < 0) {
+    const std::int64_t row = index_.rowUpTo(listing_ == Listing::Packets ? packet : moment.state.cursor - 1);
+    if (std::exchange(current_, row) != row || row < 0) {
+        const std::int64_t wanted = row < 0 ? index_.rowUpTo(moment.state.cursor - 1) : row;
+        const std::int64_t top = std::clamp<std::int64_t>(bar_->value(), wanted - rowsInView() + 1, wanted);
+        bar_->setValue(static_cast<int>(std::min<std::int64_t>(top, bar_->maximum())));
+    }
+    place();
+}
+
+void EventTable::place() {
+    const QScopedValueRollback placing(placing_, true);
+    const int column = std::max(currentIndex().column(), 0);
+    model_.cover(bar_->value(), std::int64_t{bar_->value()} + rowsInView());
+    const std::int64_t row = current_ - model_.first();
+    if (row >= 0 && row < model_.rowCount({})) {
+        setCurrentIndex(model_.index(static_cast<int>(row), column));
+    } else {
         selectionModel()->clear();
-        scrollTo(model_->index(model_->rowUpTo(moment.state.cursor - 1), 0));
-    } else if (!selectionModel()->isRowSelected(row)) {
-        setCurrentIndex(model_->index(row, 0));
-        scrollTo(currentIndex());
+    }
+    executeDelayedItemsLayout();
+    QTableView::updateGeometries();
+    verticalScrollBar()->setValue(static_cast<int>(bar_->value() - model_.first()));
+}
+
+void EventTable::seekTo(std::int64_t row) {
+    if (const std::optional<EventIndex::Row> found = index_.rowAt(std::clamp<std::int64_t>(row, 0, std::max<std::int64_t>(index_.rowCount() - 1, 0)))) {
+        playback_->seek(found->index + 1);
     }
 }
 
-void EventTable::seekTo(const QModelIndex& index) {
-    if (const auto event = following_ || !index.isValid() ? std::nullopt : model_->eventAt(index.row())) {
-        playback_->seek(*event + 1);
+void EventTable::keyPressEvent(QKeyEvent* event) {
+    const std::int64_t from = currentIndex().isValid() ? model_.first() + currentIndex().row() : current_;
+    switch (event->key()) {
+    case Qt::Key_Home: seekTo(0); break;
+    case Qt::Key_End: seekTo(index_.rowCount()); break;
+    case Qt::Key_PageUp: seekTo(from - rowsInView()); break;
+    case Qt::Key_PageDown: seekTo(from + rowsInView()); break;
+    default: QTableView::keyPressEvent(event);
     }
+}
+
+void EventTable::wheelEvent(QWheelEvent* event) {
+    const bool sideways = std::abs(event->angleDelta().x()) > std::abs(event->angleDelta().y());
+    QCoreApplication::sendEvent(sideways ? horizontalScrollBar() : bar_, event);
+    event->accept();
+}
+
+void EventTable::showEvent(QShowEvent* event) {
+    QTableView::showEvent(event);
+    index_.setWanted(true);
+    followCursor();
+}
+
+void EventTable::hideEvent(QHideEvent* event) {
+    QTableView::hideEvent(event);
+    index_.setWanted(false);
 }
 
 void EventTable::resizeEvent(QResizeEvent* event) {
     QTableView::resizeEvent(event);
-    scrollTo(currentIndex());
+    current_ = -1;
+    followCursor();
+}
+
+void EventTable::updateGeometries() {
+    QTableView::updateGeometries();
+    const int thickness = bar_->sizeHint().width();
+    bar_->setGeometry(width() - thickness, viewport()->y(), thickness, viewport()->height());
+    bar_->raise();
 }
 
 void EventTable::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
-    if (model_->rowCount({}) == 0) {
-        QPainter painter(viewport());
+    QPainter painter(viewport());
+    if (index_.shareCounted() < 1 && playback_->phase() == RunPhase::Over) {
+        const QString note = tr("Reading… %1%").arg(qFloor(100 * index_.shareCounted()));
+        painter.setRenderHint(QPainter::Antialiasing);
+        drawChip(painter, QPointF(viewport()->width() - chipWidth(painter, note) - 12, viewport()->height() - fontMetrics().height()), note, Ink::Muted);
+    } else if (index_.rowCount() == 0) {
         const QString expected = listing_ == Listing::Packets
                                      ? tr("Each packet appears here as it is sent.")
                                      : tr("Each decision of the engine appears here.");

@@ -1,6 +1,8 @@
 #include "ui/packets/header_panel.h"
 
 #include "core/wire/header_fields.h"
+#include "ui/common/menus.h"
+#include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
 
 #include <QGridLayout>
@@ -48,7 +50,7 @@ QString hexOf(const Bytes& bytes) {
 
 } // namespace
 
-HeaderPanel::HeaderPanel(const Playback& playback)
+HeaderPanel::HeaderPanel(Playback& playback)
     : playback_(&playback),
       empty_(makeLabel("note", tr("Choose a packet to see its fields and bytes."))),
       remark_(makeLabel("note")),
@@ -61,6 +63,7 @@ HeaderPanel::HeaderPanel(const Playback& playback)
     hex_->setObjectName("hex");
     hex_->setAccessibleName(tr("The packet's bytes"));
     hex_->setReadOnly(true);
+    hex_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     hex_->setFont(codeFont());
     hex_->setLineWrapMode(QPlainTextEdit::NoWrap);
     hex_->setFixedWidth(
@@ -74,10 +77,11 @@ HeaderPanel::HeaderPanel(const Playback& playback)
     layout->addWidget(remark_, 1, 0, 1, 2);
     layout->addWidget(fields_, 2, 0);
     layout->addWidget(hex_, 2, 1);
-    connect(&playback, &Playback::momentChanged, this, &HeaderPanel::showPacket);
+    fields_->setAccessibleName(tr("The packet's fields"));
+    addItemMenu(*fields_, playback);
+    whileShown(this, [this] { showPacket(); }).on(playback, &Playback::momentChanged);
     connect(fields_, &QTreeWidget::currentItemChanged, this, &HeaderPanel::markBytes);
     connect(hex_, &QPlainTextEdit::cursorPositionChanged, this, &HeaderPanel::chooseFieldAtCaret);
-    showPacket();
 }
 
 void HeaderPanel::showPacket() {
@@ -115,6 +119,10 @@ void HeaderPanel::listFields(const PacketHeader& header, std::int64_t kept) {
             makeItem({qt(field.name), qt(fieldText(field, encoded))}, field.offset, field.size);
         item->setToolTip(0, qt(field.meaning));
         item->setToolTip(1, item->text(1));
+        const QString value = field.format == FieldFormat::PacketName ? item->text(1) : QString::number(fieldValue(field, encoded));
+        for (const int column : {0, 1}) {
+            item->setData(column, kFilterRole, item->text(0) + " == " + value);
+        }
         for (std::size_t bit = 0; field.format == FieldFormat::Flags && bit < kNames<PacketFlag>.size();
              ++bit) {
             item->addChild(

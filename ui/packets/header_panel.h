@@ -15,7 +15,7 @@ class HeaderPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit HeaderPanel(const Playback& playback);
+    explicit HeaderPanel(Playback& playback);
 
 private:
     void showPacket();

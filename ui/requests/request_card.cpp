@@ -45,7 +45,8 @@ Ink inkOf(const RequestView& request) {
 }
 
 RequestCard::RequestCard(const Playback& playback) : playback_(&playback) {
-    setFixedHeight(3 * fontMetrics().height() + 52);
+    setFixedHeight(3 * fontMetrics().height() + 46);
+    setAccessibleName(tr("The selected request"));
     connect(&playback, &Playback::momentChanged, this, qOverload<>(&QWidget::update));
 }
 
@@ -61,11 +62,11 @@ void RequestCard::paintEvent(QPaintEvent* /*event*/) {
     }
     const qreal line = fontMetrics().height();
     painter.setFont(textFont(0, QFont::DemiBold));
-    painter.drawText(QRectF(kMargin, 7, width() - 2 * kMargin, line), Qt::AlignVCenter,
+    drawElided(painter, QRectF(kMargin, 6, width() - 2 * kMargin, line),
                      tr("Rank %1, %2").arg(moment.selection.rank).arg(qt(describeRequest(request->begun))));
     painter.setFont(textFont(-1));
-    paintStates(painter, *request, 1.5 * line + 16);
-    paintProgress(painter, *request, moment.state, 2 * line + 29);
+    paintStates(painter, *request, 1.5 * line + 14);
+    paintProgress(painter, *request, moment.state, 2 * line + 24);
 }
 
 void RequestCard::paintStates(QPainter& painter, const RequestView& request, qreal middle) const {

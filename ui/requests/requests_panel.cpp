@@ -1,6 +1,9 @@
 #include "ui/requests/requests_panel.h"
 
 #include "core/analysis/explain.h"
+#include "ui/common/glossary.h"
+#include "ui/common/menus.h"
+#include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
 #include "ui/requests/request_card.h"
 
@@ -23,8 +26,8 @@ RequestsPanel::RequestsPanel(Playback& playback)
     layout->setSpacing(2);
     layout->addWidget(new RequestCard(playback));
     layout->addWidget(list_, 1);
-    connect(&playback, &Playback::momentChanged, this,
-            [this] { refill(*list_, [this] { listRequests(); }); });
+    addItemMenu(*list_, playback);
+    whileShown(this, [this] { refill(*list_, [this] { listRequests(); }); }).on(playback, &Playback::momentChanged);
     connect(list_, &QTreeWidget::itemSelectionChanged, this, [this] {
         if (const auto row = static_cast<std::size_t>(list_->currentIndex().row()); row < rows_.size()) {
             playback_->select(rows_[row]);
@@ -64,7 +67,11 @@ void RequestsPanel::addRow(Rank rank, RequestId id, const RequestView& request) 
                                     tr("step %1").arg(request.step), state});
     item->setToolTip(0, item->text(0));
     item->setForeground(1, colour(Ink::Muted));
-    item->setForeground(2, colour(inkOf(request)).darker(115));
+    item->setForeground(2, textColour(inkOf(request)));
+    item->setToolTip(2, meaningOf(nameOf(request.state())));
+    item->setData(0, kFilterRole, filterFor(rank, id));
+    item->setData(1, kFilterRole, QString("step == %1").arg(request.step));
+    item->setData(2, kFilterRole, filterFor(rank, id));
     rows_.push_back({rank, id, request.message});
     if (const Selection& selection = playback_->moment()->selection;
         selection.rank == rank && selection.request == id) {

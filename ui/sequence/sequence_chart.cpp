@@ -1,48 +1,41 @@
 #include "ui/sequence/sequence_chart.h"
 
+#include "ui/common/glossary.h"
+#include "ui/common/menus.h"
 #include "ui/common/widgets.h"
 
-#include <QMouseEvent>
 #include <QPainter>
 
 namespace rankscope::ui {
 namespace {
 
-constexpr int kLeastLaneHeight = 26;
-constexpr qreal kBarHalfHeight = 8;
-constexpr qreal kFooterHeight = 20;
+/// With more ranks than this, only those that do something in view get a lane.
+constexpr Rank kLanesForAll = 16;
 
-/// With more ranks than this, only those that do something near the cursor get a lane.
-constexpr Rank kLanesForAll = 8;
+constexpr qreal kColumnWidth = 3;
 
-/// So that the first few marks of a run do not jump about as more come.
-constexpr std::size_t kLeastColumns = 16;
+/// With more arrows than this in view, labels would only hide them.
+constexpr std::size_t kMostLabelled = 60;
 
-bool hasMark(const Event& event) {
-    return event.as<event::RequestBegun>() != nullptr || event.as<event::RequestCompleted>() != nullptr ||
-           listedPacket(event) != nullptr || event.as<event::PacketReceived>() != nullptr ||
-           event.as<event::IovLoaded>() != nullptr;
+bool movesData(const PacketHeader& header) {
+    return carriesPayload(header.type) || isRdmaOperation(header.type);
 }
 
 QString labelOf(const PacketHeader& header) {
-    const QString name = qt(nameOf(header.type));
-    return carriesPayload(header.type) || isRdmaOperation(header.type)
-               ? name + "  " + bytesText(header.length)
-               : QString(name)
-                     .remove("RNDV_")
-                     .replace("RDMA_DATA", "DATA")
-                     .replace("RDMA_REQUEST", "REQUEST");
+    QString name = qt(nameOf(header.type));
+    return movesData(header) ? name + "  " + bytesText(header.length)
+                             : name.remove("RNDV_").replace("RDMA_DATA", "DATA").replace("RDMA_REQUEST", "REQUEST");
 }
 
-/// A label takes the first place along its arrow that is free of those in `taken`, and left of `right`.
-void paintLabel(QPainter& painter, const QLineF& arrow, const QString& text, const QColor& tone, qreal right,
-                std::vector<QRectF>& taken) {
-    for (const qreal along : {0.5, 0.22, 0.78, 0.08, 0.92}) {
-        QRectF label(QPointF(), QSizeF(painter.fontMetrics().size(0, text)));
+/// A label takes the first place along its arrow that is free of those in `taken`, and inside `area`.
+void drawLabel(QPainter& painter, const QLineF& arrow, const QString& text, const QColor& tone, const QRectF& area,
+               std::vector<QRectF>& taken) {
+    QRectF label(QPointF(), QSizeF(painter.fontMetrics().size(0, text)));
+    for (const qreal along : {0.5, 0.25, 0.75, 0.1, 0.9}) {
         label.moveTo(arrow.pointAt(along) + QPointF(7, -label.height() / 2));
-        if (label.right() < right &&
+        if (area.contains(label) &&
             std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(label); })) {
-            painter.fillRect(label, colour(Ink::Panel));
+            painter.fillRect(label, veil(Ink::Panel, 85));
             painter.setPen(tone);
             painter.drawText(label, Qt::AlignCenter, text);
             taken.push_back(label.adjusted(-3, 0, 3, 0));
@@ -53,201 +46,259 @@ void paintLabel(QPainter& painter, const QLineF& arrow, const QString& text, con
 
 } // namespace
 
-SequenceChart::SequenceChart(Playback& playback) : playback_(&playback), moment_(playback.moment()) {
-    setObjectName("sequence");
-    setAccessibleName(tr("Sequence chart"));
-    connect(&playback, &Playback::momentChanged, this, &SequenceChart::arrange);
+SequenceChart::SequenceChart(Session& session)
+    : TimeChart(session, "sequence", tr("Sequence chart"),
+                tr("Press Run, or Step to go one decision at a time. Each rank gets a lane here.")) {}
+
+QString SequenceChart::drawScene(QPainter& painter, const Scene& scene) {
+    const QString filtered = playback().filter().text().empty() ? QString() : tr("Filtered.") + "   ";
+    if (!scene.details) {
+        drawTotals(painter, scene);
+        return filtered + tr("Columns: packets sent   Band below: time blocked   Zoom in for single packets");
+    }
+    chooseLanes(scene);
+    std::vector<std::pair<Rank, Rank>> lanes;
+    std::ranges::transform(lanes_, std::back_inserter(lanes), [](Rank rank) { return std::pair(rank, rank); });
+    drawLanes(painter, lanes);
+    painter.setClipRect(plot().adjusted(-6, -2, 12, 2));
+    painter.setFont(textFont(-1.5, QFont::DemiBold));
+    drawBlocked(painter, *scene.details);
+    drawBars(painter, *scene.details);
+    drawArrows(painter, *scene.details);
+    drawLoads(painter, *scene.details);
+    return filtered + tr("▭ request   → packet   ◆ IOV load   ▨ blocked");
 }
 
-void SequenceChart::arrange() {
-    moment_ = playback_->moment();
-    marks_.clear();
-    lanes_.clear();
-    const Rank ranks = playback_->recording() ? playback_->recording()->info().ranks : 0;
-    for (Rank rank = 0; ranks <= kLanesForAll && rank < ranks; ++rank) {
-        lanes_[rank] = 0;
+void SequenceChart::drawLanes(QPainter& painter, const std::vector<std::pair<Rank, Rank>>& lanes) {
+    const qreal pitch = plot().height() / static_cast<qreal>(lanes.size());
+    const bool roomy = pitch >= fontMetrics().height();
+    painter.setFont(roomy ? textFont(0, QFont::DemiBold) : textFont(-1.5));
+    qreal labelledTo = 0;
+    qreal y = plot().top() + pitch / 2;
+    for (const auto& [first, last] : lanes) {
+        painter.fillRect(QRectF(plot().left(), std::floor(y), plot().width(), 1), colour(Ink::Line, pitch > 5 ? 100 : 40));
+        const QRectF box(12, y - painter.fontMetrics().height() / 2.0, plot().left() - 16, painter.fontMetrics().height());
+        if (box.top() >= labelledTo - 1) {
+            labelledTo = box.bottom();
+            const QString range = QString("%1..%2").arg(first).arg(last);
+            const QString name = first == last ? tr("Rank %1").arg(first) : tr("Ranks %1").arg(range);
+            painter.setPen(colour(Ink::Text));
+            drawFitting(painter, box, {name, first == last ? QString::number(first) : range}, Qt::AlignVCenter);
+            addSpot({box, name, {}, first == last ? QString("rank == %1").arg(first) : "rank in {" + range + "}"});
+        }
+        y += pitch;
     }
-    for (const Event& event : moment_->page) {
-        if (hasMark(event) && (!event.subject.internal || playback_->showsInternal())) {
-            marks_.push_back({moment_->pageFirst + (&event - moment_->page.data()), &event});
-            lanes_[event.rank] = 0;
-            if (const PacketHeader* sent = listedPacket(event)) {
-                lanes_[sent->dest] = 0;
-            }
+}
+
+void SequenceChart::drawTotals(QPainter& painter, const Scene& scene) {
+    struct Cell {
+        double packets = 0;
+        double blocked = 0;
+    };
+    std::vector<std::pair<Rank, Rank>> lanes;
+    for (Rank first = 0; first < scene.ranks; first += scene.ranksPerLane) {
+        lanes.emplace_back(first, std::min(first + scene.ranksPerLane, scene.ranks) - 1);
+    }
+    drawLanes(painter, lanes);
+    const auto columns = static_cast<std::size_t>(std::max(plot().width() / kColumnWidth, 1.0));
+    const auto axis = static_cast<std::size_t>(timeline().axis());
+    std::vector<Cell> cells(columns * lanes.size());
+    spreadOver(scene, columns, [&](std::size_t column, const Scene::Slice& slice, double share) {
+        Cell* cell = &cells[column * lanes.size()];
+        for (const Scene::Activity& activity : slice.lanes) {
+            cell->packets += share * static_cast<double>(activity.packets);
+            cell++->blocked += share * activity.blocked[axis];
+        }
+    });
+    const double most = cells.empty() ? 0 : std::ranges::max(cells, {}, &Cell::packets).packets;
+    const double duration = timeline().shown().size() / static_cast<double>(columns);
+    const qreal pitch = plot().height() / static_cast<qreal>(lanes.size());
+    const qreal wide = plot().width() / static_cast<qreal>(columns);
+    const QColor sent = colour(Ink::Send, 80);
+    const QColor blocked = colour(Ink::Cursor, 55);
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+        const auto [column, lane] = std::pair(index / lanes.size(), index % lanes.size());
+        const qreal x = plot().left() + wide * static_cast<qreal>(column);
+        const qreal y = std::floor(plot().top() + pitch * (static_cast<qreal>(lane) + 0.5));
+        if (const double packets = cells[index].packets; packets > 0) {
+            const qreal tall = std::max(0.48 * pitch * packets / most, 1.0);
+            painter.fillRect(QRectF(x, y - tall, wide - 1, tall), sent);
+        }
+        const double share = cells[index].blocked / duration / (lanes[lane].second - lanes[lane].first + 1);
+        if (const qreal deep = 0.4 * pitch * std::min(share, 1.0); deep >= 0.5) {
+            painter.fillRect(QRectF(x, y + 1, wide, deep), blocked);
         }
     }
-    int next = 0;
-    for (auto& [rank, lane] : lanes_) {
-        lane = next++;
+}
+
+void SequenceChart::chooseLanes(const Scene& scene) {
+    std::set<Rank> ranks;
+    const auto inView = [this](const std::optional<Instant>& instant) {
+        return instant && xOf(*instant) >= plot().left() && xOf(*instant) <= plot().right();
+    };
+    for (Rank rank = 0; scene.ranks <= kLanesForAll && rank < scene.ranks; ++rank) {
+        ranks.insert(rank);
     }
-    setMinimumHeight(next * kLeastLaneHeight + qCeil(kFooterHeight) + 8);
-    update();
-}
-
-QRectF SequenceChart::plot() const {
-    return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance(tr("Rank %1").arg(100)) + 16, 8, -14,
-                                   -kFooterHeight);
-}
-
-qreal SequenceChart::xOf(std::size_t mark) const {
-    return plot().left() + plot().width() * static_cast<qreal>(mark + 1) /
-                               static_cast<qreal>(std::max(marks_.size(), kLeastColumns) + 1);
+    for (const Scene::Arrow& arrow : scene.details->arrows) {
+        if (inView(arrow.from) || inView(arrow.to)) {
+            ranks.insert({arrow.rank, arrow.header.dest});
+        }
+    }
+    for (const Scene::Bar& bar : scene.details->bars) {
+        if (inView(bar.from) || inView(bar.to)) {
+            ranks.insert(bar.rank);
+        }
+    }
+    if (ranks.empty()) {
+        ranks.insert(moment().selection.rank);
+    }
+    lanes_.assign(ranks.begin(), ranks.end());
 }
 
 qreal SequenceChart::yOf(Rank rank) const {
-    const qreal edge = std::min<qreal>(plot().height() / static_cast<qreal>(2 * lanes_.size()), 22);
-    const auto gaps = static_cast<qreal>(std::max<std::size_t>(lanes_.size() - 1, 1));
-    return plot().top() + edge + (plot().height() - 2 * edge) * lanes_.at(rank) / gaps;
+    const auto lane = static_cast<qreal>(std::ranges::lower_bound(lanes_, rank) - lanes_.begin());
+    return plot().top() + plot().height() * (lane + 0.5) / static_cast<qreal>(lanes_.size());
 }
 
-int SequenceChart::strengthOf(const Mark& mark) const {
-    return mark.index < moment_->state.cursor ? 100 : 35;
+qreal SequenceChart::barHalfHeight() const {
+    return std::min(fontMetrics().height() * 0.55, plot().height() / static_cast<qreal>(lanes_.size()) * 0.3);
 }
 
-void SequenceChart::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    painter.fillRect(rect(), colour(Ink::Panel));
-    if (lanes_.empty()) {
-        drawPlaceholder(painter, rect(),
-                        tr("Press Run, or Step to go one decision at a time. Each rank gets a lane here."));
-        return;
+std::optional<QRectF> SequenceChart::boxOf(const Scene::Span& span) const {
+    const qreal left = std::max(xOf(span.from.value_or(timeline().scene()->first)), plot().left() - 6);
+    const qreal right = std::min(xOf(span.to.value_or(timeline().scene()->last)), plot().right() + 12);
+    if (left > right || !std::ranges::binary_search(lanes_, span.rank)) {
+        return std::nullopt;
+    }
+    return QRectF(left, yOf(span.rank) - barHalfHeight(), std::max(right - left, 2.0), 2 * barHalfHeight());
+}
+
+std::optional<QLineF> SequenceChart::lineOf(const Scene::Arrow& arrow) const {
+    const PacketHeader& header = arrow.header;
+    const qreal inset = header.dest > arrow.rank ? barHalfHeight() : -barHalfHeight();
+    const qreal from = xOf(arrow.from.value_or(timeline().scene()->first));
+    QLineF line(from, yOf(arrow.rank) + inset, arrow.to ? xOf(*arrow.to) : from + 8, yOf(header.dest) - inset);
+    if (line.x1() > plot().right() || line.x2() < plot().left() || !std::ranges::binary_search(lanes_, arrow.rank) ||
+        !std::ranges::binary_search(lanes_, header.dest)) {
+        return std::nullopt;
+    }
+    if (isRdmaOperation(header.type)) {
+        // The other rank takes no part, so the arrow stands upright, and points the way that the data goes.
+        line.setP2({line.x1(), line.y2()});
+        return header.type == PacketType::RdmaRead ? QLineF(line.p2(), line.p1()) : line;
+    }
+    if (!arrow.to && !playback().recording()->info().labText.empty()) {
+        line.setLength(line.length() * 0.6); // not seen to arrive
+    }
+    return line;
+}
+
+int SequenceChart::strengthOf(const std::optional<Instant>& instant, bool wanted) const {
+    if (!wanted) {
+        return 14;
+    }
+    return instant && instant->cursor > moment().state.cursor ? 42 : 100;
+}
+
+void SequenceChart::drawBlocked(QPainter& painter, const Scene::Details& details) {
+    const QString meaning = meaningOf("blocked");
+    const QBrush hatching(colour(Ink::Cursor, 45), Qt::BDiagPattern);
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    for (const Scene::Span& span : details.blocked) {
+        if (std::optional<QRectF> box = boxOf(span)) {
+            box->adjust(0, -box->height() / 4, 0, box->height() / 4);
+            painter.fillRect(*box, hatching);
+            addSpot({*box, meaning, {}, QString("event == rank_blocked && rank == %1").arg(span.rank)});
+        }
     }
     painter.setRenderHint(QPainter::Antialiasing);
-    paintLanes(painter);
-    painter.setFont(textFont(-1.5, QFont::DemiBold));
-    paintRequests(painter);
-    paintPackets(painter);
-    paintLoads(painter);
-    paintCursor(painter);
 }
 
-void SequenceChart::paintLanes(QPainter& painter) const {
-    painter.setFont(textFont(0, QFont::DemiBold));
-    for (const auto& [rank, lane] : lanes_) {
-        const qreal y = yOf(rank);
-        painter.setPen(colour(Ink::Text));
-        painter.drawText(QRectF(12, y - 10, plot().left(), 20), Qt::AlignVCenter, tr("Rank %1").arg(rank));
-        painter.setPen(QPen(colour(Ink::Line), 1.5));
-        painter.drawLine(QLineF(plot().left(), y, plot().right(), y));
-    }
-    const QRectF footer(12, height() - kFooterHeight, width() - 26, kFooterHeight - 3);
-    painter.setFont(textFont(-1));
-    painter.setPen(colour(Ink::Muted));
-    painter.drawText(footer, Qt::AlignVCenter, tr("◆ an IOV load"));
-    if (std::ssize(moment_->page) < playback_->eventCount()) {
-        painter.drawText(footer, Qt::AlignVCenter | Qt::AlignRight,
-                         tr("events %1 to %2")
-                             .arg(moment_->pageFirst + 1)
-                             .arg(moment_->pageFirst + std::ssize(moment_->page)));
-    }
-}
-
-void SequenceChart::paintRequests(QPainter& painter) const {
-    struct Bar {
-        qreal left = 0;
-        qreal right = 0;
-        std::optional<RequestKind> kind;
-    };
-    const Bar throughout{plot().left(), plot().right()};
-    std::map<std::pair<Rank, RequestId>, Bar> bars;
-    for (std::size_t mark = 0; mark < marks_.size(); ++mark) {
-        const Event& event = *marks_[mark].event;
-        const std::pair key(event.rank, event.subject.request);
-        if (const auto* begun = event.as<event::RequestBegun>()) {
-            bars[key] = {xOf(mark), throughout.right, begun->kind};
-        } else if (event.subject.request != 0) {
-            Bar& bar = bars.try_emplace(key, throughout).first->second;
-            bar.right = event.as<event::RequestCompleted>() != nullptr ? xOf(mark) : bar.right;
-        }
-    }
+void SequenceChart::drawBars(QPainter& painter, const Scene::Details& details) {
+    const Selection& selection = moment().selection;
     std::map<Rank, qreal> labelledUpTo;
-    for (const auto& [key, bar] : bars) {
-        const RequestView* request = moment_->state.request(key.first, key.second);
-        const std::optional<RequestKind> kind = request != nullptr ? request->begun.kind : bar.kind;
-        const Ink side = kind == RequestKind::Send ? Ink::Send : Ink::Receive;
-        const QColor tone = colour(kind ? side : Ink::Muted);
-        const bool selected = key == std::pair(moment_->selection.rank, moment_->selection.request);
-        const QRectF box(bar.left, yOf(key.first) - kBarHalfHeight, bar.right - bar.left, 2 * kBarHalfHeight);
-        painter.setPen(selected ? QPen(tone) : QPen(Qt::NoPen));
-        painter.setBrush(QColor(tone.red(), tone.green(), tone.blue(), 50));
-        painter.drawRoundedRect(box, 4, 4);
-        if (kind && box.left() >= labelledUpTo[key.first]) {
-            painter.setPen(tone.darker(135));
-            drawFitting(painter, box.adjusted(4, 0, 0, 0), {qt(nameOf(*kind))}, Qt::AlignVCenter);
-            labelledUpTo[key.first] =
-                box.left() + painter.fontMetrics().horizontalAdvance(qt(nameOf(*kind))) + 4;
+    for (const Scene::Bar& bar : details.bars) {
+        const std::optional<QRectF> box = boxOf(bar);
+        if (!box) {
+            continue;
         }
+        const Ink ink = bar.kind == RequestKind::Send ? Ink::Send : Ink::Receive;
+        const int strength = strengthOf(bar.from, bar.wanted);
+        const bool selected = bar.rank == selection.rank && bar.request == selection.request;
+        painter.setPen(selected ? QPen(colour(ink), 1.5) : QPen(colour(ink, strength / 2)));
+        painter.setBrush(colour(ink, strength / 4));
+        const qreal radius = box->width() > 16 && box->height() > 8 ? 3 : 0;
+        painter.drawRoundedRect(*box, radius, radius);
+        const QString kind = qt(nameOf(bar.kind));
+        const QRectF room = box->adjusted(std::max({box->left(), plot().left(), labelledUpTo[bar.rank]}) - box->left() + 3, -2, 0, 2);
+        if (room.width() > 20 && room.height() >= painter.fontMetrics().height() && room.left() < box->left() + 12) {
+            painter.setPen(strength == 100 ? textColour(ink) : colour(ink, 60));
+            drawFitting(painter, room, {kind}, Qt::AlignVCenter);
+            labelledUpTo[bar.rank] = room.left() + painter.fontMetrics().horizontalAdvance(kind) + 10;
+        }
+        const auto choose = [this, bar] {
+            if (moment().state.request(bar.rank, bar.request) == nullptr || strengthOf(bar.from, true) < 100) {
+                playback().seek(bar.to.value_or(bar.from.value_or(timeline().scene()->first)).cursor);
+            } else {
+                playback().select({bar.rank, bar.request, moment().state.request(bar.rank, bar.request)->message});
+            }
+        };
+        addSpot({*box, tr("A %1 of rank %2").arg(kind).arg(bar.rank), choose, filterFor(bar.rank, bar.request)});
     }
 }
 
-void SequenceChart::paintPackets(QPainter& painter) const {
+void SequenceChart::drawArrows(QPainter& painter, const Scene::Details& details) {
+    std::vector<std::pair<const Scene::Arrow*, QLineF>> shown;
+    for (const Scene::Arrow& arrow : details.arrows) {
+        if (const std::optional<QLineF> line = lineOf(arrow)) {
+            shown.emplace_back(&arrow, *line);
+        }
+    }
+    const bool labelled = shown.size() <= kMostLabelled;
+    const auto isSelected = [this](const Scene::Arrow& arrow) {
+        return moment().packet && arrow.from && arrow.from->cursor == moment().packet->index + 1;
+    };
+    for (const auto& [arrow, line] : shown) {
+        const PacketHeader& header = arrow->header;
+        const qreal weight = labelled ? 1.3 : 1;
+        drawArrow(painter, line, colour(inkOf(header.type), strengthOf(arrow->from, arrow->wanted)),
+                  isSelected(*arrow) ? 2.6 : weight);
+        const std::int64_t cursor = arrow->from.value_or(arrow->to.value_or(Instant{})).cursor;
+        addSpot({QRectF(line.p1(), line.p2()).normalized(),
+                 tr("%1, from rank %2 to rank %3\n%4").arg(labelOf(header)).arg(header.source).arg(header.dest).arg(meaningOf(nameOf(header.type))),
+                 [this, cursor] { playback().seek(cursor); },
+                 QString("packet == %1 && source == %2 && dest == %3").arg(qt(nameOf(header.type))).arg(header.source).arg(header.dest),
+                 line});
+    }
+    // The selected packet chooses its place first, and the handshakes last.
+    std::ranges::stable_sort(shown, {}, [&](const auto& entry) {
+        return std::pair(!isSelected(*entry.first), isHandshake(entry.first->header.type));
+    });
     std::vector<QRectF> labels;
-    for (auto mark = marks_.rbegin(); mark != marks_.rend(); ++mark) {
-        const PacketHeader* sent = listedPacket(*mark->event);
-        if (sent == nullptr) {
-            continue;
+    for (const auto& [arrow, line] : shown) {
+        if (isSelected(*arrow) || (labelled && arrow->wanted && !arrow->header.has(PacketFlag::Continued))) {
+            drawLabel(painter, line, labelOf(arrow->header), colour(inkOf(arrow->header.type), std::max(strengthOf(arrow->from, true), 55)),
+                      plot().adjusted(0, 0, 12, 0), labels);
         }
-        const PacketHeader& header = *sent;
-        const auto arrival = std::find_if(mark.base(), marks_.end(), [&](const Mark& later) {
-            const auto* received = later.event->as<event::PacketReceived>();
-            return received != nullptr && received->header == header;
-        });
-        const std::size_t from = mark.base() - 1 - marks_.begin();
-        const qreal inset = header.dest > mark->event->rank ? kBarHalfHeight : -kBarHalfHeight;
-        QLineF line(xOf(from), yOf(mark->event->rank) + inset,
-                    xOf(arrival != marks_.end() ? arrival - marks_.begin() : from + 1),
-                    yOf(header.dest) - inset);
-        if (isRdmaOperation(header.type)) {
-            // The other rank takes no part, so the arrow stands upright, and points the way that the data
-            // goes.
-            line.setP2({line.x1(), line.y2()});
-            line = header.type == PacketType::RdmaRead ? QLineF(line.p2(), line.p1()) : line;
-        } else if (arrival == marks_.end()) {
-            line.setLength(line.length() * 0.6); // not seen to arrive
-        }
-        const QColor tone = colour(inkOf(header.type), strengthOf(*mark));
-        drawArrow(painter, line, tone, moment_->packet && moment_->packet->index == mark->index ? 2.6 : 1.3);
-
-        // Of a run of like packets, only the first has a label.
-        const auto before = std::find_if(mark + 1, marks_.rend(), [](const Mark& earlier) {
-            return listedPacket(*earlier.event) != nullptr;
-        });
-        if (const PacketHeader* last = before != marks_.rend() ? listedPacket(*before->event) : nullptr;
-            last != nullptr && last->type == header.type && messageOf(*last) == messageOf(header) &&
-            last->source == header.source) {
-            continue;
-        }
-        paintLabel(painter, line, labelOf(header), tone, width(), labels);
     }
 }
 
-void SequenceChart::paintLoads(QPainter& painter) const {
+void SequenceChart::drawLoads(QPainter& painter, const Scene::Details& details) {
+    const qreal half = std::max(barHalfHeight() * 0.7, 2.0);
+    const QPolygonF diamond{{-half, 0}, {0, -half}, {half, 0}, {0, half}};
+    const QString meaning = meaningOf("load");
     painter.setPen(Qt::NoPen);
-    for (std::size_t mark = 0; mark < marks_.size(); ++mark) {
-        if (const auto* loaded = marks_[mark].event->as<event::IovLoaded>()) {
-            painter.setBrush(
-                colour(loaded->side == Side::Send ? Ink::Send : Ink::Receive, strengthOf(marks_[mark])));
-            painter.drawPolygon(QPolygonF{{-5.5, 0}, {0, -5.5}, {5.5, 0}, {0, 5.5}}.translated(
-                xOf(mark), yOf(marks_[mark].event->rank)));
+    for (const Scene::LoadMark& load : details.loads) {
+        if (!boxOf({load.rank, load.at, load.at})) {
+            continue;
         }
-    }
-}
-
-void SequenceChart::paintCursor(QPainter& painter) const {
-    const std::int64_t index = moment_->state.cursor - 1;
-    const std::size_t next = std::ranges::lower_bound(marks_, index, {}, &Mark::index) - marks_.begin();
-    const bool onMark = next < marks_.size() && marks_[next].index == index;
-    const qreal x = onMark ? xOf(next) : xOf(next) - (xOf(1) - xOf(0)) / 2;
-    painter.setPen(QPen(colour(Ink::Cursor), 1.5));
-    painter.drawLine(QLineF(x, 4, x, plot().bottom()));
-    const qreal textWidth = painter.fontMetrics().horizontalAdvance(tr("cursor"));
-    painter.drawText(QPointF(x + 5 + textWidth < width() ? x + 5 : x - 5 - textWidth, 13), tr("cursor"));
-}
-
-void SequenceChart::mousePressEvent(QMouseEvent* event) {
-    if (!marks_.empty()) {
-        const int mark = qRound((event->position().x() - xOf(0)) / (xOf(1) - xOf(0)));
-        playback_->seek(marks_[std::clamp(mark, 0, static_cast<int>(marks_.size()) - 1)].index + 1);
+        const QPolygonF shape = diamond.translated(xOf(load.at), yOf(load.rank));
+        painter.setBrush(colour(load.side == Side::Send ? Ink::Send : Ink::Receive, strengthOf(load.at, load.wanted)));
+        painter.drawConvexPolygon(shape);
+        addSpot({shape.boundingRect(), tr("An IOV load of rank %1\n%2").arg(load.rank).arg(meaning),
+                 [this, cursor = load.at.cursor] { playback().seek(cursor); },
+                 QString("event == iov_loaded && rank == %1").arg(load.rank)});
     }
 }
 

@@ -1,48 +1,37 @@
-// The events around the cursor as a chart: a lane for each rank, requests as bars, packets as arrows and IOV
-// loads as diamonds. Its axis is the order of events, not their time. A click moves the cursor.
+// A lane for each rank: requests as bars, packets as arrows, IOV loads as diamonds and blocked spans as hatching.
+// Where the events are too many for that, a lane shows how many packets are sent and how much it is blocked.
 #pragma once
 
-#include "ui/model/playback.h"
-
-#include <QWidget>
+#include "ui/charts/time_chart.h"
 
 namespace rankscope::ui {
 
-class SequenceChart : public QWidget {
+class SequenceChart : public TimeChart {
     Q_OBJECT
 
 public:
-    explicit SequenceChart(Playback& playback);
-
-protected:
-    void paintEvent(QPaintEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
+    explicit SequenceChart(Session& session);
 
 private:
-    /// An event that has a place of its own on the axis.
-    struct Mark {
-        std::int64_t index = 0;
-        const Event* event = nullptr;
-    };
+    QString drawScene(QPainter& painter, const Scene& scene) override;
+    void drawTotals(QPainter& painter, const Scene& scene);
+    void drawLanes(QPainter& painter, const std::vector<std::pair<Rank, Rank>>& lanes);
 
-    void arrange();
-    [[nodiscard]] QRectF plot() const;
-    [[nodiscard]] qreal xOf(std::size_t mark) const;
+    void chooseLanes(const Scene& scene);
     [[nodiscard]] qreal yOf(Rank rank) const;
+    [[nodiscard]] qreal barHalfHeight() const;
+    /// Nothing if it is out of view.
+    [[nodiscard]] std::optional<QRectF> boxOf(const Scene::Span& span) const;
+    [[nodiscard]] std::optional<QLineF> lineOf(const Scene::Arrow& arrow) const;
+    /// What lies ahead of the cursor is faint, and what the filter leaves out fainter.
+    [[nodiscard]] int strengthOf(const std::optional<Instant>& instant, bool wanted) const;
 
-    /// What lies ahead of the cursor is faint.
-    [[nodiscard]] int strengthOf(const Mark& mark) const;
+    void drawBars(QPainter& painter, const Scene::Details& details);
+    void drawBlocked(QPainter& painter, const Scene::Details& details);
+    void drawArrows(QPainter& painter, const Scene::Details& details);
+    void drawLoads(QPainter& painter, const Scene::Details& details);
 
-    void paintLanes(QPainter& painter) const;
-    void paintRequests(QPainter& painter) const;
-    void paintPackets(QPainter& painter) const;
-    void paintLoads(QPainter& painter) const;
-    void paintCursor(QPainter& painter) const;
-
-    Playback* playback_;
-    std::shared_ptr<const Moment> moment_; ///< owns the events of the marks
-    std::vector<Mark> marks_;
-    std::map<Rank, int> lanes_;
+    std::vector<Rank> lanes_; ///< of the details, in rising order
 };
 
 } // namespace rankscope::ui

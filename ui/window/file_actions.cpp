@@ -2,8 +2,10 @@
 
 #include "core/report/lab_info.h"
 #include "resources/lessons.h"
+#include "ui/charts/chart.h"
+#include "ui/common/dialogs.h"
 #include "ui/common/widgets.h"
-#include "ui/model/background.h"
+#include "ui/start/offers.h"
 
 #include <QFileDialog>
 #include <QMenu>
@@ -19,103 +21,165 @@ struct Opened {
     std::shared_ptr<const Recording> recording;
 };
 
-Result<Opened> read(const Services& services, const QString& name, const Overrides& overrides) {
+Result<Opened> read(const Services& services, const QString& name, const Overrides& overrides, Progress* progress) {
     if (services.holdsEvents(name.toStdU16String())) {
-        RS_ASSIGN(std::shared_ptr<const Recording> recording,
-                  services.openEvents(name.toStdU16String(), nullptr));
-        return Opened{recording->info().labText.empty() ? LabSource{} : labSourceOf(recording->info()),
-                      recording};
+        RS_ASSIGN(std::shared_ptr<const Recording> recording, services.openEvents(name.toStdU16String(), progress));
+        return Opened{recording->info().labText.empty() ? LabSource{} : labSourceOf(recording->info()), recording};
     }
     RS_ASSIGN(std::string text, services.loadLabText(name.toStdString()));
     return Opened{{std::move(text), overrides}};
 }
 
-QToolButton* addMenuButton(QToolBar& bar, QMenu& menu, const QString& name) {
-    auto* button = new QToolButton;
-    button->setObjectName(name);
-    button->setText(menu.title().remove('&') + "  ▾");
-    button->setMenu(&menu);
-    button->setPopupMode(QToolButton::InstantPopup);
-    bar.addWidget(button);
-    return button;
-}
-
 } // namespace
 
-FileActions::FileActions(const Services& services, LabDocument& document, Playback& playback, QWidget& window)
-    : services_(services), document_(&document), playback_(&playback), window_(&window) {}
+FileActions::FileActions(Session& session, Preferences& preferences, QWidget& window)
+    : session_(&session), preferences_(&preferences), window_(&window), drafts_(session.document, preferences.draftFolder()) {
+    connect(&drafts_, &Drafts::failed, this, [this](const Error& error) { emit session_->announced(qt(asSentence(error.message))); });
+}
 
 void FileActions::addTo(QMenu& menu, QToolBar& bar) {
-    const auto unlessEdited = [this](const std::function<void()>& act) {
-        return [this, act] {
-            if (mayDiscard()) {
-                act();
-            }
-        };
-    };
-    const auto onBar = [&](QAction* action, const char* name) {
-        bar.addAction(action);
-        bar.widgetForAction(action)->setObjectName(name);
-    };
-    menu.addAction(tr("&New lab"), QKeySequence::New, this, unlessEdited([this] { newLab(); }));
-    QMenu* lessonMenu = menu.addMenu(tr("&Lessons"));
-    for (const Lesson& lesson : lessons()) {
-        const Result<Lab> lab = readLab({std::string(lesson.text)});
-        lessonMenu->addAction(
-            qt(lab ? lab->name : lesson.name), this,
-            unlessEdited([this, name = qt(kLessonPrefix) + qt(lesson.name)] { open(name); }));
+    menu.addAction(tr("&New lab"), QKeySequence::New, this, [this] { askForNew("lab"); });
+    QMenu* templates = menu.addMenu(tr("New from a &template"));
+    for (const Offer& offer : templateOffers()) {
+        templates->addAction(offer.title, this, [this, offer] { askForNew(offer.name); });
     }
-    addMenuButton(bar, *lessonMenu, "lessonsButton");
-    onBar(menu.addAction(tr("&Open…"), QKeySequence::Open, this, unlessEdited([this] { askToOpen(); })),
-          "openButton");
-    onBar(menu.addAction(tr("&Save"), QKeySequence::Save, this, [this] { save(false); }), "saveButton");
-    menu.addAction(tr("Save &as…"), QKeySequence::SaveAs, this, [this] { save(true); });
+    QMenu* lessonMenu = menu.addMenu(tr("&Lessons"));
+    for (const Offer& offer : lessonOffers()) {
+        lessonMenu->addAction(offer.title, this, [this, offer] { askAndRunLesson(offer.name); });
+    }
+    menu.addAction(tr("&Open…"), QKeySequence::Open, this, &FileActions::askToOpen)->setObjectName("open");
+    QMenu* recent = menu.addMenu(tr("Open &recent"));
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecent(*recent); });
+    menu.addSeparator();
+    QAction* saving = menu.addAction(tr("&Save"), QKeySequence::Save, this, [this] { save(false); });
+    QAction* savingAs = menu.addAction(tr("Save &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save(true); });
+    saving->setObjectName("save");
+    connect(&session_->document, &LabDocument::changed, this, [=, this] {
+        saving->setEnabled(!session_->document.source().text.empty());
+        savingAs->setEnabled(saving->isEnabled());
+    });
 
-    QMenu* exportMenu = menu.addMenu(tr("&Export"));
-    exportMenu->addAction(tr("Export &capture…"), Qt::CTRL | Qt::Key_E, this, &FileActions::exportCapture);
-    exportMenu->addAction(tr("Save &recording…"), this, &FileActions::saveRecording);
-    QToolButton* exportButton = addMenuButton(bar, *exportMenu, "exportButton");
-    connect(playback_, &Playback::recordingChanged, this, [this, exportMenu, exportButton] {
-        exportButton->setEnabled(playback_->recording() != nullptr);
-        for (QAction* action : exportMenu->actions()) {
-            action->setEnabled(exportButton->isEnabled());
+    QMenu* exports = menu.addMenu(tr("&Export"));
+    fillExports(*exports);
+    auto* button = new QToolButton;
+    button->setObjectName("exportButton");
+    button->setText(tr("Export") + " ▾");
+    button->setMenu(exports);
+    button->setPopupMode(QToolButton::InstantPopup);
+    bar.addWidget(button);
+}
+
+void FileActions::fillRecent(QMenu& menu) {
+    menu.clear();
+    for (const QString& path : recentFiles()) {
+        menu.addAction(menuText(QDir::toNativeSeparators(path)), this, [this, path] { askAndOpen(path); });
+    }
+    if (menu.isEmpty()) {
+        menu.addAction(tr("None yet"))->setEnabled(false);
+    }
+}
+
+void FileActions::fillExports(QMenu& menu) {
+    QAction* capture = menu.addAction(tr("Export &capture…"), Qt::CTRL | Qt::Key_E, this, &FileActions::exportCapture);
+    QAction* recording = menu.addAction(tr("Save &recording…"), this, &FileActions::saveRecording);
+    capture->setObjectName("exportCapture");
+    recording->setObjectName("saveRecording");
+    connect(&session_->playback, &Playback::recordingChanged, this, [=, this] {
+        capture->setEnabled(session_->playback.recording() != nullptr);
+        recording->setEnabled(capture->isEnabled());
+    });
+    QMenu* charts = menu.addMenu(tr("Save a &picture of"));
+    connect(charts, &QMenu::aboutToShow, this, [this, charts] {
+        charts->clear();
+        for (Chart* chart : window_->findChildren<Chart*>()) {
+            if (chart->isVisible()) {
+                charts->addAction(chart->accessibleName() + "…", chart, &Chart::askToSave);
+            }
+        }
+        if (charts->isEmpty()) {
+            charts->addAction(tr("No chart is in view"))->setEnabled(false);
         }
     });
 }
 
-void FileActions::newLab(const Overrides& overrides) {
-    name_ = "lab";
-    document_->reset({resource("new-lab.toml").toStdString(), overrides}, {});
-    playback_->showRecording(nullptr);
+void FileActions::newLab(const QString& name, const Overrides& overrides) {
+    ++openings_;
+    name_ = name;
+    session_->playback.showRecording(nullptr);
+    session_->document.reset({templateText(name), overrides}, {});
+}
+
+void FileActions::askForNew(const QString& name) {
+    if (mayDiscard()) {
+        newLab(name);
+        hasOpened_ = true;
+        emit opened(View::Setup);
+    }
 }
 
 void FileActions::askToOpen() {
     const QString path = QFileDialog::getOpenFileName(
-        window_, tr("Open"), QFileInfo(document_->path()).path(),
-        tr("Labs, recordings and captures (*.toml *.rsc *.pcap *.pcapng);;All files (*)"));
+        window_, tr("Open"), folder_, tr("Labs, recordings and captures (*.toml *.rsc *.pcap *.pcapng);;All files (*)"));
     if (!path.isEmpty()) {
+        askAndOpen(path);
+    }
+}
+
+void FileActions::askAndOpen(const QString& path) {
+    if (mayDiscard()) {
         open(path);
     }
 }
 
-void FileActions::open(const QString& name, const Overrides& overrides) {
-    inBackground(
-        this, [services = services_, name, overrides] { return read(services, name, overrides); },
-        [this, name](Result<Opened> result) {
-            if (!result) {
-                emit failed(result.error());
-                return;
-            }
-            const bool lesson = name.startsWith(qt(kLessonPrefix));
-            name_ = lesson ? name.mid(std::ssize(kLessonPrefix)) : QFileInfo(name).completeBaseName();
-            document_->reset(std::move(result->lab), lesson || result->recording ? QString() : name);
-            playback_->showRecording(result->recording);
-            emit opened();
-        });
+void FileActions::askAndRunLesson(const QString& name) {
+    if (mayDiscard()) {
+        open(qt(kLessonPrefix) + name, {}, [this] { session_->runner.restart(); });
+    }
+}
+
+void FileActions::askAndRecover(const Drafts::Orphan& orphan) {
+    if (!mayDiscard()) {
+        return;
+    }
+    session_->playback.showRecording(nullptr);
+    if (const Result<> recovered = drafts_.recover(orphan); !recovered) {
+        emit session_->failed(recovered.error());
+    }
+    name_ = orphan.origin.isEmpty() ? "lab" : QFileInfo(orphan.origin).completeBaseName();
+    hasOpened_ = true;
+    emit opened(View::Setup);
+}
+
+void FileActions::open(const QString& name, const Overrides& overrides, const std::function<void()>& then) {
+    const auto take = [this, name, then, opening = ++openings_](Result<Opened> result) {
+        if (opening != openings_) {
+            return;
+        }
+        if (!result) {
+            emit session_->failed(result.error());
+            return;
+        }
+        const bool lesson = name.startsWith(qt(kLessonPrefix));
+        name_ = lesson ? name.mid(std::ssize(kLessonPrefix)) : QFileInfo(name).completeBaseName();
+        if (!lesson) {
+            folder_ = QFileInfo(name).absolutePath();
+            preferences_->addRecentFile(name);
+        }
+        LabDocument& document = session_->document;
+        document.reset(std::move(result->lab), lesson || result->recording ? QString() : name);
+        session_->playback.showRecording(result->recording, document.lab() ? document.lab()->stops : std::vector<Stop>());
+        hasOpened_ = true;
+        emit opened(document.problem().isEmpty() ? View::Lab : View::Text);
+        if (then) {
+            then();
+        }
+    };
+    withProgress(window_, tr("Opening %1").arg(name),
+                 jobOf([services = session_->services, name, overrides](Progress* progress) { return read(services, name, overrides, progress); }, take));
 }
 
 bool FileActions::mayDiscard() {
-    if (!document_->modified()) {
+    if (!session_->document.modified()) {
         return true;
     }
     const QMessageBox::StandardButton answer = QMessageBox::question(
@@ -124,62 +188,58 @@ bool FileActions::mayDiscard() {
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(false));
 }
 
-QString FileActions::askForTarget(const QString& title, const QString& kind, const QString& suffix) {
-    QFileDialog dialog(window_, title, QFileInfo(document_->path()).path(),
-                       QString("%1 (*.%2)").arg(kind, suffix));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(suffix);
-    dialog.selectFile(name_ + "." + suffix);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
-}
-
 bool FileActions::save(bool askForName) {
-    const QString path = askForName || document_->path().isEmpty()
-                             ? askForTarget(tr("Save the lab"), tr("Labs"), "toml")
-                             : document_->path();
+    LabDocument& document = session_->document;
+    const QString path = askForName || document.path().isEmpty()
+                             ? askForTarget(window_, tr("Save the lab"), suggestedPath(), {{tr("Labs"), "toml"}})
+                             : document.path();
     if (path.isEmpty()) {
         return false;
     }
-    const Result<> saved = document_->saveAs(path);
-    if (!saved) {
-        emit failed(saved.error());
+    if (const Result<> saved = document.saveAs(path); !saved) {
+        emit session_->failed(saved.error());
+        return false;
     }
-    return saved.has_value();
+    folder_ = QFileInfo(path).absolutePath();
+    name_ = QFileInfo(path).completeBaseName();
+    preferences_->addRecentFile(path);
+    emit session_->announced(tr("Saved the lab as %1.").arg(path));
+    return true;
 }
 
 void FileActions::exportCapture() {
-    const QString path = askForTarget(tr("Export a capture"), tr("Captures"), "pcap");
+    const QString path = askForTarget(window_, tr("Export a capture"), suggestedPath(), {{tr("Captures"), "pcap"}});
     if (path.isEmpty()) {
         return;
     }
-    inBackground(
-        this,
-        [write = services_.exportPcap, recording = playback_->recording(), path] {
-            return write(recording, path.toStdU16String(), nullptr);
-        },
-        [this, path](const Result<std::int64_t>& packets) {
-            if (packets) {
-                emit exported(tr("Exported %1 to %2.").arg(qt(counted(*packets, "packet")), path));
-            } else {
-                emit failed(packets.error());
-            }
-        });
+    withProgress(window_, tr("Exporting to %1").arg(path),
+                 jobOf([write = session_->services.exportPcap, recording = session_->playback.recording(), path](Progress* progress) {
+                           return write(recording, path.toStdU16String(), progress);
+                       },
+                       [this, path](const Result<std::int64_t>& packets) {
+                           if (packets) {
+                               emit session_->announced(tr("Exported %1 to %2.").arg(qt(counted(*packets, "packet")), path));
+                           } else {
+                               emit session_->failed(packets.error());
+                           }
+                       }));
 }
 
 void FileActions::saveRecording() {
-    const QString path = askForTarget(tr("Save the recording"), tr("Recordings"), "rsc");
+    const QString path = askForTarget(window_, tr("Save the recording"), suggestedPath(), {{tr("Recordings"), "rsc"}});
     if (path.isEmpty()) {
         return;
     }
-    inBackground(
-        this, [recording = playback_->recording(), path] { return recording->saveAs(path.toStdU16String()); },
-        [this, path](const Result<>& saved) {
-            if (saved) {
-                emit exported(tr("Saved the recording as %1.").arg(path));
-            } else {
-                emit failed(saved.error());
-            }
-        });
+    withProgress(window_, tr("Saving %1").arg(path),
+                 jobOf([recording = session_->playback.recording(), path](Progress* progress) { return recording->saveAs(path.toStdU16String(), progress); },
+                       [this, path](const Result<>& saved) {
+                           if (saved) {
+                               preferences_->addRecentFile(path);
+                               emit session_->announced(tr("Saved the recording as %1.").arg(path));
+                           } else {
+                               emit session_->failed(saved.error());
+                           }
+                       }));
 }
 
 } // namespace rankscope::ui

@@ -1,11 +1,10 @@
 // New, Open, the lessons, Save and the exports. No edit is dropped without asking.
 #pragma once
 
-#include "ui/model/lab_document.h"
-#include "ui/model/playback.h"
-#include "ui/model/services.h"
+#include "ui/model/drafts.h"
+#include "ui/model/preferences.h"
+#include "ui/model/session.h"
 
-class QAction;
 class QMenu;
 class QToolBar;
 class QWidget;
@@ -16,38 +15,52 @@ class FileActions : public QObject {
     Q_OBJECT
 
 public:
-    FileActions(const Services& services, LabDocument& document, Playback& playback, QWidget& window);
+    FileActions(Session& session, Preferences& preferences, QWidget& window);
 
     void addTo(QMenu& menu, QToolBar& bar);
 
-    void newLab(const Overrides& overrides = {});
+    Drafts& drafts() { return drafts_; }
+    [[nodiscard]] QStringList recentFiles() const { return preferences_->recentFiles(); }
+    /// More than the new lab that the window begins with.
+    [[nodiscard]] bool hasOpened() const { return hasOpened_; }
 
-    /// A lab, `lesson:NAME`, a recording or a capture. It is read in the background, and then opened() or
-    /// failed() follows.
-    void open(const QString& name, const Overrides& overrides = {});
+    /// These two do not ask about unsaved work. `name` is that of a template.
+    void newLab(const QString& name, const Overrides& overrides = {});
+    /// A lab, `lesson:NAME`, a recording or a capture. It is read in the background, and then opened() and
+    /// `then` follow, or the session fails.
+    void open(const QString& name, const Overrides& overrides = {}, const std::function<void()>& then = {});
+
+    /// These ask first.
+    void askForNew(const QString& name);
+    void askToOpen();
+    void askAndOpen(const QString& path);
+    void askAndRunLesson(const QString& name);
+    void askAndRecover(const Drafts::Orphan& orphan);
 
     /// Asks about unsaved edits. False if the user wants to stay with them.
     bool mayDiscard();
 
 signals:
-    void opened();
-    void exported(const QString& message);
-    void failed(const rankscope::Error& error);
+    /// `view` is the one to begin with.
+    void opened(rankscope::View view);
 
 private:
-    void askToOpen();
+    void fillRecent(QMenu& menu);
+    void fillExports(QMenu& menu);
     bool save(bool askForName);
     void exportCapture();
     void saveRecording();
+    /// In the folder of what is open, and without a suffix.
+    [[nodiscard]] QString suggestedPath() const { return QDir(folder_).filePath(name_); }
 
-    /// Empty if the user cancels.
-    QString askForTarget(const QString& title, const QString& kind, const QString& suffix);
-
-    Services services_;
-    LabDocument* document_;
-    Playback* playback_;
+    Session* session_;
+    Preferences* preferences_;
     QWidget* window_;
+    Drafts drafts_;
+    QString folder_;
     QString name_; ///< of what was opened last, without folder or suffix
+    bool hasOpened_ = false;
+    std::int64_t openings_ = 0; ///< only the latest counts
 };
 
 } // namespace rankscope::ui

@@ -1,238 +1,176 @@
 #include "ui/window/main_window.h"
 
-#include "core/base/version.h"
-#include "core/report/report_text.h"
-#include "ui/analysis/findings_panel.h"
-#include "ui/analysis/why_panel.h"
-#include "ui/channel/channel_panel.h"
-#include "ui/channel/wire_panel.h"
+#include "ui/common/icons.h"
 #include "ui/common/widgets.h"
-#include "ui/filter/breakpoints_panel.h"
 #include "ui/filter/filter_bar.h"
-#include "ui/iov/iov_inspector.h"
-#include "ui/lab/lab_panel.h"
-#include "ui/lab/setup_panel.h"
-#include "ui/lab/text_panel.h"
-#include "ui/packets/event_table.h"
-#include "ui/packets/header_panel.h"
-#include "ui/requests/queues_panel.h"
-#include "ui/requests/requests_panel.h"
-#include "ui/sequence/sequence_chart.h"
+#include "ui/start/start_page.h"
+#include "ui/window/edit_menu.h"
+#include "ui/window/help_menu.h"
+#include "ui/window/run_actions.h"
+#include "ui/window/run_status.h"
+#include "ui/window/view_menu.h"
+#include "ui/window/workspace.h"
 
+#include <QApplication>
 #include <QCloseEvent>
-#include <QFileInfo>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QSlider>
-#include <QSplitter>
-#include <QStatusBar>
-#include <QTabWidget>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
 #include <QToolBar>
-#include <QVBoxLayout>
 
 namespace rankscope::ui {
 namespace {
 
-/// A slider counts in an int, and a recording may not.
-constexpr std::int64_t kSliderSteps = 1'000'000;
+constexpr int kLeastTextSize = -2;
+constexpr int kMostTextSize = 10;
 
-QTabWidget* tabsOf(const QString& name, std::initializer_list<std::pair<QString, QWidget*>> pages) {
-    auto* tabs = new QTabWidget;
-    tabs->setObjectName(name);
-    for (const auto& [title, page] : pages) {
-        tabs->addTab(page, title);
-    }
-    return tabs;
+/// Empty unless it is one local file.
+QString droppedFile(const QMimeData& data) {
+    return data.urls().size() == 1 ? data.urls().first().toLocalFile() : QString();
 }
 
-QWidget* card(QWidget* content, QWidget* footer = nullptr) {
-    auto* frame = new QFrame;
-    frame->setObjectName("card");
-    auto* layout = new QVBoxLayout(frame);
-    layout->setContentsMargins(1, 1, 1, 3);
-    layout->setSpacing(0);
-    layout->addWidget(content, 1);
-    if (footer != nullptr) {
-        layout->addWidget(footer);
-    }
-    return frame;
-}
-
-/// The sizes are shares.
-QSplitter* split(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->setHandleWidth(7);
-    splitter->setChildrenCollapsible(false);
-    QList<int> sizes;
-    for (const auto& [part, size] : parts) {
-        splitter->addWidget(part);
-        sizes << size * 100;
-    }
-    splitter->setSizes(sizes);
-    return splitter;
+Appearance rememberedAppearance(const Preferences& preferences) {
+    const Look system = QApplication::palette().window().color().lightness() < 128 ? Look::Dark : Look::Light;
+    return {enumNamed<Look>(preferences.value("look").toString().toStdString()).value_or(system),
+            std::clamp(preferences.value("textSize").toInt(), kLeastTextSize, kMostTextSize)};
 }
 
 } // namespace
 
-MainWindow::MainWindow(const Services& services, const RunOptions& options)
-    : files_(services, document_, playback_, *this),
-      runs_(services, options, document_, playback_),
-      status_(new QLabel),
-      slider_(new QSlider(Qt::Horizontal)),
-      position_(new QLabel) {
+MainWindow::MainWindow(Session& session, Preferences& preferences)
+    : session_(&session), preferences_(&preferences), files_(session, preferences, *this), pages_(new QStackedWidget) {
+    applyTheme(rememberedAppearance(preferences));
+    setAcceptDrops(true);
+    setCentralWidget(pages_);
+    setStatusBar(new RunStatus(session));
     makeMenus();
-    makePanels();
-    makeStatusBar();
-    resize(1440, 900);
-    connect(&document_, &LabDocument::changed, this, &MainWindow::showTitle);
-    connect(&files_, &FileActions::failed, this, &MainWindow::failed);
-    connect(&runs_, &RunActions::failed, this, &MainWindow::failed);
-    connect(&playback_, &Playback::failed, this, &MainWindow::failed);
-    files_.newLab();
+    start_ = new StartPage(files_);
+    pages_->addWidget(start_);
+    std::vector<View> front;
+    for (const QString& name : preferences.value("views").toStringList()) {
+        front.push_back(enumNamed<View>(name.toStdString()).value_or(View::Lab));
+    }
+    makeWorkspace(preferences.value("sizes").toMap(), front);
+    if (!restoreGeometry(preferences.value("geometry").toByteArray())) {
+        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+    }
+
+    connect(&session.document, &LabDocument::changed, this, &MainWindow::showTitle);
+    connect(&session.runner, &Runner::started, this, &MainWindow::showWorkspace);
+    connect(start_, &StartPage::backWanted, this, &MainWindow::showWorkspace);
+    connect(&files_, &FileActions::opened, this, [this](View view) {
+        showWorkspace();
+        workspace_->reveal(view);
+    });
+    files_.newLab("lab");
+    showStartPage();
 }
 
-void MainWindow::makeMenus() {
-    QToolBar* bar = addToolBar(tr("Tools"));
+MainWindow::~MainWindow() {
+    delete pages_; // while the members that they use are still there
+}
+
+QToolBar* MainWindow::makeBar(const QString& name, const QString& title) {
+    QToolBar* bar = addToolBar(title);
+    bar->setObjectName(name);
     bar->setMovable(false);
     bar->setContextMenuPolicy(Qt::PreventContextMenu);
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    bar->setIconSize({17, 12});
-    QMenu* fileMenu = menuBar()->addMenu(tr("&File"));
-    runs_.addTo(*menuBar()->addMenu(tr("&Run")), *bar);
-    auto* gap = new QWidget;
-    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    bar->addWidget(gap);
-    files_.addTo(*fileMenu, *bar);
-    fileMenu->addSeparator();
-    fileMenu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &MainWindow::close);
-
-    QAction* internal = menuBar()->addMenu(tr("&View"))->addAction(tr("Show the &barrier's packets"));
-    internal->setObjectName("showInternal");
-    internal->setCheckable(true);
-    connect(internal, &QAction::toggled, &playback_, &Playback::setShowsInternal);
-
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Rankscope"), this, [this] {
-        QMessageBox::about(
-            this, tr("About Rankscope"),
-            tr("Rankscope %1\nA test harness around an MPI-style point-to-point engine.\nMIT licence.")
-                .arg(qt(productVersion())));
-    });
+    return bar;
 }
 
-void MainWindow::makePanels() {
-    auto* overview = new LabPanel(document_, playback_);
-    auto* wire = new WirePanel(playback_);
-    auto* breakpoints = new BreakpointsPanel(playback_);
-    QTabWidget* lab = tabsOf("labTabs", {{tr("Lab"), scrolling(overview)},
-                                         {tr("Setup"), new SetupPanel(document_)},
-                                         {tr("Text"), new TextPanel(document_)}});
-    auto* findings = new FindingsPanel(playback_);
-    QTabWidget* charts = tabsOf("chartTabs", {{tr("Sequence"), scrolling(new SequenceChart(playback_))},
-                                              {tr("Channel"), scrolling(new ChannelPanel(playback_))},
-                                              {tr("Wire"), wire},
-                                              {{}, findings}});
-    QTabWidget* requests = tabsOf("requestTabs", {{tr("Requests"), new RequestsPanel(playback_)},
-                                                  {tr("Queues"), new QueuesPanel(playback_)},
-                                                  {tr("Why"), new WhyPanel(playback_)}});
-    QTabWidget* inspector = tabsOf("inspectorTabs", {{tr("IOV inspector"), new IovInspector(playback_)}});
-    QTabWidget* lists = tabsOf("listTabs", {{tr("Packets"), new EventTable(playback_, Listing::Packets)},
-                                            {tr("Events"), new EventTable(playback_, Listing::Events)}});
-    QTabWidget* header =
-        tabsOf("headerTabs", {{tr("Header"), new HeaderPanel(playback_)}, {tr("Breakpoints"), breakpoints}});
+void MainWindow::makeMenus() {
+    stepping_ = makeBar("steppingBar", tr("Stepping"));
+    setting_ = makeBar("settingBar", tr("Setting and filter"));
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    QAction* home = file->addAction(iconOf(Glyph::Home), tr("Start &page"), Qt::CTRL | Qt::SHIFT | Qt::Key_H, this, &MainWindow::showStartPage);
+    home->setPriority(QAction::LowPriority);
+    home->setIconVisibleInMenu(false);
+    home->setToolTip(tr("Lessons, templates and recent files"));
+    stepping_->addAction(home);
+    stepping_->widgetForAction(home)->setObjectName("homeButton");
 
-    QSplitter* views = split(
-        Qt::Vertical,
-        {{split(Qt::Horizontal, {{card(charts), 62}, {card(requests), 38}}), 27},
-         {card(inspector), 48},
-         {split(Qt::Horizontal, {{card(lists, new FilterBar(playback_)), 62}, {card(header), 38}}), 25}});
-    QSplitter* all = split(Qt::Horizontal, {{card(lab), 21}, {views, 79}});
-    all->setContentsMargins(8, 8, 8, 0);
-    setCentralWidget(all);
-
-    connect(overview, &LabPanel::runToRequested, &runs_, &RunActions::runTo);
-    connect(overview, &LabPanel::breakpointRequested, breakpoints, &BreakpointsPanel::add);
-    connect(wire, &WirePanel::steered, &runs_, &RunActions::steer);
-    connect(breakpoints, &BreakpointsPanel::countChanged, header, [header, breakpoints](qsizetype count) {
-        header->setTabText(header->indexOf(breakpoints),
-                           count == 0 ? tr("Breakpoints") : tr("Breakpoints (%1)").arg(count));
-    });
-    lab->setCurrentIndex(1);
-    connect(&files_, &FileActions::opened, lab, [lab] { lab->setCurrentIndex(0); });
-    connect(findings, &FindingsPanel::countChanged, charts, [charts, findings, wire](qsizetype count) {
-        charts->setTabText(charts->indexOf(findings), tr("Findings (%1)").arg(count));
-        if ((count > 0 && charts->currentWidget() != wire) || charts->currentWidget() == findings) {
-            charts->setCurrentIndex(count > 0 ? charts->indexOf(findings) : 0);
-        }
-    });
+    auto* filter = new FilterBar(session_->playback, *this);
+    fillEditMenu(*menuBar()->addMenu(tr("&Edit")), session_->document, *filter);
+    fillViewMenu(*menuBar()->addMenu(tr("&View")), *this);
+    new RunActions(*session_, *menuBar()->addMenu(tr("&Run")), *stepping_, *setting_);
+    fillHelpMenu(*menuBar()->addMenu(tr("&Help")), *this);
+    setting_->addWidget(filter);
+    files_.addTo(*file, *setting_);
+    file->addSeparator();
+    file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &MainWindow::close);
 }
 
-void MainWindow::makeStatusBar() {
-    status_->setObjectName("status");
-    status_->setTextFormat(Qt::PlainText);
-    status_->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 56);
-    slider_->setObjectName("cursor");
-    slider_->setAccessibleName(tr("Cursor"));
-    position_->setObjectName("note");
-    position_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    position_->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 24);
-    statusBar()->setSizeGripEnabled(false);
-    statusBar()->setContentsMargins(10, 2, 10, 4);
-    statusBar()->addPermanentWidget(status_);
-    statusBar()->addPermanentWidget(slider_, 1);
-    statusBar()->addPermanentWidget(position_);
-    connect(&playback_, &Playback::phaseChanged, this, &MainWindow::showStatus);
-    connect(&playback_, &Playback::momentChanged, this, &MainWindow::showCursor);
-    connect(&files_, &FileActions::exported, status_, &QLabel::setText);
-    connect(slider_, &QSlider::valueChanged, this, [this](int value) {
-        playback_.seek(playback_.eventCount() * value / std::max(slider_->maximum(), 1));
-    });
+void MainWindow::makeWorkspace(const QVariantMap& sizes, const std::vector<View>& front) {
+    const bool shown = workspace_ != nullptr && pages_->currentWidget() == workspace_;
+    delete workspace_;
+    workspace_ = new Workspace(*session_);
+    workspace_->setSizes(sizes);
+    std::ranges::for_each(front, [this](View view) { workspace_->reveal(view); });
+    pages_->addWidget(workspace_);
+    if (shown) {
+        showWorkspace();
+    }
+}
+
+void MainWindow::resetLayout() {
+    makeWorkspace({}, {});
+}
+
+void MainWindow::setAppearance(Appearance appearance) {
+    appearance.textSize = std::clamp(appearance.textSize, kLeastTextSize, kMostTextSize);
+    preferences_->setValue("look", qt(nameOf(appearance.look)));
+    preferences_->setValue("textSize", appearance.textSize);
+    applyTheme(appearance);
+    makeWorkspace(workspace_->sizes(), workspace_->frontViews());
+    if (start_->isVisible()) {
+        start_->hide();
+        start_->show();
+    }
+    arrangeBars();
+}
+
+void MainWindow::showStartPage() {
+    showPage(start_);
+}
+
+void MainWindow::showWorkspace() {
+    showPage(workspace_);
+}
+
+void MainWindow::showPage(QWidget* page) {
+    for (QWidget* bar : std::initializer_list<QWidget*>{stepping_, setting_, statusBar()}) {
+        bar->setVisible(page == workspace_);
+    }
+    pages_->setCurrentWidget(page);
+    arrangeBars();
+}
+
+void MainWindow::arrangeBars() {
+    const int line = QFontMetrics(textFont()).height();
+    for (QToolBar* bar : {stepping_, setting_}) {
+        bar->setIconSize({line + 2, line - 2});
+    }
+    // With room for the seed, and for a filter to be typed.
+    const bool narrow = stepping_->sizeHint().width() + line * 36 > width();
+    if (narrow && !toolBarBreak(setting_)) {
+        insertToolBarBreak(setting_);
+    } else if (!narrow && toolBarBreak(setting_)) {
+        removeToolBarBreak(setting_);
+    }
 }
 
 void MainWindow::showTitle() {
-    QString name = QFileInfo(document_.path()).fileName();
-    if (name.isEmpty() && document_.lastGood()) {
-        name = qt(document_.lastGood()->name).simplified();
+    const LabDocument& document = session_->document;
+    QString name = QFileInfo(document.path()).fileName();
+    if (name.isEmpty() && document.lastGood()) {
+        name = qt(document.lastGood()->name).simplified();
     }
     // Qt takes [*] for the place of the mark that means modified.
-    setWindowTitle(name.isEmpty() ? tr("Rankscope[*]")
-                                  : tr("%1[*] – Rankscope").arg(name.replace("[*]", "[*][*]")));
-    setWindowModified(document_.modified());
-}
-
-void MainWindow::showStatus() {
-    const auto& recording = playback_.recording();
-    const std::optional<RunEnd> end = recording ? recording->end() : std::nullopt;
-    QString phase;
-    switch (playback_.phase()) {
-    case RunPhase::None: phase = tr("Ready."); break;
-    case RunPhase::Running: phase = tr("Running."); break;
-    case RunPhase::Paused: phase = tr("Paused."); break;
-    case RunPhase::Stopping: phase = tr("Stopping."); break;
-    case RunPhase::Over:
-        if (end) {
-            const bool held =
-                end->verdict == "stopped" && recording->info().schedule.find("hold") != std::string::npos;
-            phase = held ? tr("Ended: stopped. Release a held link under Wire.")
-                         : tr("Ended: %1.").arg(qt(end->verdict));
-        } else if (!recording || !recording->info().labText.empty()) {
-            phase = recording ? tr("Cut short.") : tr("Ended, with no events recorded.");
-        }
-    }
-    status_->setText(recording ? (phase + "  " + qt(describeSetting(recording->info())) + ".").trimmed()
-                               : phase);
-}
-
-void MainWindow::showCursor() {
-    const std::int64_t events = playback_.eventCount();
-    position_->setText(events == 0 ? QString()
-                                   : tr("event %1 of %2").arg(playback_.moment()->state.cursor).arg(events));
-    if (!slider_->isSliderDown()) {
-        const QSignalBlocker blocker(slider_);
-        const std::int64_t steps = std::min(events, kSliderSteps);
-        slider_->setEnabled(events > 0);
-        slider_->setMaximum(static_cast<int>(steps));
-        slider_->setValue(static_cast<int>(playback_.cursor() * steps / std::max<std::int64_t>(events, 1)));
-    }
+    setWindowTitle(name.isEmpty() ? tr("Rankscope[*]") : tr("%1[*] – Rankscope").arg(name.replace("[*]", "[*][*]")));
+    setWindowModified(document.modified());
 }
 
 void MainWindow::showError(const Error& error) {
@@ -251,6 +189,32 @@ void MainWindow::showError(const Error& error) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(files_.mayDiscard());
+    if (!event->isAccepted()) {
+        return;
+    }
+    files_.drafts().discardOwn();
+    QStringList front;
+    for (const View view : workspace_->frontViews()) {
+        front << qt(nameOf(view));
+    }
+    preferences_->setValue("views", front);
+    preferences_->setValue("sizes", workspace_->sizes());
+    preferences_->setValue("geometry", saveGeometry());
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+    QMainWindow::resizeEvent(event);
+    arrangeBars();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(!droppedFile(*event->mimeData()).isEmpty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    // A question from inside the drop would hold up the program that it came from.
+    QTimer::singleShot(0, this, [this, path = droppedFile(*event->mimeData())] { files_.askAndOpen(path); });
+    event->acceptProposedAction();
 }
 
 } // namespace rankscope::ui

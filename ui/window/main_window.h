@@ -1,53 +1,62 @@
-// The window: its panels, menus and status bar.
+// The window: the start page or the workspace, under the menus and tool bars.
 #pragma once
 
+#include "ui/common/theme.h"
 #include "ui/window/file_actions.h"
-#include "ui/window/run_actions.h"
 
 #include <QMainWindow>
 
-class QLabel;
-class QSlider;
+class QStackedWidget;
 
 namespace rankscope::ui {
+
+class StartPage;
+class Workspace;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    /// It starts with a new lab.
-    MainWindow(const Services& services, const RunOptions& options);
+    /// It begins on the start page, with a new lab behind that, and looks as `preferences` remember. It sets the
+    /// application's theme. The session and the preferences must outlive it.
+    MainWindow(Session& session, Preferences& preferences);
+    ~MainWindow() override;
 
-    LabDocument& document() { return document_; }
-    Playback& playback() { return playback_; }
+    Session& session() { return *session_; }
     FileActions& files() { return files_; }
-    RunActions& runs() { return runs_; }
+    Workspace& workspace() { return *workspace_; }
 
-    /// In a box that does not hold up the caller.
+    void showStartPage();
+    void showWorkspace();
+    void setAppearance(Appearance appearance);
+    void resetLayout();
+
+    /// In a box that does not hold up the caller. Whoever made the window decides which failures to show.
     void showError(const Error& error);
-
-signals:
-    /// Anything that went wrong. Whoever made the window decides whether to showError().
-    void failed(const rankscope::Error& error);
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
+    QToolBar* makeBar(const QString& name, const QString& title);
     void makeMenus();
-    void makePanels();
-    void makeStatusBar();
+    void makeWorkspace(const QVariantMap& sizes, const std::vector<View>& front);
+    void showPage(QWidget* page);
+    /// Puts the second bar on a row of its own if the two do not fit beside each other.
+    void arrangeBars();
     void showTitle();
-    void showStatus();
-    void showCursor();
 
-    LabDocument document_;
-    Playback playback_;
+    Session* session_;
+    Preferences* preferences_;
     FileActions files_;
-    RunActions runs_;
-    QLabel* status_;
-    QSlider* slider_;
-    QLabel* position_;
+    QStackedWidget* pages_;
+    StartPage* start_ = nullptr;
+    Workspace* workspace_ = nullptr;
+    QToolBar* stepping_ = nullptr;
+    QToolBar* setting_ = nullptr;
 };
 
 } // namespace rankscope::ui

@@ -1,255 +1,199 @@
 #include "ui/window/run_actions.h"
 
-#include "core/report/lab_info.h"
-#include "ui/common/theme.h"
+#include "ui/common/icons.h"
+#include "ui/common/widgets.h"
+#include "ui/lab/step_list.h"
 
 #include <QComboBox>
+#include <QInputDialog>
 #include <QLineEdit>
 #include <QMenu>
-#include <QPainter>
 #include <QRegularExpressionValidator>
+#include <QSlider>
 #include <QSpinBox>
 #include <QToolBar>
 
 namespace rankscope::ui {
 namespace {
 
-/// The shapes lie in a square of 12. The icon is wider, to keep the text at a distance.
-QIcon iconOf(std::initializer_list<QPolygonF> shapes, Ink ink = Ink::Text) {
-    constexpr int kScale = 4;
-    QIcon icon;
-    for (const QIcon::Mode mode : {QIcon::Normal, QIcon::Disabled}) {
-        QPixmap pixmap(17 * kScale, 12 * kScale);
-        pixmap.fill(Qt::transparent);
-        QPainter painter(&pixmap);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.scale(kScale, kScale);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(mode == QIcon::Normal ? colour(ink) : colour(Ink::Muted, 55));
-        for (const QPolygonF& shape : shapes) {
-            painter.drawPolygon(shape);
-        }
-        icon.addPixmap(pixmap, mode);
-    }
-    return icon;
+/// Steps a second. Zero is unthrottled.
+constexpr std::array kSpeeds{1, 2, 5, 10, 20, 0};
+
+template <class Widget>
+Widget* described(Widget* widget, const QString& name, const QString& title, const QString& tip) {
+    widget->setObjectName(name);
+    widget->setAccessibleName(title);
+    widget->setToolTip(tip);
+    return widget;
 }
 
 } // namespace
 
-RunActions::RunActions(const Services& services, RunOptions options, LabDocument& document,
-                       Playback& playback)
-    : services_(services), options_(std::move(options)), document_(&document), playback_(&playback) {
-    connect(&playback, &Playback::phaseChanged, this, &RunActions::updateEnabled);
-    connect(&playback, &Playback::momentChanged, this, &RunActions::updateEnabled);
-    connect(&document, &LabDocument::changed, this, &RunActions::updateEnabled);
+RunActions::RunActions(Session& session, QMenu& menu, QToolBar& stepping, QToolBar& setting)
+    : QObject(&menu), session_(&session) {
+    addButtons(menu, stepping);
+    addSpeed(stepping);
+    addJumps(menu);
+    addSwitches(setting);
+    connect(&session.runner, &Runner::changed, this, &RunActions::updateEnabled);
+    updateEnabled();
 }
 
-void RunActions::addTo(QMenu& menu, QToolBar& bar) {
-    const auto add = [&](const char* name, const QString& text, const QIcon& icon, const QKeySequence& key,
-                         const QString& tip, const std::function<void()>& act) {
-        QAction* action = menu.addAction(icon, text, key, this, act);
-        action->setIconVisibleInMenu(false);
-        action->setToolTip(QString("%1 (%2)").arg(tip, key.toString(QKeySequence::NativeText)));
-        bar.addAction(action);
-        bar.widgetForAction(action)->setObjectName(name);
+void RunActions::addButtons(QMenu& menu, QToolBar& bar) {
+    Runner* runner = &session_->runner;
+    const Playback* playback = &session_->playback;
+    const auto add = [&](const QString& text, const QKeySequence& key, void (Runner::*act)(), std::function<bool()> possible) {
+        QAction* action = menu.addAction(text, key, runner, act);
+        conditions_.emplace_back(action, std::move(possible));
         return action;
     };
-    run_ = add("runButton", tr("&Run"), iconOf({{{1, 1}, {11, 6}, {1, 11}}}, Ink::Panel), Qt::Key_F5,
-               tr("Start the lab, or go on with it"), [this] { run(); });
-    pause_ = add("pauseButton", tr("&Pause"), iconOf({QRectF(1.5, 1, 3, 10), QRectF(7.5, 1, 3, 10)}),
-                 Qt::Key_F6, tr("Hold every rank before its next decision"), [this] { playback_->pause(); });
-    back_ = add("backButton", tr("&Back"), iconOf({QRectF(1, 1, 2, 10), {{11, 1}, {3.5, 6}, {11, 11}}}),
-                Qt::SHIFT | Qt::Key_F10, tr("Move the cursor one step back"),
-                [this] { playback_->stepBack(unit(), rank()); });
-    step_ = add("stepButton", tr("&Step"), iconOf({QRectF(9, 1, 2, 10), {{1, 1}, {8.5, 6}, {1, 11}}}),
-                Qt::Key_F10, tr("Go one step on; after the end, start again"), [this] { step(); });
-    unit_ = new QComboBox;
-    unit_->setObjectName("stepUnit");
-    unit_->setAccessibleName(tr("How far a step goes"));
-    unit_->addItems({tr("by event"), tr("by packet"), tr("by IOV load"), tr("by lab step")});
-    bar.addWidget(unit_);
-    rank_ = new QSpinBox;
-    rank_->setObjectName("stepRank");
-    rank_->setAccessibleName(tr("Whose steps count"));
-    rank_->setToolTip(tr("Type or scroll to a rank to step through only its events"));
+    const auto onBar = [&](QAction* action, const char* name, Glyph glyph, const QString& tip) {
+        action->setIcon(iconOf(glyph, glyph == Glyph::Run ? Ink::Panel : Ink::Text));
+        action->setIconVisibleInMenu(false);
+        action->setToolTip(QString("%1 (%2)").arg(tip, action->shortcut().toString(QKeySequence::NativeText)));
+        bar.addAction(action);
+        bar.widgetForAction(action)->setObjectName(name);
+    };
+    onBar(add(tr("&Run"), Qt::Key_F5, &Runner::run, [=] { return runner->canRun(); }), "runButton", Glyph::Run,
+          tr("Start the lab, or go on with it"));
+    QAction* pause = add(tr("&Pause"), Qt::Key_F6, &Runner::pause, [=] { return runner->going() && runner->options().traced; });
+    onBar(pause, "pauseButton", Glyph::Pause, tr("Hold every rank before its next decision"));
+    pause->setPriority(QAction::LowPriority);
+    onBar(add(tr("&Back"), Qt::SHIFT | Qt::Key_F10, &Runner::stepBack, [=] { return playback->cursor() > 0; }), "backButton",
+          Glyph::Back, tr("Move the cursor one step back"));
+    QAction* step = add(tr("&Step"), Qt::Key_F10, &Runner::step, [=] { return runner->canStep(); });
+    onBar(step, "stepButton", Glyph::Step, tr("Go one step on; after the end, start again"));
+    step->setShortcuts({Qt::Key_F10, Qt::Key_F11});
+    addStride(bar);
+    QAction* stop = add(tr("S&top"), Qt::SHIFT | Qt::Key_F5, &Runner::stop,
+                        [=] { return playback->phase() == RunPhase::Running || playback->phase() == RunPhase::Paused; });
+    onBar(stop, "stopButton", Glyph::Stop, tr("End the run, and keep what it has recorded"));
+    stop->setPriority(QAction::LowPriority);
+    add(tr("Rest&art"), Qt::CTRL | Qt::SHIFT | Qt::Key_F5, &Runner::restart, [this] { return session_->document.lab() != nullptr; })
+        ->setObjectName("restart");
+}
+
+void RunActions::addStride(QToolBar& bar) {
+    auto* unit = described(new QComboBox, "stepUnit", tr("How far a step goes"), tr("How far a step goes"));
+    unit->addItems({tr("by event"), tr("by packet"), tr("by IOV load"), tr("by lab step")});
+    connect(unit, &QComboBox::currentIndexChanged, this, [this](int index) { session_->runner.setUnit(static_cast<StepUnit>(index)); });
+    bar.addWidget(unit);
+    rank_ = described(new QSpinBox, "stepRank", tr("Whose steps count"), tr("Type or scroll to a rank to step through only its events"));
     rank_->setPrefix(tr("of rank "));
     rank_->setSpecialValueText(tr("of all ranks"));
     rank_->setMinimum(-1);
     rank_->setValue(-1);
+    connect(rank_, &QSpinBox::valueChanged, this,
+            [this](int rank) { session_->runner.setRank(rank >= 0 ? std::optional(rank) : std::nullopt); });
     bar.addWidget(rank_);
-    runBack_ = menu.addAction(tr("Run back to a brea&kpoint"), Qt::SHIFT | Qt::Key_F8, this,
-                              [this] { playback_->stepBack(StepUnit::Breakpoint); });
-    runBack_->setObjectName("runBack");
-    stop_ = add("stopButton", tr("S&top"), iconOf({QRectF(1.5, 1.5, 9, 9)}), Qt::SHIFT | Qt::Key_F5,
-                tr("End the run, and keep what it has recorded"), [this] { playback_->stop(); });
-    addSwitches(bar);
-    updateEnabled();
+}
+
+void RunActions::addSpeed(QToolBar& bar) {
+    auto* label = new QLabel(tr("Speed"));
+    label->setObjectName("note");
+    auto* slider = described(new QSlider(Qt::Horizontal), "speed", tr("Speed"), tr("How fast Run goes: from a step a second to unthrottled"));
+    slider->setMaximum(static_cast<int>(kSpeeds.size()) - 1);
+    slider->setPageStep(1);
+    slider->setValue(slider->maximum());
+    slider->setFixedWidth(76);
+    auto* value = new QLabel(tr("full"));
+    value->setObjectName("speedValue");
+    value->setMinimumWidth(value->fontMetrics().horizontalAdvance(tr("%1/s").arg(20)));
+    connect(slider, &QSlider::valueChanged, this, [this, value](int index) {
+        value->setText(kSpeeds[index] > 0 ? tr("%1/s").arg(kSpeeds[index]) : tr("full"));
+        session_->runner.setStepsPerSecond(kSpeeds[index]);
+    });
+    for (QWidget* part : std::initializer_list<QWidget*>{label, slider, value}) {
+        bar.addWidget(part);
+    }
+}
+
+void RunActions::addJumps(QMenu& menu) {
+    Playback* playback = &session_->playback;
+    const auto add = [&](const char* name, const QString& text, const QKeySequence& key, const std::function<void()>& act,
+                         std::function<bool()> possible) {
+        conditions_.emplace_back(menu.addAction(text, key, this, act), std::move(possible)).first->setObjectName(name);
+    };
+    const auto anyEvents = [=] { return playback->eventCount() > 0; };
+    menu.addSeparator();
+    add("goToStart", tr("Go to the &first event"), Qt::ALT | Qt::Key_Home, [=] { playback->seek(1); }, anyEvents);
+    add("goToEnd", tr("Go to the &last event"), Qt::ALT | Qt::Key_End, [=] { playback->seek(playback->eventCount()); }, anyEvents);
+    add("goToEvent", tr("&Go to event…"), Qt::CTRL | Qt::Key_G, [this, &menu] { askForEvent(menu.parentWidget()); }, anyEvents);
+    menu.addSeparator();
+    add("toggleBreakpoint", tr("Break at this lab st&ep"), Qt::Key_F9, [this] { toggleBreakpoint(); },
+        [=] { return playback->moment()->event && playback->moment()->event->subject.step > 0; });
+    add("runBack", tr("Run back to a brea&kpoint"), Qt::SHIFT | Qt::Key_F8, [=] { playback->stepBack(StepUnit::Breakpoint); },
+        [=] { return playback->cursor() > 0 && playback->hasBreakpoint(); });
+    QAction* stops = menu.addAction(tr("Pause at a lesson's st&ops"), playback, &Playback::setHonoursStops);
+    stops->setObjectName("honourStops");
+    stops->setCheckable(true);
+    stops->setChecked(playback->honoursStops());
+}
+
+void RunActions::askForEvent(QWidget* parent) {
+    Playback& playback = session_->playback;
+    const auto fitted = [](std::int64_t number) { return static_cast<int>(std::min<std::int64_t>(number, std::numeric_limits<int>::max())); };
+    bool accepted = false;
+    const int number = QInputDialog::getInt(parent, tr("Go to event"), tr("The event's number:"), fitted(playback.cursor()), 1,
+                                            fitted(playback.eventCount()), 1, &accepted);
+    if (accepted) {
+        playback.seek(number);
+    }
+}
+
+void RunActions::toggleBreakpoint() {
+    Playback& playback = session_->playback;
+    const Filter start = startOf(playback.moment()->event.value_or(Event{}).subject.step);
+    std::vector<Breakpoint> all = playback.breakpoints();
+    if (std::erase_if(all, [&](const Breakpoint& old) { return old.filter.text() == start.text(); }) == 0) {
+        all.push_back({start});
+    }
+    playback.setBreakpoints(std::move(all));
+    emit session_->viewWanted(View::Breakpoints);
 }
 
 void RunActions::addSwitches(QToolBar& bar) {
-    channel_ = new QComboBox;
-    channel_->setObjectName("channelSwitch");
-    channel_->setAccessibleName(tr("Channel"));
-    channel_->setToolTip(tr("Run the lab on another channel"));
+    Runner* runner = &session_->runner;
+    channel_ = described(new QComboBox, "channelSwitch", tr("Channel"), tr("Run the lab on another channel"));
     for (const std::string_view name : kNames<ChannelKind>) {
-        channel_->addItem(tr("on %1").arg(QString::fromUtf8(name)));
+        channel_->addItem(qt(name));
     }
-    connect(channel_, &QComboBox::activated, this, [this](int index) {
-        document_->setChannel(static_cast<ChannelKind>(index));
-        runAgain();
+    connect(channel_, &QComboBox::activated, this, [this, runner](int index) {
+        session_->document.setChannel(static_cast<ChannelKind>(index));
+        runner->runAgain();
     });
     bar.addWidget(channel_);
 
-    mode_ = new QComboBox;
-    mode_->setObjectName("modeSwitch");
-    mode_->setAccessibleName(tr("Mode"));
-    mode_->setToolTip(
-        tr("Live ranks are processes. Simulated ones run on a virtual clock, the same way each time."));
-    mode_->addItems({tr("live"), tr("simulated")});
-    mode_->setCurrentIndex(static_cast<int>(options_.mode));
-    connect(mode_, &QComboBox::activated, this, [this](int index) {
-        options_.mode = static_cast<Mode>(index);
-        runAgain();
+    auto* mode = described(new QComboBox, "modeSwitch", tr("Mode"),
+                           tr("Live ranks are processes. Simulated ones run on a virtual clock, the same way each time."));
+    mode->addItems({tr("live"), tr("simulated")});
+    mode->setCurrentIndex(static_cast<int>(runner->options().mode));
+    connect(mode, &QComboBox::activated, this, [runner](int index) {
+        runner->setMode(static_cast<Mode>(index));
+        runner->runAgain();
     });
-    bar.addWidget(mode_);
+    bar.addWidget(mode);
 
-    seed_ = new QLineEdit(QString::number(options_.seed));
-    seed_->setObjectName("seed");
-    seed_->setAccessibleName(tr("Seed"));
-    seed_->setToolTip(tr("The seed: another one may give another order of arrivals"));
-    seed_->setPlaceholderText(tr("seed"));
-    seed_->setValidator(new QRegularExpressionValidator(QRegularExpression(R"(\d{0,19})"), seed_));
-    seed_->setFixedWidth(seed_->fontMetrics().horizontalAdvance('0') * 8);
-    connect(seed_, &QLineEdit::textEdited, this,
-            [this](const QString& text) { options_.seed = text.toULongLong(); });
-    connect(seed_, &QLineEdit::returnPressed, this, &RunActions::runAgain);
-    seedOnBar_ = bar.addWidget(seed_);
-}
-
-void RunActions::runAgain() {
-    options_.schedule.clear();
-    updateEnabled();
-    if (playback_->phase() != RunPhase::None) {
-        startAndGo();
-    }
-}
-
-std::optional<Rank> RunActions::rank() const {
-    return rank_->value() >= 0 ? std::optional(rank_->value()) : std::nullopt;
-}
-
-StepUnit RunActions::unit() const {
-    return static_cast<StepUnit>(unit_->currentIndex());
-}
-
-bool RunActions::start(bool paused) {
-    if (!document_->lab()) {
-        emit failed(badInput(document_->problem().toStdString()).value());
-        return false;
-    }
-    // A schedule from the command line is for the lab that came with it.
-    if (!startedSource_.empty() && encoded(document_->source()) != startedSource_) {
-        options_.schedule.clear();
-    }
-    RunOptions options = options_;
-    options.paused = paused;
-    Result<std::unique_ptr<Run>> started = services_.startRun(document_->lab(), options);
-    if (!started) {
-        emit failed(started.error());
-        return false;
-    }
-    started_ = (*started)->recording();
-    startedSource_ = encoded(document_->source());
-    playback_->showRun(std::move(*started), paused);
-    return true;
-}
-
-void RunActions::startAndGo() {
-    const bool watchful = playback_->hasBreakpoint() && options_.traced;
-    if (start(watchful) && watchful) {
-        playback_->resume();
-    }
-}
-
-bool RunActions::canGoOn() const {
-    const bool exhausted =
-        playback_->phase() == RunPhase::Over && playback_->cursor() == playback_->eventCount();
-    return playback_->phase() != RunPhase::None && !exhausted && !outdated();
-}
-
-void RunActions::run() {
-    if (canGoOn() && (playback_->phase() == RunPhase::Paused || playback_->hasBreakpoint())) {
-        playback_->resume();
-    } else {
-        startAndGo();
-    }
-}
-
-void RunActions::runTo(const Filter& goal, bool fromStart) {
-    if (fromStart) {
-        playback_->seek(0);
-    }
-    if (options_.traced && (canGoOn() || start(true))) {
-        playback_->resume(goal);
-    }
-}
-
-void RunActions::step() {
-    if (canGoOn() || start(true)) {
-        playback_->step(unit(), rank());
-    }
-}
-
-void RunActions::steer(LinkAction action, Route route) {
-    if (const Result<> branched = branch({action, route, playback_->cursor()}); !branched) {
-        emit failed(branched.error());
-    } else if (action == LinkAction::Next) {
-        playback_->stepToArrival(route);
-    }
-}
-
-Result<> RunActions::branch(const Steer& steer) {
-    const RunInfo info = playback_->recording()->info();
-    RS_ASSIGN(Lab lab, readLab(labSourceOf(info)));
-    RS_ASSIGN(const Schedule schedule, Schedule::parse(info.schedule, info.ranks));
-    RunOptions options = options_;
-    options.mode = Mode::Sim;
-    options.seed = info.seed;
-    options.schedule = schedule.branchedBy(steer).text();
-    options.traced = options.paused = true;
-    options.replayedEvents = steer.after + 1;
-    RS_ASSIGN(std::unique_ptr<Run> run,
-              services_.startRun(std::make_shared<const Lab>(std::move(lab)), options));
-    if (!showsOwnRun()) {
-        startedSource_ = encoded(document_->source());
-    }
-    started_ = run->recording();
-    playback_->showRun(std::move(run), true, options.replayedEvents);
-    return {};
-}
-
-bool RunActions::outdated() const {
-    return showsOwnRun() ? encoded(document_->source()) != startedSource_ : document_->modified();
+    auto* seed = described(new QLineEdit(QString::number(runner->options().seed)), "seed", tr("Seed"),
+                           tr("The seed: another one may give another order of arrivals"));
+    seed->setPlaceholderText(tr("seed"));
+    seed->setValidator(new QRegularExpressionValidator(QRegularExpression(R"(\d{0,19})"), seed));
+    seed->setFixedWidth(seed->fontMetrics().horizontalAdvance('0') * 8);
+    connect(seed, &QLineEdit::textEdited, this, [runner](const QString& text) { runner->setSeed(text.toULongLong()); });
+    connect(seed, &QLineEdit::returnPressed, runner, &Runner::runAgain);
+    seedOnBar_ = bar.addWidget(seed);
 }
 
 void RunActions::updateEnabled() {
-    const RunPhase phase = playback_->phase();
-    const bool hasLab = !document_->source().text.empty();
-    const bool atEndOfFile =
-        phase == RunPhase::Over && !showsOwnRun() && playback_->cursor() == playback_->eventCount();
-    const auto& recording = playback_->recording();
-    const Rank labRanks = document_->lastGood() ? document_->lastGood()->ranks() : 0;
-    rank_->setMaximum(std::max(labRanks, recording ? recording->info().ranks : 0) - 1);
-    seedOnBar_->setVisible(options_.mode == Mode::Sim);
-    runBack_->setEnabled(playback_->cursor() > 0 && playback_->hasBreakpoint());
-    run_->setEnabled((hasLab || (playback_->hasBreakpoint() && canGoOn())) && phase != RunPhase::Running &&
-                     phase != RunPhase::Stopping);
-    channel_->setEnabled(document_->lab() != nullptr);
-    channel_->setCurrentIndex(document_->lastGood() ? static_cast<int>(document_->lastGood()->channel) : 0);
-    pause_->setEnabled(phase == RunPhase::Running && options_.traced);
-    back_->setEnabled(playback_->cursor() > 0);
-    step_->setEnabled(options_.traced && phase != RunPhase::Stopping && (!atEndOfFile || outdated()));
-    stop_->setEnabled(phase == RunPhase::Running || phase == RunPhase::Paused);
+    for (const auto& [action, possible] : conditions_) {
+        action->setEnabled(possible());
+    }
+    const std::shared_ptr<const Lab>& lab = session_->document.lastGood();
+    const auto& recording = session_->playback.recording();
+    rank_->setMaximum(std::max(lab ? lab->ranks() : 0, recording ? recording->info().ranks : 0) - 1);
+    seedOnBar_->setVisible(session_->runner.options().mode == Mode::Sim);
+    channel_->setEnabled(session_->document.lab() != nullptr);
+    channel_->setCurrentIndex(lab ? static_cast<int>(lab->channel) : -1);
 }
 
 } // namespace rankscope::ui

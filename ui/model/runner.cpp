@@ -1,0 +1,190 @@
+#include "ui/model/runner.h"
+
+#include "core/report/lab_info.h"
+
+namespace rankscope::ui {
+namespace {
+
+bool isSame(const LabSource& a, const LabSource& b) {
+    return a.text == b.text && a.overrides.fields() == b.overrides.fields();
+}
+
+} // namespace
+
+Runner::Runner(const Services& services, RunOptions options, LabDocument& document, Playback& playback)
+    : services_(services), options_(std::move(options)), document_(&document), playback_(&playback) {
+    pacer_.setTimerType(Qt::PreciseTimer);
+    connect(&pacer_, &QTimer::timeout, this, &Runner::pace);
+    for (const auto signal : {&Playback::halted, &Playback::recordingChanged}) {
+        connect(&playback, signal, this, [this] { setPacing(false); });
+    }
+    for (const auto signal : {&Playback::phaseChanged, &Playback::momentChanged, &Playback::breakpointsChanged}) {
+        connect(&playback, signal, this, &Runner::changed);
+    }
+    connect(&document, &LabDocument::changed, this, &Runner::changed);
+}
+
+bool Runner::going() const {
+    return pacer_.isActive() || playback_->phase() == RunPhase::Running || playback_->searching();
+}
+
+bool Runner::canRun() const {
+    return (!document_->source().text.empty() || canGoOn()) && !going() && playback_->phase() != RunPhase::Stopping;
+}
+
+bool Runner::canStep() const {
+    const bool atEndOfFile =
+        playback_->phase() == RunPhase::Over && !showsOwnRun() && playback_->cursor() == playback_->eventCount();
+    return options_.traced && playback_->phase() != RunPhase::Stopping && (!atEndOfFile || outdated());
+}
+
+bool Runner::outdated() const {
+    return showsOwnRun() ? !isSame(document_->source(), startedSource_) : document_->modified();
+}
+
+bool Runner::canGoOn() const {
+    const bool exhausted = playback_->phase() == RunPhase::Over && playback_->cursor() == playback_->eventCount();
+    return playback_->phase() != RunPhase::None && !exhausted && !outdated();
+}
+
+bool Runner::start(bool paused) {
+    const std::shared_ptr<const Lab> lab = document_->lab();
+    if (!lab) {
+        emit failed(badInput(document_->problem().toStdString()).value());
+        return false;
+    }
+    // A schedule from the command line is for the lab that came with it.
+    if (!startedSource_.text.empty() && !isSame(document_->source(), startedSource_)) {
+        options_.schedule.clear();
+    }
+    RunOptions options = options_;
+    options.paused = paused;
+    Result<std::unique_ptr<Run>> run = services_.startRun(lab, options);
+    if (!run) {
+        emit failed(run.error());
+        return false;
+    }
+    started_ = (*run)->recording();
+    startedSource_ = document_->source();
+    playback_->showRun(std::move(*run), lab->stops, paused);
+    emit started();
+    return true;
+}
+
+void Runner::restart() {
+    const bool stops = playback_->honoursStops() && document_->lab() && !document_->lab()->stops.empty();
+    const bool held = options_.traced && (throttled_ || stops || playback_->hasBreakpoint());
+    if (start(held) && held) {
+        goOn();
+    }
+}
+
+void Runner::run() {
+    if (canGoOn()) {
+        goOn();
+    } else {
+        restart();
+    }
+}
+
+void Runner::goOn() {
+    setPacing(throttled_);
+    if (throttled_) {
+        pace();
+    } else {
+        playback_->resume();
+    }
+}
+
+void Runner::setPacing(bool pacing) {
+    if (pacing) {
+        pacer_.start();
+    } else {
+        pacer_.stop();
+    }
+    emit changed();
+}
+
+void Runner::pace() {
+    if (playback_->settled()) {
+        playback_->advance(unit_, rank_);
+    }
+}
+
+void Runner::setStepsPerSecond(int steps) {
+    const bool wasThrottled = std::exchange(throttled_, steps > 0);
+    pacer_.setInterval(1000 / std::max(steps, 1));
+    if (wasThrottled != throttled_ && going() && playback_->recording()) {
+        playback_->pause();
+        goOn();
+    }
+}
+
+void Runner::runAgain() {
+    options_.schedule.clear();
+    emit changed();
+    if (playback_->phase() != RunPhase::None && !document_->source().text.empty()) {
+        restart();
+    }
+}
+
+void Runner::runTo(const Filter& goal, bool fromStart) {
+    setPacing(false);
+    if (fromStart) {
+        playback_->seek(0);
+    }
+    if (options_.traced && (canGoOn() || start(true))) {
+        playback_->resume(goal);
+    }
+}
+
+void Runner::pause() {
+    setPacing(false);
+    playback_->pause();
+}
+
+void Runner::stop() {
+    setPacing(false);
+    playback_->stop();
+}
+
+void Runner::step() {
+    setPacing(false);
+    if (canGoOn() || start(true)) {
+        playback_->step(unit_, rank_);
+    }
+}
+
+void Runner::stepBack() {
+    setPacing(false);
+    playback_->stepBack(unit_, rank_);
+}
+
+void Runner::steer(LinkAction action, Route route) {
+    if (const Result<> branched = branch({action, route, playback_->cursor()}); !branched) {
+        emit failed(branched.error());
+    } else if (action == LinkAction::Next) {
+        playback_->stepToArrival(route);
+    }
+}
+
+Result<> Runner::branch(const Steer& steer) {
+    const RunInfo info = playback_->recording()->info();
+    RS_ASSIGN(Lab lab, readLab(labSourceOf(info)));
+    RS_ASSIGN(const Schedule schedule, Schedule::parse(info.schedule, info.ranks));
+    RunOptions options = options_;
+    options.mode = Mode::Sim;
+    options.seed = info.seed;
+    options.schedule = schedule.branchedBy(steer).text();
+    options.traced = options.paused = true;
+    options.replayedEvents = steer.after + 1;
+    RS_ASSIGN(std::unique_ptr<Run> run, services_.startRun(std::make_shared<const Lab>(std::move(lab)), options));
+    if (!showsOwnRun()) {
+        startedSource_ = document_->source();
+    }
+    started_ = run->recording();
+    playback_->showRun(std::move(run), playback_->stops(), true, options.replayedEvents);
+    return {};
+}
+
+} // namespace rankscope::ui

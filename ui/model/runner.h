@@ -1,0 +1,74 @@
+// Runs the open lab: decides whether Run and Step go on with what is shown or start anew, and sets the pace.
+#pragma once
+
+#include "app/run/schedule.h"
+#include "ui/model/lab_document.h"
+#include "ui/model/playback.h"
+#include "ui/model/services.h"
+
+namespace rankscope::ui {
+
+class Runner : public QObject {
+    Q_OBJECT
+
+public:
+    Runner(const Services& services, RunOptions options, LabDocument& document, Playback& playback);
+
+    [[nodiscard]] const RunOptions& options() const { return options_; }
+    /// The cursor moves on by itself.
+    [[nodiscard]] bool going() const;
+    [[nodiscard]] bool canRun() const;
+    [[nodiscard]] bool canStep() const;
+    /// Whether the lab has changed since the recording that is shown was made.
+    [[nodiscard]] bool outdated() const;
+
+    /// Goes on from the cursor if there is more to come of the lab as it stands, and otherwise restarts.
+    void run();
+    void restart();
+    /// Like run(), up to an event that matches. `fromStart`: that event may lie behind the cursor.
+    void runTo(const Filter& goal, bool fromStart);
+    void pause();
+    void stop();
+    void step();
+    void stepBack();
+    /// Simulates the recording that is shown again up to the cursor, and does that to a link.
+    void steer(LinkAction action, Route route);
+
+    void setUnit(StepUnit unit) { unit_ = unit; }
+    void setRank(std::optional<Rank> rank) { rank_ = rank; }
+    /// Zero is unthrottled. It applies at once to a run that is going.
+    void setStepsPerSecond(int steps);
+    void setMode(Mode mode) { options_.mode = mode; }
+    void setSeed(std::uint64_t seed) { options_.seed = seed; }
+    /// After a switch has changed: restarts a lab that has been run.
+    void runAgain();
+
+signals:
+    /// Any of the answers above may be another now.
+    void changed();
+    void started();
+    void failed(const rankscope::Error& error);
+
+private:
+    bool start(bool paused);
+    void goOn();
+    void setPacing(bool pacing);
+    void pace();
+    Result<> branch(const Steer& steer);
+    [[nodiscard]] bool canGoOn() const;
+    /// Not a recording that was opened from a file.
+    [[nodiscard]] bool showsOwnRun() const { return started_.lock() == playback_->recording(); }
+
+    Services services_;
+    RunOptions options_;
+    LabDocument* document_;
+    Playback* playback_;
+    std::weak_ptr<const Recording> started_;
+    LabSource startedSource_;
+    StepUnit unit_ = StepUnit::Event;
+    std::optional<Rank> rank_;
+    bool throttled_ = false;
+    QTimer pacer_;
+};
+
+} // namespace rankscope::ui

@@ -1,0 +1,22 @@
+// What a person can start from, on the start page and in the File menu.
+#pragma once
+
+#include <QString>
+
+#include <vector>
+
+namespace rankscope::ui {
+
+struct Offer {
+    QString name;
+    QString title;
+    QString summary; ///< the first paragraph of its description
+};
+
+std::vector<Offer> lessonOffers();
+std::vector<Offer> templateOffers();
+
+/// `name` is that of one of the templates.
+std::string templateText(const QString& name);
+
+} // namespace rankscope::ui

@@ -1,0 +1,11 @@
+// The Help menu: the glossary, the keys, and About.
+#pragma once
+
+class QMainWindow;
+class QMenu;
+
+namespace rankscope::ui {
+
+void fillHelpMenu(QMenu& menu, QMainWindow& window);
+
+} // namespace rankscope::ui

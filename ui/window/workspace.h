@@ -1,0 +1,56 @@
+// The cards that hold the views, and how they are laid out.
+#pragma once
+
+#include "ui/model/session.h"
+
+#include <QVariantMap>
+#include <QWidget>
+
+class QSplitter;
+class QTabWidget;
+
+namespace rankscope::ui {
+
+class Workspace : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Workspace(Session& session);
+
+    static QString titleOf(View view);
+
+    /// Brings it to the front of its card.
+    void reveal(View view);
+    /// The like, and gives it the keyboard.
+    void focus(View view);
+    /// Lets the card that has the keyboard fill the workspace, or brings the others back.
+    void toggleMaximised();
+
+    /// The sizes of the cards.
+    [[nodiscard]] QVariantMap sizes() const;
+    void setSizes(const QVariantMap& sizes);
+    [[nodiscard]] std::vector<View> frontViews() const;
+
+private:
+    QWidget* makeView(View view);
+    QWidget* makeCard(std::initializer_list<View> views, QWidget* footer = nullptr);
+    QSplitter* makeSplitter(const QString& name, Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> shares);
+    /// Null shows all.
+    void maximise(QWidget* card);
+    void showCounts();
+
+    struct Page {
+        QTabWidget* tabs = nullptr;
+        QWidget* widget = nullptr;
+    };
+
+    Session* session_;
+    std::map<View, Page> pages_;
+    std::vector<QWidget*> cards_;
+    std::vector<QSplitter*> splitters_;
+    QWidget* maximised_ = nullptr;
+    QVariantMap sizesBefore_; ///< a card was maximised
+    std::weak_ptr<const Recording> findingsRaisedFor_;
+};
+
+} // namespace rankscope::ui
