@@ -41,14 +41,16 @@ void Errand::afterOpening() {
         emit session_->viewWanted(view);
     }
     if (!window_->files().drafts().orphans().empty()) {
-        emit session_->announced(QCoreApplication::translate("Errand", "Unsaved work from before waits on the start page."));
+        emit session_->announced(
+            QCoreApplication::translate("Errand", "Unsaved work from before waits on the start page."));
     }
 }
 
 void Errand::afterRun(bool ok) {
     status_ = ok ? 0 : 1;
     if (const auto& path = wishes_.request.pcap) {
-        if (const Result<std::int64_t> exported = exportPcap(session_->playback.recording(), *path); !exported) {
+        if (const Result<std::int64_t> exported = exportPcap(session_->playback.recording(), *path);
+            !exported) {
             fail(exported.error());
             return;
         }
@@ -87,7 +89,9 @@ void Errand::photograph() {
     if (window_->grab().save(QString::fromStdString(*wishes_.screenshot))) {
         QCoreApplication::exit(status_);
     } else {
-        fail(badInput("cannot write the picture " + printable(*wishes_.screenshot), "Name a .png file in a folder that exists.").value());
+        fail(badInput("cannot write the picture " + printable(*wishes_.screenshot),
+                      "Name a .png file in a folder that exists.")
+                 .value());
     }
 }
 

@@ -34,7 +34,8 @@ Result<QSize> parseSize(const std::string& text) {
     const auto match = QRegularExpression(R"(^(\d{1,5})[xX×](\d{1,5})$)").match(QString::fromStdString(text));
     const QSize size(match.captured(1).toInt(), match.captured(2).toInt());
     if (std::min(size.width(), size.height()) < kLeast || std::max(size.width(), size.height()) > kMost) {
-        return badInput("--size cannot be " + inQuotes(text), "Give a width and a height from 600 to 8192, as in 1366x768.");
+        return badInput("--size cannot be " + inQuotes(text),
+                        "Give a width and a height from 600 to 8192, as in 1366x768.");
     }
     return size;
 }
@@ -56,8 +57,9 @@ Result<> takeViewWishes(const WindowFlags& flags, Wishes& wishes) {
 
 /// Qt's own, and rankscope_LANGUAGE.qm in the folder `translations` beside the program.
 void installTranslations() {
-    for (const auto& [name, folder] : {std::pair("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath)),
-                                       std::pair("rankscope", QApplication::applicationDirPath() + "/translations")}) {
+    for (const auto& [name, folder] :
+         {std::pair("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath)),
+          std::pair("rankscope", QApplication::applicationDirPath() + "/translations")}) {
         if (auto* translator = new QTranslator(qApp); translator->load(QLocale(), name, "_", folder)) {
             QApplication::installTranslator(translator);
         }
@@ -82,10 +84,21 @@ Result<int> runWindow(int count, char** words) {
     WindowFlags own;
     program.add_option("FILE", wishes.file, "A lab, lesson:NAME, a recording or a capture");
     program.add_flag("--run", wishes.run, "Run the lab at once");
-    program.add_option("--screenshot", wishes.screenshot, "Save a picture of the window when the run ends, and exit")->type_name("FILE");
-    program.add_option("--at", own.at, "Put the cursor on the event with this number, or on the first that matches")->type_name("N|FILTER");
-    program.add_option("--follow", wishes.follow, "Follow this byte of the message at the cursor")->type_name("OFFSET")->check(CLI::NonNegativeNumber);
-    program.add_option("--show", own.show, "Bring these views to the front")->type_name("VIEW,...")->delimiter(',')->allow_extra_args(false);
+    program
+        .add_option("--screenshot", wishes.screenshot,
+                    "Save a picture of the window when the run ends, and exit")
+        ->type_name("FILE");
+    program
+        .add_option("--at", own.at,
+                    "Put the cursor on the event with this number, or on the first that matches")
+        ->type_name("N|FILTER");
+    program.add_option("--follow", wishes.follow, "Follow this byte of the message at the cursor")
+        ->type_name("OFFSET")
+        ->check(CLI::NonNegativeNumber);
+    program.add_option("--show", own.show, "Bring these views to the front")
+        ->type_name("VIEW,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     program.add_option("--size", own.size, "The window's size, such as 1366x768")->type_name("WxH");
     program.add_option("--theme", own.theme, "light or dark")->type_name("NAME");
     const RunFlags flags(program);
@@ -106,7 +119,8 @@ Result<int> runWindow(int count, char** words) {
     // A picture is the same for everyone, and leaves nothing behind.
     const bool photographing = wishes.screenshot.has_value();
     const auto scratch = photographing ? std::make_unique<QTemporaryDir>() : nullptr;
-    ui::Preferences preferences(scratch ? scratch->path() : QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation));
+    ui::Preferences preferences(
+        scratch ? scratch->path() : QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation));
     if (own.theme || photographing) {
         preferences.setValue("look", QString::fromUtf8(nameOf(look)));
     }

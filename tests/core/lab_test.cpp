@@ -203,7 +203,8 @@ private slots:
                  "step 2) or a "
                  "message from rank 2 with tag 0 (the irecv of step 3). A near miss: rank 1 waits for tag 2; "
                  "rank 0 sent tag 1. "
-                 "A near miss: rank 1 waits for tag 0 from rank 2; it was rank 0 that sent tag 1. Rank 0 has finished. "
+                 "A near miss: rank 1 waits for tag 0 from rank 2; it was rank 0 that sent tag 1. Rank 0 has "
+                 "finished. "
                  "Check that the peers, tags and contexts agree, and the order of the steps.");
     }
 

@@ -50,13 +50,19 @@ std::vector<Rank> WaitGraph::ranksToShow() const {
 Chart::Spot WaitGraph::spotOf(Rank rank, const QRectF& disc) const {
     const auto view = moment().state.ranks.find(rank);
     if (view == moment().state.ranks.end()) {
-        return {disc, rank == kAnySource ? tr("A message from any rank would do.") : tr("Rank %1 has not begun.").arg(rank)};
+        return {disc, rank == kAnySource ? tr("A message from any rank would do.")
+                                         : tr("Rank %1 has not begun.").arg(rank)};
     }
     const RankView& state = view->second;
-    const QString doing = state.blocked() ? tr("Rank %1 waits in the %2 of step %3.") : tr("Rank %1 is in the %2 of step %3.");
-    Spot spot{disc, state.finished ? tr("Rank %1 has finished.").arg(rank) : doing.arg(rank).arg(qt(nameOf(state.op))).arg(state.step),
-              {}, QString("rank == %1").arg(rank)};
-    if (const RequestView* request = state.awaited.empty() ? nullptr : moment().state.request(rank, *state.awaited.begin())) {
+    const QString doing =
+        state.blocked() ? tr("Rank %1 waits in the %2 of step %3.") : tr("Rank %1 is in the %2 of step %3.");
+    Spot spot{disc,
+              state.finished ? tr("Rank %1 has finished.").arg(rank)
+                             : doing.arg(rank).arg(qt(nameOf(state.op))).arg(state.step),
+              {},
+              QString("rank == %1").arg(rank)};
+    if (const RequestView* request =
+            state.awaited.empty() ? nullptr : moment().state.request(rank, *state.awaited.begin())) {
         spot.press = [this, selection = Selection{rank, *state.awaited.begin(), request->message}] {
             playback().select(selection);
             emit session().viewWanted(View::Why);
@@ -68,12 +74,16 @@ Chart::Spot WaitGraph::spotOf(Rank rank, const QRectF& disc) const {
 void WaitGraph::draw(QPainter& painter) {
     const std::vector<Rank> ranks = ranksToShow();
     if (ranks.empty()) {
-        drawPlaceholder(painter, rect(), tr("No rank waits at the cursor. Who waits for whom is drawn here."));
+        drawPlaceholder(painter, rect(),
+                        tr("No rank waits at the cursor. Who waits for whom is drawn here."));
         return;
     }
     const qreal line = fontMetrics().height();
-    const RingLayout ring(QRectF(rect()).adjusted(10, 8, -10, -line - 6), static_cast<int>(ranks.size()), line * (ranks.size() > 8 ? 0.7 : 1.1));
-    const auto nodeOf = [&](Rank rank) { return static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin()); };
+    const RingLayout ring(QRectF(rect()).adjusted(10, 8, -10, -line - 6), static_cast<int>(ranks.size()),
+                          line * (ranks.size() > 8 ? 0.7 : 1.1));
+    const auto nodeOf = [&](Rank rank) {
+        return static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin());
+    };
     const auto inCycle = [this](int node) { return node < std::ssize(waits_.cycle); };
     std::size_t drawn = 0;
     for (const WaitFor& wait : waits_.waits) {
@@ -82,7 +92,8 @@ void WaitGraph::draw(QPainter& painter) {
         for (const Rank peer : wait.ranks) {
             if (const int to = nodeOf(peer); from != to && std::max(from, to) < std::ssize(ranks)) {
                 const bool closes = inCycle(from) && to == (from + 1) % std::ssize(waits_.cycle);
-                drawArrow(painter, ring.edge(from, to), colour(closes ? Ink::Error : Ink::Muted), closes ? 2.4 : 1.2);
+                drawArrow(painter, ring.edge(from, to), colour(closes ? Ink::Error : Ink::Muted),
+                          closes ? 2.4 : 1.2);
             }
         }
     }
@@ -90,10 +101,12 @@ void WaitGraph::draw(QPainter& painter) {
         const auto view = moment().state.ranks.find(ranks[node]);
         const bool finished = view != moment().state.ranks.end() && view->second.finished;
         const Ink ink = finished ? Ink::Done : Ink::Muted;
-        ring.drawNode(painter, node, qt(rankText(ranks[node])) + (finished ? "✓" : ""), inCycle(node) ? Ink::Error : ink, inCycle(node));
+        ring.drawNode(painter, node, qt(rankText(ranks[node])) + (finished ? "✓" : ""),
+                      inCycle(node) ? Ink::Error : ink, inCycle(node));
         addSpot(spotOf(ranks[node], ring.disc(node)));
     }
-    QString legend = waits_.cycle.empty() ? tr("→ waits for   ✓ finished") : tr("Deadlock: %1").arg(qt(cycleText(waits_.cycle)));
+    QString legend = waits_.cycle.empty() ? tr("→ waits for   ✓ finished")
+                                          : tr("Deadlock: %1").arg(qt(cycleText(waits_.cycle)));
     if (drawn < waits_.waits.size()) {
         legend = tr("%1 of %2 that wait").arg(drawn).arg(waits_.waits.size()) + "   " + legend;
     }

@@ -20,8 +20,11 @@ WhyPanel::WhyPanel(Playback& playback) : LinkedText(playback, "why", tr("Why")),
 }
 
 void WhyPanel::ask() {
-    job_.ask(jobOf([recording = playback_->recording(), moment = playback_->moment()](Progress*) { return answer(recording, *moment); },
-                   [this](const Result<QString>& html) { setHtml(html ? *html : escaped(describe(html.error()))); }));
+    job_.ask(jobOf(
+        [recording = playback_->recording(), moment = playback_->moment()](Progress*) {
+            return answer(recording, *moment);
+        },
+        [this](const Result<QString>& html) { setHtml(html ? *html : escaped(describe(html.error()))); }));
 }
 
 Result<QString> WhyPanel::answer(const std::shared_ptr<const Recording>& recording, const Moment& moment) {

@@ -108,7 +108,8 @@ void WirePanel::listLinks() {
         item->setForeground(0, textColour(link.held ? Ink::Cursor : Ink::Text));
         item->setToolTip(2, item->text(2));
         for (const int column : {0, 1, 2}) {
-            item->setData(column, kFilterRole, QString("source == %1 && dest == %2").arg(between.source).arg(between.dest));
+            item->setData(column, kFilterRole,
+                          QString("source == %1 && dest == %2").arg(between.source).arg(between.dest));
         }
         rows_.push_back(between);
         if (between == route()) {

@@ -24,7 +24,8 @@ constexpr qreal kImageScale = 2;
 
 bool isNear(const QLineF& line, QPointF point) {
     const QPointF along = line.p2() - line.p1();
-    const qreal share = QPointF::dotProduct(point - line.p1(), along) / std::max(QPointF::dotProduct(along, along), 1.0);
+    const qreal share =
+        QPointF::dotProduct(point - line.p1(), along) / std::max(QPointF::dotProduct(along, along), 1.0);
     return QLineF(line.pointAt(std::clamp(share, 0.0, 1.0)), point).length() <= kReach;
 }
 
@@ -63,7 +64,8 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
     }
 }
 
-void Chart::drawLink(QPainter& painter, const QRectF& box, Qt::Alignment side, const QString& text, Spot spot) {
+void Chart::drawLink(QPainter& painter, const QRectF& box, Qt::Alignment side, const QString& text,
+                     Spot spot) {
     painter.setPen(colour(Ink::Send));
     painter.drawText(box, static_cast<int>(side | Qt::AlignVCenter), text, &spot.box);
     addSpot(std::move(spot));
@@ -93,7 +95,8 @@ bool Chart::event(QEvent* event) {
 void Chart::mousePressEvent(QMouseEvent* event) {
     focused_ = -1;
     dragging_ = false;
-    pressed_ = event->button() == Qt::LeftButton ? std::optional(QLineF(event->position(), event->position())) : std::nullopt;
+    pressed_ = event->button() == Qt::LeftButton ? std::optional(QLineF(event->position(), event->position()))
+                                                 : std::nullopt;
 }
 
 void Chart::mouseMoveEvent(QMouseEvent* event) {
@@ -141,7 +144,8 @@ void Chart::keyPressEvent(QKeyEvent* event) {
         moveFocus(-1);
     } else if (key == Qt::Key_Right || key == Qt::Key_Down) {
         moveFocus(1);
-    } else if (const Spot* spot = focusedSpot(); spot != nullptr && spot->press &&
+    } else if (const Spot* spot = focusedSpot();
+               spot != nullptr && spot->press &&
                (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space)) {
         std::function(spot->press)();
     } else {
@@ -154,9 +158,11 @@ void Chart::contextMenuEvent(QContextMenuEvent* event) {
     popUpMenu(this, event->globalPos(), [&](QMenu& menu) {
         if (spot != nullptr) {
             addFilterActions(menu, playback(), spot->filter);
-            menu.addAction(tr("Copy the &text"), this, [tip = spot->tip] { QApplication::clipboard()->setText(tip); });
+            menu.addAction(tr("Copy the &text"), this,
+                           [tip = spot->tip] { QApplication::clipboard()->setText(tip); });
         }
-        menu.addAction(tr("&Copy the picture"), this, [this] { QApplication::clipboard()->setImage(image()); });
+        menu.addAction(tr("&Copy the picture"), this,
+                       [this] { QApplication::clipboard()->setImage(image()); });
         menu.addAction(tr("&Save the picture…"), this, &Chart::askToSave);
     });
 }
@@ -196,7 +202,8 @@ Result<> Chart::saveAs(const QString& path) {
         QPainter painter(&drawing);
         paintOn(painter);
     } else if (!path.endsWith(".png", Qt::CaseInsensitive) || !image().save(&buffer, "PNG")) {
-        return badInput("cannot save a picture as " + printable(path.toStdString()), "End the name with .svg or .png.");
+        return badInput("cannot save a picture as " + printable(path.toStdString()),
+                        "End the name with .svg or .png.");
     }
     return writeFile(path.toStdU16String(), buffer.data().toStdString());
 }

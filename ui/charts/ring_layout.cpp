@@ -15,7 +15,8 @@ RingLayout::RingLayout(const QRectF& area, int nodes, qreal radius)
 QRectF RingLayout::disc(int node) const {
     const double angle = 2 * std::numbers::pi * node / nodes_;
     const QPointF centre =
-        centres_.center() - QPointF(std::cos(angle) * centres_.width(), std::sin(angle) * centres_.height()) / 2;
+        centres_.center() -
+        QPointF(std::cos(angle) * centres_.width(), std::sin(angle) * centres_.height()) / 2;
     return {centre - QPointF(radius_, radius_), QSizeF(2 * radius_, 2 * radius_)};
 }
 
@@ -30,7 +31,9 @@ std::optional<int> RingLayout::nodeAt(QPointF point) const {
 
 QLineF RingLayout::edge(int from, int to) const {
     const QLineF between(disc(from).center(), disc(to).center());
-    const auto beside = [&](qreal turn) { return QLineF::fromPolar(radius_ + 2, between.angle() + turn).p2(); };
+    const auto beside = [&](qreal turn) {
+        return QLineF::fromPolar(radius_ + 2, between.angle() + turn).p2();
+    };
     return {between.p1() + beside(18), between.p2() + beside(162)};
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/common/widgets.h"
 
+#include <QLocale>
 #include <QPainter>
 
 #include <cmath>
@@ -44,7 +45,8 @@ qreal TimeChart::xOf(double position) const {
 
 double TimeChart::positionAt(qreal x) const {
     const Interval shown = timeline().shown();
-    return shown.from + shown.size() * std::clamp((x - plot_.left()) / std::max(plot_.width(), 1.0), 0.0, 1.0);
+    return shown.from +
+           shown.size() * std::clamp((x - plot_.left()) / std::max(plot_.width(), 1.0), 0.0, 1.0);
 }
 
 void TimeChart::spreadOver(const Scene& scene, std::size_t columns, const Spread& spread) const {
@@ -59,7 +61,8 @@ void TimeChart::spreadOver(const Scene& scene, std::size_t columns, const Spread
         for (auto column = static_cast<std::size_t>(std::clamp(from, 0.0, count));
              static_cast<double>(column) < std::min(to, count); ++column) {
             const auto left = static_cast<double>(column);
-            spread(column, scene.slices[index], (std::min(to, left + 1) - std::max(from, left)) / (to - from));
+            spread(column, scene.slices[index],
+                   (std::min(to, left + 1) - std::max(from, left)) / (to - from));
         }
     }
 }
@@ -93,14 +96,16 @@ void TimeChart::drawAxis(QPainter& painter) {
     const qreal spacing = painter.fontMetrics().horizontalAdvance('0') * 15;
     const double step = roundStep(shown.size() * spacing / std::max(plot_.width(), spacing));
     const QRectF footer(12, plot_.bottom() + 2, width() - 24, height() - plot_.bottom() - 3);
-    for (std::int64_t tick = std::llround(std::ceil(shown.from / step)); static_cast<double>(tick) * step <= shown.to; ++tick) {
+    for (std::int64_t tick = std::llround(std::ceil(shown.from / step));
+         static_cast<double>(tick) * step <= shown.to; ++tick) {
         const double position = static_cast<double>(tick) * step;
         const qreal x = std::round(xOf(position));
         painter.fillRect(QRectF(x, plot_.top(), 1, plot_.height() + 3), colour(Ink::Line, 45));
         const QString text = real ? timeText(position, shown.to, step) : locale().toString(position, 'f', 0);
         if (const qreal half = painter.fontMetrics().horizontalAdvance(text) / 2.0; x + half < width()) {
             painter.setPen(colour(Ink::Muted));
-            painter.drawText(QRectF(x - spacing, footer.top(), 2 * spacing, footer.height()), Qt::AlignCenter, text);
+            painter.drawText(QRectF(x - spacing, footer.top(), 2 * spacing, footer.height()), Qt::AlignCenter,
+                             text);
         }
     }
     drawLink(painter, footer, Qt::AlignLeft, real ? tr("time ⇄") : tr("events ⇄"),
@@ -119,7 +124,8 @@ void TimeChart::drawTopLine(QPainter& painter, const QString& legend) {
         painter.drawText(line, Qt::AlignRight | Qt::AlignVCenter, corner);
     } else if (timeline().zoomed()) {
         corner = tr("Show all");
-        drawLink(painter, line, Qt::AlignRight, corner, {.tip = tr("Zoom out to the whole run"), .press = [this] { showAll(); }});
+        drawLink(painter, line, Qt::AlignRight, corner,
+                 {.tip = tr("Zoom out to the whole run"), .press = [this] { showAll(); }});
     }
     line.setWidth(line.width() - painter.fontMetrics().horizontalAdvance(corner) - 8);
     painter.setPen(colour(Ink::Muted));

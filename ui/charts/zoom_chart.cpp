@@ -22,7 +22,8 @@ void ZoomChart::keyPressEvent(QKeyEvent* event) {
         zoomAt({}, key == Qt::Key_Minus ? 0.5 : 2);
     } else if (key == Qt::Key_0) {
         showAll();
-    } else if (event->modifiers().testFlag(Qt::ShiftModifier) && (key == Qt::Key_Left || key == Qt::Key_Right)) {
+    } else if (event->modifiers().testFlag(Qt::ShiftModifier) &&
+               (key == Qt::Key_Left || key == Qt::Key_Right)) {
         pan(width() / (key == Qt::Key_Left ? -5.0 : 5.0));
     } else {
         Chart::keyPressEvent(event);

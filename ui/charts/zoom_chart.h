@@ -13,7 +13,8 @@ public:
     using Chart::Chart;
 
 protected:
-    /// A factor over 1 magnifies. Without an `x`, it is about whatever the chart has at the centre of attention.
+    /// A factor over 1 magnifies. Without an `x`, it is about whatever the chart has at the centre of
+    /// attention.
     virtual void zoomAt(std::optional<qreal> x, double factor) = 0;
     /// Moves the view to the right.
     virtual void pan(qreal pixels) = 0;

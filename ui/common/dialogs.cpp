@@ -60,7 +60,8 @@ private:
 
 } // namespace
 
-QString askForTarget(QWidget* parent, const QString& title, const QString& suggested, const QList<FileKind>& kinds) {
+QString askForTarget(QWidget* parent, const QString& title, const QString& suggested,
+                     const QList<FileKind>& kinds) {
     QStringList filters;
     for (const FileKind& kind : kinds) {
         filters << QString("%1 (*.%2)").arg(kind.title, kind.suffix);
@@ -69,8 +70,9 @@ QString askForTarget(QWidget* parent, const QString& title, const QString& sugge
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(kinds.first().suffix);
     dialog.selectFile(QFileInfo(suggested).fileName() + "." + kinds.first().suffix);
-    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
-                     [&](const QString& filter) { dialog.setDefaultSuffix(kinds.value(filters.indexOf(filter)).suffix); });
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {
+        dialog.setDefaultSuffix(kinds.value(filters.indexOf(filter)).suffix);
+    });
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
 

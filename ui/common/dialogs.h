@@ -13,7 +13,8 @@ struct FileKind {
 };
 
 /// `suggested` has no suffix. Empty if the user cancels.
-QString askForTarget(QWidget* parent, const QString& title, const QString& suggested, const QList<FileKind>& kinds);
+QString askForTarget(QWidget* parent, const QString& title, const QString& suggested,
+                     const QList<FileKind>& kinds);
 
 /// Does the job in the background. If that takes a while, a dialog shows how far it is and offers Cancel,
 /// which leaves out the job's second part.

@@ -16,7 +16,17 @@ QList<QPolygonF> shapesOf(Glyph glyph) {
     case Glyph::Step: return {QRectF(9, 1, 2, 10), QPolygonF{{1, 1}, {8.5, 6}, {1, 11}}};
     case Glyph::Stop: return {QRectF(1.5, 1.5, 9, 9)};
     case Glyph::Home:
-        return {QPolygonF{{6, 0}, {12, 6}, {10.5, 6}, {10.5, 12}, {7.5, 12}, {7.5, 8}, {4.5, 8}, {4.5, 12}, {1.5, 12}, {1.5, 6}, {0, 6}}};
+        return {QPolygonF{{6, 0},
+                          {12, 6},
+                          {10.5, 6},
+                          {10.5, 12},
+                          {7.5, 12},
+                          {7.5, 8},
+                          {4.5, 8},
+                          {4.5, 12},
+                          {1.5, 12},
+                          {1.5, 6},
+                          {0, 6}}};
     default: return {QPolygonF{{5.5, 1}, {11, 1}, {11, 6.5}}, QPolygonF{{1, 5.5}, {6.5, 11}, {1, 11}}};
     }
 }

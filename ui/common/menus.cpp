@@ -44,15 +44,18 @@ void addFilterActions(QMenu& menu, Playback& playback, const QString& filter) {
     menu.addAction(Menus::tr("&Filter on this: %1").arg(menuText(filter)), &playback,
                    [&playback, alone] { playback.setFilter(*alone); });
     if (const Result<Filter> both = Filter::parse("(" + playback.filter().text() + ") && " + alone->text())) {
-        menu.addAction(Menus::tr("&Add this to the filter"), &playback, [&playback, both] { playback.setFilter(*both); });
+        menu.addAction(Menus::tr("&Add this to the filter"), &playback,
+                       [&playback, both] { playback.setFilter(*both); });
     }
-    menu.addAction(Menus::tr("&Break on this"), &playback, [&playback, alone] { playback.addBreakpoint(*alone); });
+    menu.addAction(Menus::tr("&Break on this"), &playback,
+                   [&playback, alone] { playback.addBreakpoint(*alone); });
     menu.addSeparator();
 }
 
 void addItemMenu(QAbstractItemView& view, Playback& playback) {
-    QAction* copy = view.addAction(Menus::tr("&Copy the row"), QKeySequence::Copy, &view,
-                                   [&view] { QGuiApplication::clipboard()->setText(rowText(view.currentIndex())); });
+    QAction* copy = view.addAction(Menus::tr("&Copy the row"), QKeySequence::Copy, &view, [&view] {
+        QGuiApplication::clipboard()->setText(rowText(view.currentIndex()));
+    });
     copy->setShortcutContext(Qt::WidgetShortcut);
     view.setContextMenuPolicy(Qt::CustomContextMenu);
     QObject::connect(&view, &QWidget::customContextMenuRequested, &view, [&view, &playback](QPoint point) {
@@ -62,9 +65,11 @@ void addItemMenu(QAbstractItemView& view, Playback& playback) {
         }
         popUpMenu(&view, view.viewport()->mapToGlobal(point), [&](QMenu& menu) {
             addFilterActions(menu, playback, index.data(kFilterRole).toString());
-            for (const auto& [title, text] : {std::pair(Menus::tr("Copy the &value"), index.data().toString()),
-                                              std::pair(Menus::tr("&Copy the row"), rowText(index))}) {
-                menu.addAction(title, &view, [copied = text] { QGuiApplication::clipboard()->setText(copied); });
+            for (const auto& [title, text] :
+                 {std::pair(Menus::tr("Copy the &value"), index.data().toString()),
+                  std::pair(Menus::tr("&Copy the row"), rowText(index))}) {
+                menu.addAction(title, &view,
+                               [copied = text] { QGuiApplication::clipboard()->setText(copied); });
             }
         });
     });

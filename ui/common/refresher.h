@@ -8,7 +8,8 @@ namespace rankscope::ui {
 
 class Refresher : public QObject {
 public:
-    Refresher(QWidget* view, std::function<void()> refresh) : QObject(view), view_(view), refresh_(std::move(refresh)) {
+    Refresher(QWidget* view, std::function<void()> refresh)
+        : QObject(view), view_(view), refresh_(std::move(refresh)) {
         view->installEventFilter(this);
     }
 

@@ -51,7 +51,8 @@ QFont textFont(qreal points = 0, QFont::Weight weight = QFont::Normal);
 /// The text of a file in resources/ that is built into the window.
 QByteArray resource(const QString& name);
 
-/// Sets the application's style. A widget that is there already keeps the fonts and colours that it was given.
+/// Sets the application's style. A widget that is there already keeps the fonts and colours that it was
+/// given.
 void applyTheme(const Appearance& appearance);
 Appearance currentAppearance();
 

@@ -33,8 +33,9 @@ QString plainToolTip(const QString& text) {
 QString htmlOfMarkdown(std::string_view markdown) {
     QTextDocument document;
     document.setDefaultFont(textFont());
-    document.setMarkdown(qt(markdown), QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectCommonMark) |
-                                           QTextDocument::MarkdownNoHTML);
+    document.setMarkdown(qt(markdown),
+                         QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectCommonMark) |
+                             QTextDocument::MarkdownNoHTML);
     for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
         QTextBlockFormat format = block.blockFormat();
         format.setLineHeight(120, QTextBlockFormat::ProportionalHeight);
@@ -103,7 +104,8 @@ void drawFitting(QPainter& painter, const QRectF& box, const QStringList& choice
 }
 
 void drawElided(QPainter& painter, const QRectF& box, const QString& text) {
-    painter.drawText(box, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideRight, qFloor(box.width())));
+    painter.drawText(box, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(text, Qt::ElideRight, qFloor(box.width())));
 }
 
 qreal chipWidth(const QPainter& painter, const QString& text) {

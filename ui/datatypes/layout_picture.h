@@ -22,7 +22,7 @@ public:
 
 private:
     struct Grid {
-        std::int64_t unit = 1;   ///< the bytes of a cell
+        std::int64_t unit = 1; ///< the bytes of a cell
         std::int64_t columns = 1;
         std::int64_t origin = 0; ///< the offset of the first row
         std::int64_t rows = 1;

@@ -43,7 +43,8 @@ TypeBuilder::TypeBuilder(Session& session)
     loads_->setFont(textFont(-0.5));
     loads_->setMinimumHeight(2 * loads_->fontMetrics().lineSpacing());
     loads_->setToolTip(meaningOf("load"));
-    facts_->setToolTip(plainToolTip(tr("Size: %1\nExtent: %2\nBlock: %3").arg(meaningOf("size"), meaningOf("extent"), meaningOf("block"))));
+    facts_->setToolTip(plainToolTip(tr("Size: %1\nExtent: %2\nBlock: %3")
+                                        .arg(meaningOf("size"), meaningOf("extent"), meaningOf("block"))));
     problem_->hide();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 8, 10, 6);
@@ -67,7 +68,8 @@ QLayout* TypeBuilder::makeTopRow() {
     auto* examples = new QPushButton(tr("Start from"));
     examples->setObjectName("typeExamples");
     examples->setMenu(new QMenu(examples));
-    connect(examples->menu(), &QMenu::aboutToShow, this, [this, examples] { fillExamples(*examples->menu()); });
+    connect(examples->menu(), &QMenu::aboutToShow, this,
+            [this, examples] { fillExamples(*examples->menu()); });
     count_->setFixedWidth(fontMetrics().horizontalAdvance('0') * 10);
     count_->setToolTip(tr("How many of the type"));
     auto* row = new QHBoxLayout;
@@ -110,26 +112,33 @@ QLayout* TypeBuilder::makeSide() {
 void TypeBuilder::fillExamples(QMenu& menu) {
     menu.clear();
     const auto offer = [&](const QString& title, const QString& type, const QString& name) {
-        menu.addAction(menuText(fontMetrics().elidedText(title, Qt::ElideRight, width() * 2 / 3)), this, [=, this] {
-            type_->setText(type);
-            name_->setText(name);
-            chosen_ = true;
-            refresh();
-        });
+        menu.addAction(menuText(fontMetrics().elidedText(title, Qt::ElideRight, width() * 2 / 3)), this,
+                       [=, this] {
+                           type_->setText(type);
+                           name_->setText(name);
+                           chosen_ = true;
+                           refresh();
+                       });
     };
     if (const std::shared_ptr<const Lab>& lab = session_->document.lastGood()) {
-        for (const LabType& used : std::span(lab->types).first(std::min(lab->types.size(), kLabTypesOffered))) {
+        for (const LabType& used :
+             std::span(lab->types).first(std::min(lab->types.size(), kLabTypesOffered))) {
             const bool named = lab->namedTypes.contains(used.text);
-            offer(qt(used.text).simplified(), qt(named ? lab->namedTypes.at(used.text) : used.text).simplified(), named ? qt(used.text) : QString());
+            offer(qt(used.text).simplified(),
+                  qt(named ? lab->namedTypes.at(used.text) : used.text).simplified(),
+                  named ? qt(used.text) : QString());
         }
         menu.addSeparator();
     }
     for (const auto& [title, type] : std::initializer_list<std::pair<QString, QString>>{
              {tr("vector(count, length, stride, type)"), "vector(8, 2, 8, double)"},
              {tr("contiguous(count, type)"), "contiguous(32, int)"},
-             {tr("indexed([lengths], [displacements], type)"), "indexed([1, 2, 3, 4], [0, 4, 8, 12], double)"},
-             {tr("struct([lengths], [offsets], [types])"), "struct([1, 3, 1], [0, 8, 36], [char, double, int])"},
-             {tr("subarray([sizes], [subsizes], [starts], order, type)"), "subarray([8, 12], [4, 5], [2, 3], c, double)"},
+             {tr("indexed([lengths], [displacements], type)"),
+              "indexed([1, 2, 3, 4], [0, 4, 8, 12], double)"},
+             {tr("struct([lengths], [offsets], [types])"),
+              "struct([1, 3, 1], [0, 8, 36], [char, double, int])"},
+             {tr("subarray([sizes], [subsizes], [starts], order, type)"),
+              "subarray([8, 12], [4, 5], [2, 3], c, double)"},
              {tr("resized(type, lower bound, extent)"), "resized(vector(4, 1, 4, double), 0, 8)"}}) {
         offer(title, type, {});
     }
@@ -138,12 +147,15 @@ void TypeBuilder::fillExamples(QMenu& menu) {
 void TypeBuilder::refresh() {
     const std::shared_ptr<const Lab> lab = session_->document.lastGood();
     if (!chosen_) {
-        const std::string first = lab && !lab->types.empty() ? lab->types.front().text : "vector(8, 2, 8, double)";
-        type_->setText(qt(lab && lab->namedTypes.contains(first) ? lab->namedTypes.at(first) : first).simplified());
+        const std::string first =
+            lab && !lab->types.empty() ? lab->types.front().text : "vector(8, 2, 8, double)";
+        type_->setText(
+            qt(lab && lab->namedTypes.contains(first) ? lab->namedTypes.at(first) : first).simplified());
     }
     loadsJob_.cancel();
     sketchJob_.cancel();
-    sketchJob_.ask(jobOf([lab, type = type_->text().toStdString(), count = count_->text().toStdString()](Progress*) { return sketchType(lab, type, count); },
+    sketchJob_.ask(jobOf([lab, type = type_->text().toStdString(), count = count_->text().toStdString()](
+                             Progress*) { return sketchType(lab, type, count); },
                          [this](const Result<TypeSketch>& sketch) { showSketch(sketch); }));
 }
 
@@ -158,18 +170,22 @@ void TypeBuilder::showSketch(const Result<TypeSketch>& sketch) {
         return;
     }
     const TypeMetrics& metrics = sketch->metrics;
-    facts_->setText(QStringList{tr("Size %1").arg(bytesText(metrics.size)),
-                                tr("Extent %1, from %2").arg(bytesText(metrics.extent())).arg(metrics.lb),
-                                tr("True extent %1, from %2").arg(bytesText(metrics.trueExtent())).arg(metrics.trueLb),
-                                tr("%1 in each item").arg(qt(counted(metrics.blocks, "block"))),
-                                tr("Message %1").arg(bytesText(metrics.size * sketch->count))}.join('\n'));
+    facts_->setText(
+        QStringList{tr("Size %1").arg(bytesText(metrics.size)),
+                    tr("Extent %1, from %2").arg(bytesText(metrics.extent())).arg(metrics.lb),
+                    tr("True extent %1, from %2").arg(bytesText(metrics.trueExtent())).arg(metrics.trueLb),
+                    tr("%1 in each item").arg(qt(counted(metrics.blocks, "block"))),
+                    tr("Message %1").arg(bytesText(metrics.size * sketch->count))}
+            .join('\n'));
     picture_->setSketch(*sketch);
     loads_->setText(tr("Counting the loads…"));
     loadsJob_.ask(jobOf(
-        [services = session_->services, lab = session_->document.lastGood(), type = type_->text().toStdString(), drawn = *sketch](Progress* progress) {
-            return describeLoads(services, lab, type, drawn, progress);
-        },
-        [this](const Result<QString>& loads) { loads_->setText(loads ? *loads : qt(asSentence(loads.error().message))); }));
+        [services = session_->services, lab = session_->document.lastGood(),
+         type = type_->text().toStdString(),
+         drawn = *sketch](Progress* progress) { return describeLoads(services, lab, type, drawn, progress); },
+        [this](const Result<QString>& loads) {
+            loads_->setText(loads ? *loads : qt(asSentence(loads.error().message)));
+        }));
 }
 
 void TypeBuilder::save() {
@@ -179,8 +195,10 @@ void TypeBuilder::save() {
         emit session_->announced(tr("Give the type a name first."));
         return;
     }
-    const Result<std::string> text = setTableKey(document.source().text, "types", name_->text().toStdString(), type_->text().toStdString());
-    const Result<Lab> changed = text ? readLab({*text, document.source().overrides}) : ErrorValue(text.error());
+    const Result<std::string> text = setTableKey(document.source().text, "types", name_->text().toStdString(),
+                                                 type_->text().toStdString());
+    const Result<Lab> changed =
+        text ? readLab({*text, document.source().overrides}) : ErrorValue(text.error());
     if (!text || (document.lab() && !changed)) {
         emit session_->failed(changed.error());
         return;

@@ -22,8 +22,9 @@ struct Trial {
 
 Result<Lab> trialLab(const Lab& lab, const std::string& type, std::int64_t count) {
     const RunInfo info = runInfoOf(lab);
-    LabSource source{"verify = false\n",
-                     {info.channel, std::to_string(std::max(lab.ranks(), 2)), {info.params.begin(), info.params.end()}}};
+    LabSource source{
+        "verify = false\n",
+        {info.channel, std::to_string(std::max(lab.ranks(), 2)), {info.params.begin(), info.params.end()}}};
     for (const TuningKey& key : tuningKeys()) {
         if (key.value(lab.tuning) != key.value(defaultTuning(lab.channel))) {
             source.overrides.tuning.emplace_back(key.name, key.text(lab.tuning));
@@ -35,10 +36,11 @@ Result<Lab> trialLab(const Lab& lab, const std::string& type, std::int64_t count
     }
     const std::string items = std::to_string(count);
     // The barrier has the receive posted first, so that the data goes where the type says.
-    for (const Assignments& keys : {Assignments{{"rank", "1"}, {"op", "irecv"}, {"from", "0"}, {"type", type}, {"count", items}},
-                                    Assignments{{"rank", "all"}, {"op", "barrier"}},
-                                    Assignments{{"rank", "0"}, {"op", "send"}, {"to", "1"}, {"type", type}, {"count", items}},
-                                    Assignments{{"rank", "1"}, {"op", "wait"}}}) {
+    for (const Assignments& keys :
+         {Assignments{{"rank", "1"}, {"op", "irecv"}, {"from", "0"}, {"type", type}, {"count", items}},
+          Assignments{{"rank", "all"}, {"op", "barrier"}},
+          Assignments{{"rank", "0"}, {"op", "send"}, {"to", "1"}, {"type", type}, {"count", items}},
+          Assignments{{"rank", "1"}, {"op", "wait"}}}) {
         RS_ASSIGN(text, appendStep(text, keys));
     }
     return readLab({text});
@@ -46,7 +48,8 @@ Result<Lab> trialLab(const Lab& lab, const std::string& type, std::int64_t count
 
 } // namespace
 
-Result<TypeSketch> sketchType(const std::shared_ptr<const Lab>& lab, const std::string& type, const std::string& count) {
+Result<TypeSketch> sketchType(const std::shared_ptr<const Lab>& lab, const std::string& type,
+                              const std::string& count) {
     RunInfo info = lab ? runInfoOf(*lab) : RunInfo{.ranks = 2};
     info.types = {type};
     RS_ASSIGN(const std::vector<TypeProgram> programs, compileTypes(info));
@@ -55,27 +58,33 @@ Result<TypeSketch> sketchType(const std::shared_ptr<const Lab>& lab, const std::
     for (const auto& [name, text] : info.params) {
         numbers.define(name, {text});
     }
-    RS_ASSIGN(const std::int64_t items, integerWithin("count", {count}, numbers, 0, std::numeric_limits<std::int64_t>::max()));
+    RS_ASSIGN(const std::int64_t items,
+              integerWithin("count", {count}, numbers, 0, std::numeric_limits<std::int64_t>::max()));
     if (!spanOf(parsed, items)) {
         return typeTooLarge();
     }
     TypeSketch sketch{parsed.metrics(), items, parsed.size() > 0 ? parsed.elementAt(0).type->size : 1};
     Segment segment({}, items, programs.front());
-    segment.gather(segment.size(), TypeSketch::kMostBlocks, [&](Block block) { sketch.blocks.push_back(block); });
+    segment.gather(segment.size(), TypeSketch::kMostBlocks,
+                   [&](Block block) { sketch.blocks.push_back(block); });
     sketch.whole = segment.position() == segment.size();
     return sketch;
 }
 
-Result<QString> describeLoads(const Services& services, const std::shared_ptr<const Lab>& lab, const std::string& type,
-                              const TypeSketch& sketch, Progress* progress) {
+Result<QString> describeLoads(const Services& services, const std::shared_ptr<const Lab>& lab,
+                              const std::string& type, const TypeSketch& sketch, Progress* progress) {
     const TypeMetrics& metrics = sketch.metrics;
-    const double span = static_cast<double>(std::max(metrics.size, std::abs(metrics.extent()))) * static_cast<double>(sketch.count);
-    if (!lab || std::max(span, static_cast<double>(metrics.trueExtent())) > static_cast<double>(kMostTriedBytes)) {
-        return lab ? Trial::tr("Loads are counted for buffers of up to %1. Run the lab to see these.").arg(bytesText(kMostTriedBytes))
+    const double span = static_cast<double>(std::max(metrics.size, std::abs(metrics.extent()))) *
+                        static_cast<double>(sketch.count);
+    if (!lab ||
+        std::max(span, static_cast<double>(metrics.trueExtent())) > static_cast<double>(kMostTriedBytes)) {
+        return lab ? Trial::tr("Loads are counted for buffers of up to %1. Run the lab to see these.")
+                         .arg(bytesText(kMostTriedBytes))
                    : Trial::tr("Loads depend on a lab's tuning, and there is no lab.");
     }
     RS_ASSIGN(Lab trial, trialLab(*lab, type, sketch.count));
-    RS_ASSIGN(const std::unique_ptr<Run> run, services.startRun(std::make_shared<const Lab>(std::move(trial)), {.mode = Mode::Sim}));
+    RS_ASSIGN(const std::unique_ptr<Run> run,
+              services.startRun(std::make_shared<const Lab>(std::move(trial)), {.mode = Mode::Sim}));
     while (run->report(20ms) == nullptr) {
         RS_TRY(reach(progress, 0, 1));
     }
@@ -92,8 +101,8 @@ Result<QString> describeLoads(const Services& services, const std::shared_ptr<co
     };
     RS_TRY(run->recording()->scan(0, run->recording()->eventCount(), progress, take));
     const QString channel = qt(nameOf(lab->channel));
-    return Trial::tr("Sending on %1 takes %2. %3").arg(channel, qt(counted(loads[0], "load")), reasons[0]) + '\n' +
-           Trial::tr("Receiving takes %1. %2").arg(qt(counted(loads[1], "load")), reasons[1]);
+    return Trial::tr("Sending on %1 takes %2. %3").arg(channel, qt(counted(loads[0], "load")), reasons[0]) +
+           '\n' + Trial::tr("Receiving takes %1. %2").arg(qt(counted(loads[1], "load")), reasons[1]);
 }
 
 } // namespace rankscope::ui

@@ -19,11 +19,12 @@ struct TypeSketch {
 };
 
 /// `lab` may be null.
-Result<TypeSketch> sketchType(const std::shared_ptr<const Lab>& lab, const std::string& type, const std::string& count);
+Result<TypeSketch> sketchType(const std::shared_ptr<const Lab>& lab, const std::string& type,
+                              const std::string& count);
 
 /// Simulates a transfer from that type into the same.
 /// Gives a line for each side, with the number of its loads and the reason for the first.
-Result<QString> describeLoads(const Services& services, const std::shared_ptr<const Lab>& lab, const std::string& type,
-                              const TypeSketch& sketch, Progress* progress);
+Result<QString> describeLoads(const Services& services, const std::shared_ptr<const Lab>& lab,
+                              const std::string& type, const TypeSketch& sketch, Progress* progress);
 
 } // namespace rankscope::ui

@@ -9,7 +9,8 @@ FilterBar::FilterBar(Playback& playback, QWidget& window)
     using namespace std::chrono_literals;
     setAccessibleName(tr("Filter"));
     setPlaceholderText(tr("Filter, such as tag == 7 && bytes > 4 KiB"));
-    setToolTip(tr("Shows only the packets and events that match. Fields and values are offered as you type."));
+    setToolTip(
+        tr("Shows only the packets and events that match. Fields and values are offered as you type."));
     problem_->setParent(&window);
     problem_->hide();
 
@@ -44,7 +45,8 @@ void FilterBar::apply() {
 void FilterBar::placeProblem() {
     const int wide = std::max(width(), fontMetrics().horizontalAdvance('0') * 50);
     const QPoint corner = mapTo(problem_->parentWidget(), rect().bottomRight());
-    problem_->setGeometry(std::max(corner.x() - wide, 0), corner.y() + 3, wide, problem_->heightForWidth(wide));
+    problem_->setGeometry(std::max(corner.x() - wide, 0), corner.y() + 3, wide,
+                          problem_->heightForWidth(wide));
 }
 
 void FilterBar::hideEvent(QHideEvent* event) {

@@ -1,5 +1,5 @@
-// The filter of the lists and charts. A right one applies as it is typed, and what is wrong with one is said in
-// a note that lies over `window`, below the field.
+// The filter of the lists and charts. A right one applies as it is typed, and what is wrong with one is said
+// in a note that lies over `window`, below the field.
 #pragma once
 
 #include "ui/filter/filter_edit.h"

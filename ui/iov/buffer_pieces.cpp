@@ -10,7 +10,8 @@ std::int64_t offsetOfByte(Segment segment, std::int64_t position) {
 }
 
 std::optional<Segment> layoutOf(std::span<const TypeProgram> types, std::int64_t type, std::int64_t count) {
-    const bool known = type >= 0 && type < std::ssize(types) && count >= 0 && spanOf(types[type].type(), count);
+    const bool known =
+        type >= 0 && type < std::ssize(types) && count >= 0 && spanOf(types[type].type(), count);
     return known ? std::optional(Segment({}, count, types[type])) : std::nullopt;
 }
 

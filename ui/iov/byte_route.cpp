@@ -28,14 +28,17 @@ public:
         }
         QStringList places{tr("send buffer %1").arg(signedText(offsetOfByte(sent_, byte_)))};
         for (const Hop& hop : trace_->hops) {
-            places << QString("<a href='event:%1' style='text-decoration: none'>%2</a>").arg(hop.event + 1).arg(placeOf(hop).replace(' ', "&nbsp;"));
+            places << QString("<a href='event:%1' style='text-decoration: none'>%2</a>")
+                          .arg(hop.event + 1)
+                          .arg(placeOf(hop).replace(' ', "&nbsp;"));
         }
         if (std::ranges::count(trace_->hops, Hop::Kind::Discard, &Hop::kind) == 0) {
             places << ending();
         }
         const Element element = sent_.type().elementAt(byte_);
         return QString("<b style='color: %1'>%2</b>&nbsp; %3")
-            .arg(textColour(Ink::Cursor).name(), tr("The %1 at byte %2:").arg(qt(element.type->name)).arg(element.first), places.join(" → "));
+            .arg(textColour(Ink::Cursor).name(),
+                 tr("The %1 at byte %2:").arg(qt(element.type->name)).arg(element.first), places.join(" → "));
     }
 
 private:
@@ -47,9 +50,10 @@ private:
             return tr("past the end of the receive buffer");
         }
         const bool landed = trace_->whole || std::ranges::any_of(trace_->hops, [](const Hop& hop) {
-            return hop.kind == Hop::Kind::Unpacked;
-        });
-        return (landed ? tr("receive buffer %1") : tr("bound for receive buffer %1")).arg(signedText(offsetOfByte(received_, byte_)));
+                                return hop.kind == Hop::Kind::Unpacked;
+                            });
+        return (landed ? tr("receive buffer %1") : tr("bound for receive buffer %1"))
+            .arg(signedText(offsetOfByte(received_, byte_)));
     }
 
     /// Counts the blocks from the load's first byte up to the followed one.

@@ -61,7 +61,8 @@ void IovInspector::showMoment() {
         moment.event ? sentenceFor(*moment.event)
                      : tr("Each decision of the engine is told here, with the numbers that led to it."));
     const MessageTrace* trace = picture_->trace();
-    const bool following = trace != nullptr && trace->followed && trace->followed == playback_->followedByte();
+    const bool following =
+        trace != nullptr && trace->followed && trace->followed == playback_->followedByte();
     reasons_->setText(following ? routeText(*trace, *moment.types) : reasons());
 }
 

@@ -9,13 +9,17 @@ constexpr std::int64_t kPiecesForHull = 512;
 
 std::optional<std::int64_t> byteInBuffer(const Half& half, Range stream, qreal x) {
     const std::int64_t pixels = qCeil(half.buffer.box.width());
-    const std::vector<Piece> pieces = piecesOf(half.layout.value_or(Segment()), stream, 4 * pixels, pixels + 1);
+    const std::vector<Piece> pieces =
+        piecesOf(half.layout.value_or(Segment()), stream, 4 * pixels, pixels + 1);
     if (pieces.empty()) {
         return std::nullopt;
     }
     const std::int64_t offset = half.buffer.offsetAt(x);
-    const auto nearestIn = [offset](const Piece& piece) { return std::clamp(offset, piece.memory.first, piece.memory.last - 1); };
-    const Piece nearest = std::ranges::min(pieces, {}, [&](const Piece& piece) { return std::abs(nearestIn(piece) - offset); });
+    const auto nearestIn = [offset](const Piece& piece) {
+        return std::clamp(offset, piece.memory.first, piece.memory.last - 1);
+    };
+    const Piece nearest =
+        std::ranges::min(pieces, {}, [&](const Piece& piece) { return std::abs(nearestIn(piece) - offset); });
     const double along = static_cast<double>(nearestIn(nearest) - nearest.memory.first) * nearest.density();
     return std::min(nearest.stream.first + static_cast<std::int64_t>(along), nearest.stream.last - 1);
 }
@@ -29,13 +33,15 @@ qreal Strip::x(std::int64_t offset) const {
 
 std::int64_t Strip::offsetAt(qreal x) const {
     const qreal share = std::clamp((x - box.left()) / std::max(box.width(), 1.0), 0.0, 1.0);
-    return std::min(shown.first + static_cast<std::int64_t>(share * static_cast<qreal>(shown.size())), shown.last - 1);
+    return std::min(shown.first + static_cast<std::int64_t>(share * static_cast<qreal>(shown.size())),
+                    shown.last - 1);
 }
 
 QRectF Strip::part(Range range) const {
     const Range seen = range.within(shown);
-    return seen.size() == 0 ? QRectF()
-                            : QRectF(x(seen.first), box.top(), std::max(x(seen.last) - x(seen.first), 1.0), box.height());
+    return seen.size() == 0
+               ? QRectF()
+               : QRectF(x(seen.first), box.top(), std::max(x(seen.last) - x(seen.first), 1.0), box.height());
 }
 
 IovLayout::IovLayout(const QRectF& within, const Moment& moment, const MessageView& shown, Range window)
@@ -50,13 +56,15 @@ QRectF IovLayout::row(int index) const {
     const qreal labels = metrics.horizontalAdvance('0') * 24;
     const qreal height = std::clamp(area.height() / 9.5, metrics.height() + 4.0, metrics.height() * 2.4);
     const qreal pitch = (area.height() - height - 10) / 4;
-    return {area.left() + labels, area.top() + 5 + index * pitch, std::max(area.width() - labels, 8.0), height};
+    return {area.left() + labels, area.top() + 5 + index * pitch, std::max(area.width() - labels, 8.0),
+            height};
 }
 
 Half IovLayout::halfOf(const Moment& moment, Side side) const {
     const bool sending = side == Side::Send;
     const FlowView& flow = sending ? message->send : message->receive;
-    Half half{&flow, side, sending ? message->envelope.source : message->dest, layoutOf(*moment.types, flow.type, flow.count)};
+    Half half{&flow, side, sending ? message->envelope.source : message->dest,
+              layoutOf(*moment.types, flow.type, flow.count)};
     half.buffer.box = row(sending ? 0 : 4);
     half.stage.box = row(sending ? 1 : 3);
     if (half.layout) {
@@ -92,9 +100,11 @@ void IovLayout::placeStage(Half& half, const Load& load) const {
     if (onWire.isNull()) {
         return;
     }
-    const qreal wanted = load.target == LoadTarget::User ? 112 * static_cast<qreal>(load.entries) : 0.45 * full.width();
+    const qreal wanted =
+        load.target == LoadTarget::User ? 112 * static_cast<qreal>(load.entries) : 0.45 * full.width();
     const qreal width = std::min(std::max(wanted, onWire.width()), full.width());
-    half.stage.box.setLeft(std::max(std::min(onWire.center().x() - width / 2, full.right() - width), full.left()));
+    half.stage.box.setLeft(
+        std::max(std::min(onWire.center().x() - width / 2, full.right() - width), full.left()));
     half.stage.box.setWidth(width);
 }
 

@@ -1,5 +1,5 @@
-// Where the IOV picture puts a message. It has five rows: the send buffer, what the sender's IOV points at, the
-// wire, what the receiver's IOV points at, and the receive buffer.
+// Where the IOV picture puts a message. It has five rows: the send buffer, what the sender's IOV points at,
+// the wire, what the receiver's IOV points at, and the receive buffer.
 #pragma once
 
 #include "ui/common/theme.h"

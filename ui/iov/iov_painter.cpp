@@ -58,14 +58,16 @@ private:
             band(half.stage.part(carried), layout_->wire.part(carried), Ink::Control, 35);
         }
         for (const Piece& piece :
-             piecesOf(half.layout.value_or(Segment()), half.direct.within(layout_->wire.shown), kMostBands, kMergedBands)) {
+             piecesOf(half.layout.value_or(Segment()), half.direct.within(layout_->wire.shown), kMostBands,
+                      kMergedBands)) {
             band(half.stage.part(piece.stream), half.buffer.part(piece.memory), half.ink());
         }
     }
 
     void label(const QRectF& box, const QString& title, const QString& detail) const {
         const qreal line = QFontMetrics(textFont()).height() - 1;
-        const QRectF text(layout_->area.left(), box.center().y() - line, layout_->row(0).left() - layout_->area.left() - 4, 2 * line);
+        const QRectF text(layout_->area.left(), box.center().y() - line,
+                          layout_->row(0).left() - layout_->area.left() - 4, 2 * line);
         painter_->setFont(textFont(0, QFont::DemiBold));
         painter_->setPen(colour(Ink::Text));
         painter_->drawText(text, Qt::AlignTop, title);
@@ -95,16 +97,17 @@ private:
         if (layout_->message->protocol == Protocol::Self || layout_->message->bytes == 0) {
             note(layout_->wire.box,
                  {layout_->message->bytes == 0 ? tr("An empty message has no loads.")
-                                       : tr("A send to oneself is copied, and uses no channel.")},
+                                               : tr("A send to oneself is copied, and uses no channel.")},
                  Ink::Muted);
             return;
         }
         const Half& half = layout_->halves[layout_->active];
         const std::int64_t read = layout_->message->receive.position;
-        const std::int64_t written =
-            layout_->message->read ? layout_->message->bytes : std::max(layout_->message->send.position, read);
+        const std::int64_t written = layout_->message->read ? layout_->message->bytes
+                                                            : std::max(layout_->message->send.position, read);
         const Load load = half.flow->load ? half.flow->load->load : Load{};
-        const Range current = half.flow->position < layout_->message->bytes ? Range{load.first, load.last} : Range{};
+        const Range current =
+            half.flow->position < layout_->message->bytes ? Range{load.first, load.last} : Range{};
         const auto stretch = [&](Range range, const QColor& tone, const QStringList& texts) {
             if (range.size() > 0) {
                 painter_->fillRect(layout_->wire.part(range), tone);
@@ -115,7 +118,8 @@ private:
             stretch({range.first, std::min(range.last, current.first)}, tone, texts);
             stretch({std::max(range.first, current.last), range.last}, tone, texts);
         };
-        around({0, read}, colour(Ink::Done, 32), {tr("read by rank %1").arg(layout_->message->dest), tr("read")});
+        around({0, read}, colour(Ink::Done, 32),
+               {tr("read by rank %1").arg(layout_->message->dest), tr("read")});
         around({read, written}, colour(Ink::Send, 22), {tr("written, still to read"), tr("written")});
         around({written, layout_->message->bytes}, colour(Ink::Line), {tr("still to write")});
         const qint64 number = half.flow->load ? half.flow->load->loadNumber : 0;
@@ -126,7 +130,8 @@ private:
     void paintBlocks(const Half& half, Range stream, Ink ink, int strength) const {
         const std::int64_t pixels = qFloor(half.buffer.box.width());
         for (const Piece& piece :
-             piecesOf(half.layout.value_or(Segment()), zoomed() ? stream.within(layout_->wire.shown) : stream, pixels / 2, pixels / 4 + 1)) {
+             piecesOf(half.layout.value_or(Segment()), zoomed() ? stream.within(layout_->wire.shown) : stream,
+                      pixels / 2, pixels / 4 + 1)) {
             const QRectF box = half.buffer.part(piece.memory);
             const bool single = piece.stream.size() == piece.memory.size();
             if (box.isNull()) {
@@ -144,7 +149,9 @@ private:
     void paintBuffer(const Half& half) const {
         const bool sending = half.side == Side::Send;
         label(half.buffer.box, sending ? tr("Send buffer") : tr("Receive buffer"),
-              half.layout ? (zoomed() ? tr("rank %1, %2 shown") : tr("rank %1, %2 span")).arg(half.rank).arg(qt(roundedBytes(half.buffer.shown.size())))
+              half.layout ? (zoomed() ? tr("rank %1, %2 shown") : tr("rank %1, %2 span"))
+                                .arg(half.rank)
+                                .arg(qt(roundedBytes(half.buffer.shown.size())))
                           : tr("rank %1").arg(half.rank));
         if (!half.layout) {
             note(half.buffer.box, {tr("No receive has matched this message.")}, Ink::Muted);
@@ -236,7 +243,8 @@ private:
                  {tr("%1 carried").arg(bytesText(load.carried))}, Ink::Control,
                  Qt::AlignRight | Qt::AlignVCenter);
         }
-        if (const std::int64_t rest = load.last - half.direct.last; half.side == Side::Receive && rest > 0 && half.stage.shown.contains(half.direct.last)) {
+        if (const std::int64_t rest = load.last - half.direct.last;
+            half.side == Side::Receive && rest > 0 && half.stage.shown.contains(half.direct.last)) {
             painter_->setPen(QPen(colour(Ink::Text), 1, Qt::DashLine));
             painter_->drawLine(QLineF(half.stage.x(half.direct.last), box.top(),
                                       half.stage.x(half.direct.last), box.bottom()));
@@ -250,11 +258,12 @@ private:
 };
 
 /// Marks that would touch the one before are left out.
-void paintMarkRow(QPainter& painter, const Strip& wire, std::span<const MessageTrace::Mark> marks, std::int64_t cursor,
-                  const QPolygonF& shape) {
+void paintMarkRow(QPainter& painter, const Strip& wire, std::span<const MessageTrace::Mark> marks,
+                  std::int64_t cursor, const QPolygonF& shape) {
     qreal freeFrom = wire.box.left() + 1;
     for (const MessageTrace::Mark& mark : marks) {
-        if (const qreal x = wire.x(mark.offset); mark.event < cursor && x >= freeFrom && x < wire.box.right()) {
+        if (const qreal x = wire.x(mark.offset);
+            mark.event < cursor && x >= freeFrom && x < wire.box.right()) {
             painter.drawConvexPolygon(shape.translated(x, 0));
             freeFrom = x + shape.boundingRect().width() + 3;
         }
@@ -277,13 +286,15 @@ void paintMarks(QPainter& painter, const IovLayout& layout, const MessageTrace& 
         painter.setBrush(textColour(half.ink()));
         paintMarkRow(painter, layout.wire, flow.loads, cursor, QRectF(-0.75, edge - 4, 1.5, 8));
         painter.setBrush(colour(Ink::Text));
-        paintMarkRow(painter, layout.wire, flow.shortCalls, cursor, QPolygonF{{0, edge}, {-4, edge + 7 * out}, {4, edge + 7 * out}});
+        paintMarkRow(painter, layout.wire, flow.shortCalls, cursor,
+                     QPolygonF{{0, edge}, {-4, edge + 7 * out}, {4, edge + 7 * out}});
     }
 }
 
 void paintFollowed(QPainter& painter, const IovLayout& layout, Range element) {
     const auto inBuffer = [&](const Half& half, std::int64_t limit) {
-        if (!half.layout || element.first >= std::min(limit, half.layout->size()) || !layout.wire.shown.contains(element.first)) {
+        if (!half.layout || element.first >= std::min(limit, half.layout->size()) ||
+            !layout.wire.shown.contains(element.first)) {
             return QRectF();
         }
         const std::int64_t offset = offsetOfByte(*half.layout, element.first);
@@ -292,8 +303,9 @@ void paintFollowed(QPainter& painter, const IovLayout& layout, Range element) {
     const auto& [sender, receiver] = layout.halves;
     QPainterPath path;
     std::optional<QPointF> above;
-    for (QRectF box : {inBuffer(sender, layout.message->bytes), sender.stage.part(element), layout.wire.part(element),
-                       receiver.stage.part(element), inBuffer(receiver, layout.message->room)}) {
+    for (QRectF box :
+         {inBuffer(sender, layout.message->bytes), sender.stage.part(element), layout.wire.part(element),
+          receiver.stage.part(element), inBuffer(receiver, layout.message->room)}) {
         if (box.isNull()) {
             continue;
         }

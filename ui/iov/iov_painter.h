@@ -10,7 +10,8 @@ namespace rankscope::ui {
 
 void paintRows(QPainter& painter, const IovLayout& layout);
 
-/// Where loads began and short calls ended, up to `cursor`: the sender's above the wire, the receiver's below.
+/// Where loads began and short calls ended, up to `cursor`: the sender's above the wire, the receiver's
+/// below.
 void paintMarks(QPainter& painter, const IovLayout& layout, const MessageTrace& trace, std::int64_t cursor);
 
 /// Rings the stream range `element` in each row that holds it, and joins the rings.

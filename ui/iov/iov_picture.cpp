@@ -34,7 +34,8 @@ std::optional<IovLayout> IovPicture::arrangement() const {
     }
     const Range all{0, message->bytes};
     return IovLayout(QRectF(rect()).adjusted(2, 0, -6, -fontMetrics().height()), moment(), *message,
-                     window_ ? Range{std::llround(window_->from), std::llround(window_->to)}.within(all) : all);
+                     window_ ? Range{std::llround(window_->from), std::llround(window_->to)}.within(all)
+                             : all);
 }
 
 const MessageTrace* IovPicture::trace() const {
@@ -56,18 +57,18 @@ void IovPicture::refresh() {
     if (message == nullptr || before == question || (same && trace() != nullptr && trace_->whole)) {
         return;
     }
-    job_.ask(jobOf([recording = playback().recording(), view = *message, question](Progress* progress) {
-                       return traceMessage(recording, view, question.followed, progress);
-                   },
-                   [this](Result<MessageTrace> read) {
-                       if (!read) {
-                           emit session().failed(read.error());
-                           return;
-                       }
-                       trace_ = std::move(*read);
-                       update();
-                       emit traced();
-                   }));
+    job_.ask(
+        jobOf([recording = playback().recording(), view = *message, question](
+                  Progress* progress) { return traceMessage(recording, view, question.followed, progress); },
+              [this](Result<MessageTrace> read) {
+                  if (!read) {
+                      emit session().failed(read.error());
+                      return;
+                  }
+                  trace_ = std::move(*read);
+                  update();
+                  emit traced();
+              }));
 }
 
 void IovPicture::draw(QPainter& painter) {
@@ -75,8 +76,10 @@ void IovPicture::draw(QPainter& painter) {
     if (!layout) {
         const bool capture = playback().recording() && playback().recording()->info().labText.empty();
         drawPlaceholder(painter, rect(),
-                        capture ? tr("A capture holds only packets. Loads, requests and queues need a recording.")
-                                : tr("A message's way from the send buffer, over the wire, into the receive buffer is drawn here."));
+                        capture
+                            ? tr("A capture holds only packets. Loads, requests and queues need a recording.")
+                            : tr("A message's way from the send buffer, over the wire, into the receive "
+                                 "buffer is drawn here."));
         return;
     }
     paintRows(painter, *layout);
@@ -90,9 +93,11 @@ void IovPicture::draw(QPainter& painter) {
         const bool staged = half.flow->load && half.flow->load->load.target == LoadTarget::Srbuf;
         return tr("The latest load, magnified.") + '\n' + meaningOf(staged ? "SRBuf" : "IOV");
     };
-    const QString buffer = tr("The user's memory. The blocks of the datatype are drawn, and the gaps are left empty.");
+    const QString buffer =
+        tr("The user's memory. The blocks of the datatype are drawn, and the gaps are left empty.");
     int row = 0;
-    for (const QString& tip : {buffer, stageTip(layout->halves[0]), meaningOf("wire"), stageTip(layout->halves[1]), buffer}) {
+    for (const QString& tip :
+         {buffer, stageTip(layout->halves[0]), meaningOf("wire"), stageTip(layout->halves[1]), buffer}) {
         QRectF box = layout->row(row++);
         box.setLeft(0);
         addSpot({box, tip});
@@ -101,7 +106,8 @@ void IovPicture::draw(QPainter& painter) {
 }
 
 void IovPicture::drawFooter(QPainter& painter, const IovLayout& layout) {
-    QRectF footer(layout.wire.box.left(), layout.area.bottom() - 2, layout.wire.box.width(), fontMetrics().height());
+    QRectF footer(layout.wire.box.left(), layout.area.bottom() - 2, layout.wire.box.width(),
+                  fontMetrics().height());
     painter.setFont(textFont(-1.5));
     if (window_) {
         drawLink(painter, footer.adjusted(2 - footer.left(), 0, 0, 0), Qt::AlignLeft, tr("Show all"),
@@ -122,7 +128,8 @@ void IovPicture::drawFooter(QPainter& painter, const IovLayout& layout) {
 void IovPicture::click(QPointF point) {
     const std::optional<IovLayout> layout = arrangement();
     const std::optional<std::int64_t> byte = layout ? layout->byteAt(point) : std::nullopt;
-    const std::optional<std::int64_t> element = byte ? std::optional(layout->elementAt(*byte).first) : std::nullopt;
+    const std::optional<std::int64_t> element =
+        byte ? std::optional(layout->elementAt(*byte).first) : std::nullopt;
     playback().follow(element == playback().followedByte() ? std::nullopt : element);
 }
 
@@ -132,10 +139,13 @@ void IovPicture::keyPressEvent(QKeyEvent* event) {
     const bool sideways = event->key() == Qt::Key_Left || event->key() == Qt::Key_Right;
     if (event->key() == Qt::Key_Escape && byte) {
         playback().follow({});
-    } else if (sideways && !event->modifiers().testFlag(Qt::ShiftModifier) && layout && layout->wire.shown.size() > 0) {
-        const Range now = byte ? layout->elementAt(*byte) : Range{layout->wire.shown.first + 1, layout->wire.shown.first};
+    } else if (sideways && !event->modifiers().testFlag(Qt::ShiftModifier) && layout &&
+               layout->wire.shown.size() > 0) {
+        const Range now =
+            byte ? layout->elementAt(*byte) : Range{layout->wire.shown.first + 1, layout->wire.shown.first};
         const std::int64_t next = event->key() == Qt::Key_Left ? now.first - 1 : now.last;
-        playback().follow(layout->elementAt(std::clamp<std::int64_t>(next, 0, layout->message->bytes - 1)).first);
+        playback().follow(
+            layout->elementAt(std::clamp<std::int64_t>(next, 0, layout->message->bytes - 1)).first);
     } else {
         ZoomChart::keyPressEvent(event);
     }
@@ -147,15 +157,20 @@ void IovPicture::zoomAt(std::optional<qreal> x, double factor) {
         return;
     }
     const Range shown = layout->wire.shown;
-    const std::int64_t attended = playback().followedByte().value_or(layout->halves[layout->active].loaded.first);
-    const auto fixed = static_cast<double>(x ? layout->wire.offsetAt(*x) : std::clamp(attended, shown.first, shown.last));
+    const std::int64_t attended =
+        playback().followedByte().value_or(layout->halves[layout->active].loaded.first);
+    const auto fixed =
+        static_cast<double>(x ? layout->wire.offsetAt(*x) : std::clamp(attended, shown.first, shown.last));
     const double size = std::max(static_cast<double>(shown.size()) / factor, kLeastBytesShown);
-    showWindow(*layout, fixed - (fixed - static_cast<double>(shown.first)) * size / static_cast<double>(shown.size()), size);
+    showWindow(*layout,
+               fixed - (fixed - static_cast<double>(shown.first)) * size / static_cast<double>(shown.size()),
+               size);
 }
 
 void IovPicture::pan(qreal pixels) {
     if (const std::optional<IovLayout> layout = arrangement(); layout && window_) {
-        showWindow(*layout, window_->from + pixels / layout->wire.box.width() * window_->size(), window_->size());
+        showWindow(*layout, window_->from + pixels / layout->wire.box.width() * window_->size(),
+                   window_->size());
     }
 }
 

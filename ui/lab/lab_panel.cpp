@@ -18,7 +18,9 @@ LabPanel::LabPanel(Session& session)
     description_->setTextFormat(Qt::RichText);
     params_->setFont(codeFont());
     auto* layout = new QVBoxLayout(this);
-    for (QWidget* part : std::initializer_list<QWidget*>{title_, description_, new TuningForm(session.document, TuningForm::Keys::Changed), problem_, stepsHeading_, new StepList(session), params_}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{
+             title_, description_, new TuningForm(session.document, TuningForm::Keys::Changed), problem_,
+             stepsHeading_, new StepList(session), params_}) {
         layout->addWidget(part);
     }
     layout->addStretch();
@@ -32,9 +34,10 @@ void LabPanel::showLab() {
     problem_->setVisible(!document_->problem().isEmpty());
     title_->setText(lab ? qt(lab->name) : QString());
     description_->setText(lab ? htmlOfMarkdown(lab->description) : QString());
-    stepsHeading_->setText(lab && lab->steps.size() > StepList::kMostShown
-                               ? tr("THE FIRST %1 OF %2 STEPS").arg(StepList::kMostShown).arg(lab->steps.size())
-                               : tr("STEPS"));
+    stepsHeading_->setText(
+        lab && lab->steps.size() > StepList::kMostShown
+            ? tr("THE FIRST %1 OF %2 STEPS").arg(StepList::kMostShown).arg(lab->steps.size())
+            : tr("STEPS"));
 
     stepsHeading_->setVisible(lab != nullptr);
     title_->setVisible(lab && !lab->name.empty());

@@ -19,7 +19,8 @@ void RankDiagram::collect() {
     const Rank drawn = std::min(ranks_, RingLayout::kMostNodes);
     for (const Step& step : lab ? std::span(lab->steps) : std::span<const Step>()) {
         for (Rank rank = 0; rank < drawn && sends(step.op); ++rank) {
-            const Rank peer = step.ranks.contains(rank) ? step.to.resolve(lab->topology, rank, kNullRank) : kNullRank;
+            const Rank peer =
+                step.ranks.contains(rank) ? step.to.resolve(lab->topology, rank, kNullRank) : kNullRank;
             if (peer >= 0 && peer < drawn && peer != rank) {
                 routes_.insert({rank, peer});
             }
@@ -31,7 +32,8 @@ void RankDiagram::collect() {
 
 RingLayout RankDiagram::ring() const {
     const qreal line = fontMetrics().height();
-    return {QRectF(rect()).adjusted(4, 4, -4, -2.4 * line), std::min(ranks_, RingLayout::kMostNodes), line * (ranks_ > 8 ? 0.8 : 1.15)};
+    return {QRectF(rect()).adjusted(4, 4, -4, -2.4 * line), std::min(ranks_, RingLayout::kMostNodes),
+            line * (ranks_ > 8 ? 0.8 : 1.15)};
 }
 
 void RankDiagram::draw(QPainter& painter) {
@@ -43,8 +45,10 @@ void RankDiagram::draw(QPainter& painter) {
         drawArrow(painter, {layout.disc(*sender_).center(), *draggedTo_}, colour(Ink::Cursor), 2);
     }
     for (Rank rank = 0; rank < std::min(ranks_, RingLayout::kMostNodes); ++rank) {
-        layout.drawNode(painter, rank, QString::number(rank), rank == sender_ ? Ink::Cursor : Ink::Send, rank == sender_);
-        addSpot({layout.disc(rank), tr("Rank %1").arg(rank), [this, rank] { choose(rank); }, QString("rank == %1").arg(rank)});
+        layout.drawNode(painter, rank, QString::number(rank), rank == sender_ ? Ink::Cursor : Ink::Send,
+                        rank == sender_);
+        addSpot({layout.disc(rank), tr("Rank %1").arg(rank), [this, rank] { choose(rank); },
+                 QString("rank == %1").arg(rank)});
     }
     QString hint = sender_ ? tr("Now choose the rank that %1 sends to.").arg(*sender_)
                            : tr("Drag from one rank to another to make a transfer.");

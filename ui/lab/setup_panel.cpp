@@ -15,7 +15,10 @@
 namespace rankscope::ui {
 
 SetupPanel::SetupPanel(Session& session)
-    : document_(&session.document), problem_(makeLabel("problem")), ranks_(new QSpinBox), channel_(new QComboBox) {
+    : document_(&session.document),
+      problem_(makeLabel("problem")),
+      ranks_(new QSpinBox),
+      channel_(new QComboBox) {
     ranks_->setObjectName("ranks");
     ranks_->setRange(1, limits::kRanks);
     channel_->setObjectName("channel");
@@ -25,11 +28,13 @@ SetupPanel::SetupPanel(Session& session)
     auto* top = new QFormLayout;
     auto* count = new QHBoxLayout;
     count->addWidget(ranks_, 1);
-    count->addWidget(makeButton("addRank", tr("Add a rank"), [this] { document_->setRanks(ranks_->value() + 1); }));
+    count->addWidget(
+        makeButton("addRank", tr("Add a rank"), [this] { document_->setRanks(ranks_->value() + 1); }));
     ranks_->setAccessibleName(tr("Ranks"));
     ranks_->setToolTip(meaningOf("rank"));
     channel_->setAccessibleName(tr("Channel"));
-    channel_->setToolTip(tr("socket: a byte stream. ib: InfiniBand with RDMA. gm: packets under tokens. am: active messages."));
+    channel_->setToolTip(tr(
+        "socket: a byte stream. ib: InfiniBand with RDMA. gm: packets under tokens. am: active messages."));
     top->addRow(tr("Ranks"), count);
     top->addRow(tr("Channel"), channel_);
 

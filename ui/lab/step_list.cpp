@@ -62,8 +62,11 @@ void StepList::draw(QPainter& painter) {
         const Standing standing = ofThisLab ? standingOf(step) : Standing::Ahead;
         drawStep(painter, card, step, standing);
         const Filter start = startOf(step.number);
-        addSpot({card, headlineOf(step, *lab) + '\n' + detailOf(step, *lab) + '\n' + tr("Click to run to this step."),
-                 [this, start, standing] { session().runner.runTo(start, standing == Standing::Done); }, qt(start.text())});
+        addSpot(
+            {card,
+             headlineOf(step, *lab) + '\n' + detailOf(step, *lab) + '\n' + tr("Click to run to this step."),
+             [this, start, standing] { session().runner.runTo(start, standing == Standing::Done); },
+             qt(start.text())});
     }
 }
 

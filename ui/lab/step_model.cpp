@@ -13,16 +13,21 @@ struct Column {
 };
 
 constexpr auto kColumns = std::to_array<Column>({
-    {"rank", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "Who runs the step: 0, all, even, odd, last, 1..last or [0, 2]")},
+    {"rank", QT_TRANSLATE_NOOP("rankscope::ui::StepModel",
+                               "Who runs the step: 0, all, even, odd, last, 1..last or [0, 2]")},
     {"op", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "What the step does")},
-    {"to", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "Where a send goes: 1, rank+1, x-1, last, source or null")},
-    {"from", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "Where a receive comes from: 0, any, rank-1, x+1, last or null")},
+    {"to", QT_TRANSLATE_NOOP("rankscope::ui::StepModel",
+                             "Where a send goes: 1, rank+1, x-1, last, source or null")},
+    {"from", QT_TRANSLATE_NOOP("rankscope::ui::StepModel",
+                               "Where a receive comes from: 0, any, rank-1, x+1, last or null")},
     {"tag", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "A number, or any on a receive")},
-    {"type", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "A datatype: a name from the lab, or one such as vector(8, 1, 4, double)")},
+    {"type", QT_TRANSLATE_NOOP("rankscope::ui::StepModel",
+                               "A datatype: a name from the lab, or one such as vector(8, 1, 4, double)")},
     {"count", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "How many of the type")},
     {"repeat", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "How often the step is run")},
     {"name", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "A name for a non-blocking request")},
-    {"for", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "The name of the request to wait for or to cancel")},
+    {"for",
+     QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "The name of the request to wait for or to cancel")},
     {"time", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "How long it takes, such as 5 ms")},
     {"context", QT_TRANSLATE_NOOP("rankscope::ui::StepModel", "A number that stands for a communicator")},
 });
@@ -30,7 +35,8 @@ constexpr auto kColumns = std::to_array<Column>({
 } // namespace
 
 void StepModel::reread() {
-    std::vector<WrittenStep> steps = writtenSteps(document_->source().text).value_or(std::vector<WrittenStep>());
+    std::vector<WrittenStep> steps =
+        writtenSteps(document_->source().text).value_or(std::vector<WrittenStep>());
     if (steps.size() != steps_.size()) {
         beginResetModel();
         steps_ = std::move(steps);
@@ -65,7 +71,9 @@ QVariant StepModel::data(const QModelIndex& index, int role) const {
     switch (role) {
     case Qt::DisplayRole:
     case Qt::EditRole: return value != step.values.end() ? qt(value->second) : QString();
-    case Qt::ToolTipRole: return step.takes(column.key) ? tr(column.meaning) : tr("This kind of step has no %1.").arg(qt(column.key));
+    case Qt::ToolTipRole:
+        return step.takes(column.key) ? tr(column.meaning)
+                                      : tr("This kind of step has no %1.").arg(qt(column.key));
     case Qt::BackgroundRole:
         if (isWrong(index.row())) {
             return colour(Ink::Error, 12);
@@ -90,14 +98,19 @@ QVariant StepModel::headerData(int section, Qt::Orientation orientation, int rol
     if (role == Qt::ToolTipRole && !repeat.isEmpty()) {
         return plainToolTip(tr("In a group that is run %1 times").arg(repeat));
     }
-    const QString title = QString::number(section + 1) + (repeat.isEmpty() ? QString() : " ×" + repeat) + (isWrong(section) ? " ⚠" : "");
+    const QString title = QString::number(section + 1) + (repeat.isEmpty() ? QString() : " ×" + repeat) +
+                          (isWrong(section) ? " ⚠" : "");
     return role == Qt::DisplayRole ? title : QVariant();
 }
 
 Qt::ItemFlags StepModel::flags(const QModelIndex& index) const {
-    const auto editable = [&](const WrittenStep& step, std::string_view key) { return step.takes(key) || step.values.contains(key); };
+    const auto editable = [&](const WrittenStep& step, std::string_view key) {
+        return step.takes(key) || step.values.contains(key);
+    };
     return QAbstractTableModel::flags(index) |
-           (index.isValid() && editable(steps_[index.row()], kColumns[index.column()].key) ? Qt::ItemIsEditable : Qt::NoItemFlags);
+           (index.isValid() && editable(steps_[index.row()], kColumns[index.column()].key)
+                ? Qt::ItemIsEditable
+                : Qt::NoItemFlags);
 }
 
 bool StepModel::setData(const QModelIndex& index, const QVariant& value, int role) {
@@ -109,8 +122,10 @@ bool StepModel::setData(const QModelIndex& index, const QVariant& value, int rol
     const StepNumber step = index.row() + 1;
     const std::string_view key = kColumns[index.column()].key;
     const std::optional<Op> op = index.column() == kOpColumn ? enumNamed<Op>(typed) : std::nullopt;
-    document_->editAnything(op ? setStepOp(text, step, *op) : setStepKey(text, step, key, typed.empty() ? std::nullopt : std::optional(typed)),
-                            tr("%1 of step %2").arg(qt(key)).arg(step));
+    document_->editAnything(
+        op ? setStepOp(text, step, *op)
+           : setStepKey(text, step, key, typed.empty() ? std::nullopt : std::optional(typed)),
+        tr("%1 of step %2").arg(qt(key)).arg(step));
     return true;
 }
 

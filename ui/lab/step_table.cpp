@@ -19,13 +19,15 @@ class OpChooser : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
-    QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override {
+    QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/,
+                          const QModelIndex& /*index*/) const override {
         auto* box = new QComboBox(parent);
         box->setMaxVisibleItems(static_cast<int>(kNames<Op>.size()));
         for (const std::string_view name : kNames<Op>) {
             box->addItem(qt(name));
         }
-        connect(box, &QComboBox::activated, this, [this, box] { emit const_cast<OpChooser*>(this)->commitData(box); });
+        connect(box, &QComboBox::activated, this,
+                [this, box] { emit const_cast<OpChooser*>(this)->commitData(box); });
         return box;
     }
 
@@ -65,10 +67,14 @@ StepTable::StepTable(Session& session)
     addItemMenu(*table_, session.playback);
 
     auto* buttons = new QHBoxLayout;
-    for (QPushButton* button : {makeButton("addStep", tr("Add a step"), [this] { add(); }), remove_, up_, down_}) {
+    for (QPushButton* button :
+         {makeButton("addStep", tr("Add a step"), [this] { add(); }), remove_, up_, down_}) {
         buttons->addWidget(button);
     }
-    buttons->addWidget(makeLabel("note", tr("Each rank runs the steps that name it, in order. Type into a cell to change it.")), 1);
+    buttons->addWidget(
+        makeLabel("note",
+                  tr("Each rank runs the steps that name it, in order. Type into a cell to change it.")),
+        1);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 2, 8, 6);
     layout->addWidget(table_, 1);
@@ -100,8 +106,9 @@ void StepTable::choose(int row, int column) {
 void StepTable::add() {
     // The one kind of step that is right whatever the others are.
     const int row = model_->rowCount({});
-    document_->editAnything(appendStep(document_->source().text, Assignments{{"rank", "all"}, {"op", "barrier"}}),
-                            tr("adding step %1").arg(row + 1));
+    document_->editAnything(
+        appendStep(document_->source().text, Assignments{{"rank", "all"}, {"op", "barrier"}}),
+        tr("adding step %1").arg(row + 1));
     choose(row, StepModel::kOpColumn);
 }
 

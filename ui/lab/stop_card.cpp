@@ -39,7 +39,8 @@ void StopCard::showStop() {
         title_->setText(tr("Stop %1 of %2").arg(*at + 1).arg(playback.stops().size()));
         text_->setText(htmlOfMarkdown(stop.text));
         // The first is the one to end up in front.
-        std::for_each(stop.show.rbegin(), stop.show.rend(), [this](View view) { emit session_->viewWanted(view); });
+        std::for_each(stop.show.rbegin(), stop.show.rend(),
+                      [this](View view) { emit session_->viewWanted(view); });
     }
 }
 

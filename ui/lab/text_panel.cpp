@@ -21,7 +21,10 @@ QString editable(std::string_view text) {
 } // namespace
 
 TextPanel::TextPanel(LabDocument& document)
-    : document_(&document), editor_(new QPlainTextEdit), problem_(makeLabel("problem")), highlighter_(new TomlHighlighter(this)) {
+    : document_(&document),
+      editor_(new QPlainTextEdit),
+      problem_(makeLabel("problem")),
+      highlighter_(new TomlHighlighter(this)) {
     editor_->setObjectName("labText");
     editor_->setAccessibleName(tr("The lab's text"));
     editor_->setFont(codeFont());
@@ -47,20 +50,26 @@ TextPanel::TextPanel(LabDocument& document)
 
 QString TextPanel::typed() const {
     // toPlainText() would turn a no-break space into a plain one.
-    return editor_->document()->toRawText().replace(QChar::ParagraphSeparator, '\n').replace(QChar::LineSeparator, '\n');
+    return editor_->document()
+        ->toRawText()
+        .replace(QChar::ParagraphSeparator, '\n')
+        .replace(QChar::LineSeparator, '\n');
 }
 
 void TextPanel::showText() {
     if (std::exchange(shown_, document_->source().text) != document_->source().text) {
         const QSignalBlocker blocker(editor_);
-        if (QTextDocument* coloured = shown_.size() <= kMostColouredBytes ? editor_->document() : nullptr; coloured != highlighter_->document()) {
+        if (QTextDocument* coloured = shown_.size() <= kMostColouredBytes ? editor_->document() : nullptr;
+            coloured != highlighter_->document()) {
             highlighter_->setDocument(coloured);
         }
         // Only what differs is replaced, so that the caret and the scrolling stay.
         const QString before = typed();
         const QString after = editable(shown_);
         const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
-        const auto tail = std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head).first - before.rbegin();
+        const auto tail =
+            std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head).first -
+            before.rbegin();
         QTextCursor change(editor_->document());
         change.setPosition(static_cast<int>(head));
         change.setPosition(static_cast<int>(before.size() - tail), QTextCursor::KeepAnchor);
@@ -78,7 +87,8 @@ void TextPanel::markProblem() {
     QString note = document_->problem().toHtmlEscaped().replace('\n', ". ");
     QList<QTextEdit::ExtraSelection> marks;
     if (const std::optional<std::size_t> offset = document_->problemOffset()) {
-        const auto position = static_cast<int>(std::min(editable(std::string_view(shown_).substr(0, *offset)).size(), seen_.size()));
+        const auto position = static_cast<int>(
+            std::min(editable(std::string_view(shown_).substr(0, *offset)).size(), seen_.size()));
         QTextEdit::ExtraSelection line{QTextCursor(editor_->document())};
         line.cursor.setPosition(position);
         QTextEdit::ExtraSelection word = line;

@@ -28,7 +28,7 @@ private:
     QLabel* problem_;
     QSyntaxHighlighter* highlighter_;
     std::string shown_; ///< the document's text, as of the last exchange with the editor
-    QString seen_; ///< the editor's
+    QString seen_;      ///< the editor's
 };
 
 } // namespace rankscope::ui

@@ -15,8 +15,9 @@ int TomlHighlighter::passLongString(const QString& line, int from, int search, Q
 }
 
 void TomlHighlighter::highlightBlock(const QString& line) {
-    static const QRegularExpression kToken(R"re(("""|\x27{3})|(#.*)|("(?:[^"\\]|\\.)*+"?|'[^']*'?)|(^\s*\[\[?[\w.]+\]\]?)|)re"
-                                           R"re(([\w.-]++(?=\s*=))|(\b(?:\d[\w.]*|true|false)\b))re");
+    static const QRegularExpression kToken(
+        R"re(("""|\x27{3})|(#.*)|("(?:[^"\\]|\\.)*+"?|'[^']*'?)|(^\s*\[\[?[\w.]+\]\]?)|)re"
+        R"re(([\w.-]++(?=\s*=))|(\b(?:\d[\w.]*|true|false)\b))re");
     constexpr std::array kInks{Ink::Muted, Ink::Done, Ink::Control, Ink::Send, Ink::Cursor};
     setCurrentBlockState(-1);
     int at = previousBlockState() > 0 ? passLongString(line, 0, 0, QChar(previousBlockState())) : 0;

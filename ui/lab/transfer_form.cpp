@@ -133,7 +133,9 @@ void TransferForm::write(std::string_view sendKey, std::string_view receiveKey, 
         }
     }
     const QScopedValueRollback writing(writing_, true);
-    document_->editKeys(text, tr("%1 of step %2").arg(qt(sendKey.empty() ? receiveKey : sendKey)).arg(sendKey.empty() ? steps.receive : steps.send));
+    document_->editKeys(text, tr("%1 of step %2")
+                                  .arg(qt(sendKey.empty() ? receiveKey : sendKey))
+                                  .arg(sendKey.empty() ? steps.receive : steps.send));
 }
 
 void TransferForm::listTransfers() {
@@ -212,7 +214,8 @@ void TransferForm::chooseLast() {
 void TransferForm::removeTransfer() {
     const auto [send, receive] = transfers_[choice_->currentIndex()];
     const Result<std::string> withoutLater = removeStep(document_->source().text, std::max(send, receive));
-    document_->editAnything(withoutLater ? removeStep(*withoutLater, std::min(send, receive)) : withoutLater, tr("removing steps %1 and %2").arg(send).arg(receive));
+    document_->editAnything(withoutLater ? removeStep(*withoutLater, std::min(send, receive)) : withoutLater,
+                            tr("removing steps %1 and %2").arg(send).arg(receive));
 }
 
 } // namespace rankscope::ui

@@ -37,10 +37,12 @@ Result<> Drafts::keep() {
     if (!lock_.isLocked() && !(folder_.mkpath(".") && lock_.tryLock())) {
         return fileError("keep a copy of unsaved work in", folder_.filesystemPath());
     }
-    RS_TRY(writeFile(pathOf(id_, ".origin"),
-                     document_->path().isEmpty() ? "" : QFileInfo(document_->path()).absoluteFilePath().toStdString()));
+    RS_TRY(writeFile(
+        pathOf(id_, ".origin"),
+        document_->path().isEmpty() ? "" : QFileInfo(document_->path()).absoluteFilePath().toStdString()));
     // A text that is no TOML just now cannot take the flags.
-    return writeFile(pathOf(id_, ".toml"), withOverrides(document_->source()).value_or(document_->source().text));
+    return writeFile(pathOf(id_, ".toml"),
+                     withOverrides(document_->source()).value_or(document_->source().text));
 }
 
 void Drafts::remove(const QString& id) const {
@@ -61,7 +63,8 @@ std::vector<Drafts::Orphan> Drafts::orphans() const {
         QLockFile lock(folder_.filePath(file.baseName() + ".lock"));
         lock.setStaleLockTime(0);
         if (lock.tryLock()) {
-            const std::string origin = readFile(pathOf(file.baseName(), ".origin"), kLongestPath).value_or("");
+            const std::string origin =
+                readFile(pathOf(file.baseName(), ".origin"), kLongestPath).value_or("");
             found.push_back({file.baseName(), QString::fromStdString(origin), file.lastModified()});
         }
     }

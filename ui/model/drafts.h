@@ -28,7 +28,8 @@ public:
     /// Puts it into the document, as unsaved work.
     Result<> recover(const Orphan& orphan);
     void discard(const Orphan& orphan) const { remove(orphan.id); }
-    /// For when the user has decided about the unsaved work. A window that ends in another way leaves its copy.
+    /// For when the user has decided about the unsaved work. A window that ends in another way leaves its
+    /// copy.
     void discardOwn();
 
 signals:

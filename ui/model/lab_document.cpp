@@ -105,8 +105,9 @@ void LabDocument::edit(const Result<std::string>& text, Overrides overrides, con
 void LabDocument::addTransfer(Rank from, Rank to) {
     const std::size_t steps = lastGood_ ? lastGood_->steps.size() : 0;
     const auto keysOf = [&](Rank own, const char* op, const char* direction, Rank peer) {
-        return Assignments{{"rank", std::to_string(own)}, {"op", op}, {direction, std::to_string(peer)},
-                           {"tag", std::to_string(steps / 2)}, {"type", "double"}, {"count", "100"}};
+        return Assignments{
+            {"rank", std::to_string(own)},      {"op", op},         {direction, std::to_string(peer)},
+            {"tag", std::to_string(steps / 2)}, {"type", "double"}, {"count", "100"}};
     };
     const Result<std::string> withSend = appendStep(source_.text, keysOf(from, "send", "to", to));
     editAnything(withSend ? appendStep(*withSend, keysOf(to, "recv", "from", from)) : withSend,

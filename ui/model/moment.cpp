@@ -3,7 +3,8 @@
 namespace rankscope::ui {
 namespace {
 
-/// Past so many events a stop is only known once the cursor rests on it, so that a long recording opens at once.
+/// Past so many events a stop is only known once the cursor rests on it, so that a long recording opens at
+/// once.
 constexpr std::int64_t kSearchedForStops = 200'000;
 
 /// How far back the packet of a message, or an event that is not hidden, is looked for.

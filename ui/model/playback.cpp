@@ -20,9 +20,11 @@ Playback::Playback() : moment_(std::make_shared<const Moment>()) {
     connect(&watch_, &QTimer::timeout, this, &Playback::watchRun);
 }
 
-void Playback::showRun(std::unique_ptr<Run> run, std::vector<Stop> stops, bool paused, std::int64_t replayed) {
+void Playback::showRun(std::unique_ptr<Run> run, std::vector<Stop> stops, bool paused,
+                       std::int64_t replayed) {
     std::shared_ptr<const Recording> recording = run->recording();
-    replace(std::move(run), std::move(recording), std::move(stops), paused ? RunPhase::Paused : RunPhase::Running);
+    replace(std::move(run), std::move(recording), std::move(stops),
+            paused ? RunPhase::Paused : RunPhase::Running);
     following_ = !paused;
     replayTo_ = replayed;
     watch_.start();
@@ -34,7 +36,8 @@ void Playback::showRecording(std::shared_ptr<const Recording> recording, std::ve
     seek(eventCount_);
 }
 
-void Playback::replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, std::vector<Stop> stops, RunPhase phase) {
+void Playback::replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording,
+                       std::vector<Stop> stops, RunPhase phase) {
     dismissRun();
     run_ = std::move(run);
     recording_ = std::move(recording);
@@ -58,7 +61,8 @@ void Playback::dismissRun() {
     if (run_) {
         // Destroying a run waits for its ranks.
         run_->stop();
-        inBackground(this, jobOf([run = std::move(run_)](Progress*) { return run->report(1h) != nullptr; }, [](bool) {}));
+        inBackground(this, jobOf([run = std::move(run_)](Progress*) { return run->report(1h) != nullptr; },
+                                 [](bool) {}));
     }
 }
 
@@ -95,11 +99,13 @@ std::optional<Filter> Playback::nextHalt(const std::optional<Filter>& goal) cons
 std::optional<std::size_t> Playback::stopAtCursor() const {
     const std::vector<std::int64_t>& cursors = moment_->stopCursors;
     const auto found = std::ranges::find(cursors, moment_->state.cursor);
-    return found != cursors.end() && *found > 0 ? std::optional<std::size_t>(found - cursors.begin()) : std::nullopt;
+    return found != cursors.end() && *found > 0 ? std::optional<std::size_t>(found - cursors.begin())
+                                                : std::nullopt;
 }
 
 std::optional<std::int64_t> Playback::followedByte() const {
-    return followed_ && followed_->first == moment_->selection.message ? std::optional(followed_->second) : std::nullopt;
+    return followed_ && followed_->first == moment_->selection.message ? std::optional(followed_->second)
+                                                                       : std::nullopt;
 }
 
 void Playback::follow(std::optional<std::int64_t> byte) {
@@ -137,13 +143,13 @@ void Playback::pause() {
 void Playback::stepToArrival(Route route) {
     const QString arrival =
         QString("event == packet_received && source == %1 && dest == %2").arg(route.source).arg(route.dest);
-    queueStep({StepUnit::Breakpoint, true, {}, Filter::parse(arrival.toStdString()).value()},
-              true);
+    queueStep({StepUnit::Breakpoint, true, {}, Filter::parse(arrival.toStdString()).value()}, true);
 }
 
 void Playback::addBreakpoint(const Filter& filter) {
     std::vector<Breakpoint> all = breakpoints_;
-    const auto same = std::ranges::find(all, filter.text(), [](const Breakpoint& old) { return old.filter.text(); });
+    const auto same =
+        std::ranges::find(all, filter.text(), [](const Breakpoint& old) { return old.filter.text(); });
     (same != all.end() ? *same : all.emplace_back()) = {filter};
     setBreakpoints(std::move(all));
 }
@@ -264,21 +270,20 @@ void Playback::work() {
 template <class Work, class Done>
 void Playback::withMaker(const Work& job, const Done& done) {
     working_ = true;
-    inBackground(
-        this, jobOf([maker = maker_, job](Progress*) { return job(*maker); },
-        [this, maker = maker_, done](auto result) {
-            if (maker != maker_) {
-                return;
-            }
-            working_ = false;
-            if (result) {
-                done(std::move(*result));
-                work();
-            } else {
-                steps_.clear();
-                emit failed(result.error());
-            }
-        }));
+    inBackground(this, jobOf([maker = maker_, job](Progress*) { return job(*maker); },
+                             [this, maker = maker_, done](auto result) {
+                                 if (maker != maker_) {
+                                     return;
+                                 }
+                                 working_ = false;
+                                 if (result) {
+                                     done(std::move(*result));
+                                     work();
+                                 } else {
+                                     steps_.clear();
+                                     emit failed(result.error());
+                                 }
+                             }));
 }
 
 void Playback::makeMoment() {
@@ -293,15 +298,16 @@ void Playback::makeMoment() {
 void Playback::takeStep() {
     const QueuedStep step = steps_.front();
     const std::int64_t from = step.searchedUpTo.value_or(query_.cursor);
-    const std::int64_t bound =
-        std::clamp<std::int64_t>(from + (step.forward ? kEventsPerSearch : -kEventsPerSearch), 0, eventCount_);
+    const std::int64_t bound = std::clamp<std::int64_t>(
+        from + (step.forward ? kEventsPerSearch : -kEventsPerSearch), 0, eventCount_);
     withMaker(
         [=](MomentMaker& maker) -> Result<Landing> {
             Landing landing;
             if (step.forward) {
                 RS_ASSIGN(landing.cursor, stepForward(maker.reader(), from, bound, step.stride));
             } else {
-                RS_ASSIGN(const std::int64_t cursor, rankscope::stepBack(maker.reader(), from, step.stride, bound));
+                RS_ASSIGN(const std::int64_t cursor,
+                          rankscope::stepBack(maker.reader(), from, step.stride, bound));
                 landing.cursor = cursor > bound || bound == 0 ? std::optional(cursor) : std::nullopt;
             }
             if (landing.cursor > 0 && step.stride.breakpoint) {
@@ -319,7 +325,8 @@ void Playback::endStep(const QueuedStep& step, Landing landing, std::int64_t sea
     }
     steps_.front().searchedUpTo = searched;
     if (!landing.cursor && (eventCount_ != searched || !step.forward)) {
-        if (std::abs(searched - query_.cursor) >= kEventsPerSearch - 1 && !std::exchange(steps_.front().far, true)) {
+        if (std::abs(searched - query_.cursor) >= kEventsPerSearch - 1 &&
+            !std::exchange(steps_.front().far, true)) {
             emit phaseChanged();
         }
         return;

@@ -112,8 +112,8 @@ private:
         bool halts = false;
     };
 
-    void replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording, std::vector<Stop> stops,
-                 RunPhase phase);
+    void replace(std::shared_ptr<Run> run, std::shared_ptr<const Recording> recording,
+                 std::vector<Stop> stops, RunPhase phase);
     [[nodiscard]] std::vector<Filter> activeBreakpoints() const;
     [[nodiscard]] std::optional<Filter> nextHalt(const std::optional<Filter>& goal) const;
     void dismissRun();

@@ -8,7 +8,8 @@ namespace rankscope::ui {
 
 class Preferences : public QSettings {
 public:
-    explicit Preferences(const QDir& folder) : QSettings(folder.filePath("settings.ini"), IniFormat), folder_(folder) {}
+    explicit Preferences(const QDir& folder)
+        : QSettings(folder.filePath("settings.ini"), IniFormat), folder_(folder) {}
 
     [[nodiscard]] QDir draftFolder() const { return {folder_.filePath("drafts")}; }
 

@@ -18,7 +18,8 @@ Runner::Runner(const Services& services, RunOptions options, LabDocument& docume
     for (const auto signal : {&Playback::halted, &Playback::recordingChanged}) {
         connect(&playback, signal, this, [this] { setPacing(false); });
     }
-    for (const auto signal : {&Playback::phaseChanged, &Playback::momentChanged, &Playback::breakpointsChanged}) {
+    for (const auto signal :
+         {&Playback::phaseChanged, &Playback::momentChanged, &Playback::breakpointsChanged}) {
         connect(&playback, signal, this, &Runner::changed);
     }
     connect(&document, &LabDocument::changed, this, &Runner::changed);
@@ -29,12 +30,13 @@ bool Runner::going() const {
 }
 
 bool Runner::canRun() const {
-    return (!document_->source().text.empty() || canGoOn()) && !going() && playback_->phase() != RunPhase::Stopping;
+    return (!document_->source().text.empty() || canGoOn()) && !going() &&
+           playback_->phase() != RunPhase::Stopping;
 }
 
 bool Runner::canStep() const {
-    const bool atEndOfFile =
-        playback_->phase() == RunPhase::Over && !showsOwnRun() && playback_->cursor() == playback_->eventCount();
+    const bool atEndOfFile = playback_->phase() == RunPhase::Over && !showsOwnRun() &&
+                             playback_->cursor() == playback_->eventCount();
     return options_.traced && playback_->phase() != RunPhase::Stopping && (!atEndOfFile || outdated());
 }
 
@@ -43,7 +45,8 @@ bool Runner::outdated() const {
 }
 
 bool Runner::canGoOn() const {
-    const bool exhausted = playback_->phase() == RunPhase::Over && playback_->cursor() == playback_->eventCount();
+    const bool exhausted =
+        playback_->phase() == RunPhase::Over && playback_->cursor() == playback_->eventCount();
     return playback_->phase() != RunPhase::None && !exhausted && !outdated();
 }
 
@@ -178,7 +181,8 @@ Result<> Runner::branch(const Steer& steer) {
     options.schedule = schedule.branchedBy(steer).text();
     options.traced = options.paused = true;
     options.replayedEvents = steer.after + 1;
-    RS_ASSIGN(std::unique_ptr<Run> run, services_.startRun(std::make_shared<const Lab>(std::move(lab)), options));
+    RS_ASSIGN(std::unique_ptr<Run> run,
+              services_.startRun(std::make_shared<const Lab>(std::move(lab)), options));
     if (!showsOwnRun()) {
         startedSource_ = document_->source();
     }

@@ -21,8 +21,8 @@ Interval extentOf(const Scene& scene, TimeAxis axis) {
     return {scene.first.on(axis), scene.last.on(axis)};
 }
 
-Result<std::shared_ptr<const Scene>> extended(SceneBuilder& builder, const Recording& recording, std::int64_t last,
-                                              Progress* progress) {
+Result<std::shared_ptr<const Scene>> extended(SceneBuilder& builder, const Recording& recording,
+                                              std::int64_t last, Progress* progress) {
     RS_TRY(recording.scan(builder.cursor(), last, progress,
                           [&](std::int64_t, const Event& event, ByteView) { builder.add(event); }));
     return std::make_shared<const Scene>(builder.scene());
@@ -102,7 +102,8 @@ void Timeline::setAxis(TimeAxis axis) {
     const Interval before = shown();
     const TimeAxis old = std::exchange(axis_, axis);
     if (zoom_ && !best.slices.empty()) {
-        show({best.slices[best.sliceAt(old, before.from)].first.on(axis), best.endOf(best.sliceAt(old, before.to)).on(axis)});
+        show({best.slices[best.sliceAt(old, before.from)].first.on(axis),
+              best.endOf(best.sliceAt(old, before.to)).on(axis)});
     } else {
         showAll();
     }
@@ -157,8 +158,8 @@ void Timeline::restart() {
     near_.reset();
     askedNear_ = {};
     const auto& recording = playback_->recording();
-    builder_ = recording ? std::make_shared<SceneBuilder>(recording->info().ranks, RunState(), playback_->filter(),
-                                                          playback_->showsInternal())
+    builder_ = recording ? std::make_shared<SceneBuilder>(recording->info().ranks, RunState(),
+                                                          playback_->filter(), playback_->showsInternal())
                          : nullptr;
     readMore();
     refine();
@@ -169,8 +170,10 @@ void Timeline::readMore() {
     if (!builder_) {
         return;
     }
-    const auto read = [builder = builder_, recording = playback_->recording(), count = playback_->eventCount()](Progress* progress) {
-        return extended(*builder, *recording, std::min(count, builder->cursor() + kEventsPerPortion), progress);
+    const auto read = [builder = builder_, recording = playback_->recording(),
+                       count = playback_->eventCount()](Progress* progress) {
+        return extended(*builder, *recording, std::min(count, builder->cursor() + kEventsPerPortion),
+                        progress);
     };
     wholeJob_.ask(jobOf(read, [this](const Result<std::shared_ptr<const Scene>>& scene) {
         if (!scene) {
@@ -222,9 +225,11 @@ void Timeline::refine() {
     }));
 }
 
-Job Timeline::sceneJob(EventRange events, const std::function<void(std::shared_ptr<const Scene>)>& done) const {
+Job Timeline::sceneJob(EventRange events,
+                       const std::function<void(std::shared_ptr<const Scene>)>& done) const {
     return jobOf(
-        [recording = playback_->recording(), filter = playback_->filter(), internal = playback_->showsInternal(),
+        [recording = playback_->recording(), filter = playback_->filter(),
+         internal = playback_->showsInternal(),
          events](Progress* progress) -> Result<std::shared_ptr<const Scene>> {
             EventReader reader(recording);
             RS_ASSIGN(const RunState* const start, reader.stateAt(events.first));

@@ -1,5 +1,5 @@
-// The one axis and zoom of the charts, and the scene to draw at that zoom. A scene of the whole run is kept up
-// to date in the background, and a finer one follows the zoom. Neither is ever waited for.
+// The one axis and zoom of the charts, and the scene to draw at that zoom. A scene of the whole run is kept
+// up to date in the background, and a finer one follows the zoom. Neither is ever waited for.
 #pragma once
 
 #include "core/analysis/scene.h"
@@ -44,7 +44,8 @@ public:
     /// How much of the run the scene of the whole holds, from 0 to 1.
     [[nodiscard]] double shareRead() const;
     /// Gives `done` the scene of exactly these events.
-    [[nodiscard]] Job sceneJob(EventRange events, const std::function<void(std::shared_ptr<const Scene>)>& done) const;
+    [[nodiscard]] Job sceneJob(EventRange events,
+                               const std::function<void(std::shared_ptr<const Scene>)>& done) const;
 
     /// Keeps the same events in view.
     void setAxis(TimeAxis axis);

@@ -13,7 +13,8 @@ constexpr qsizetype kRowsCached = 16'384;
 
 } // namespace
 
-EventIndex::EventIndex(Playback& playback, Listing listing) : playback_(&playback), choice_{listing}, cache_(kRowsCached) {
+EventIndex::EventIndex(Playback& playback, Listing listing)
+    : playback_(&playback), choice_{listing}, cache_(kRowsCached) {
     connect(&playback, &Playback::recordingChanged, this, &EventIndex::restart);
     connect(&playback, &Playback::listingChanged, this, &EventIndex::restart);
     connect(&playback, &Playback::grew, this, &EventIndex::countMore);
@@ -45,7 +46,8 @@ void EventIndex::countMore() {
     }
     const Count from{{}, count_.events, count_.rows, count_.listed};
     const std::int64_t last = std::min(playback_->eventCount(), from.events + kEventsPerPortion);
-    const auto count = [recording = playback_->recording(), choice = choice_, from, last](Progress* progress) -> Result<Count> {
+    const auto count = [recording = playback_->recording(), choice = choice_, from,
+                        last](Progress* progress) -> Result<Count> {
         Count more = from;
         const auto take = [&](std::int64_t index, const Event& event, ByteView) {
             if (!choice.lists(event)) {
@@ -92,9 +94,12 @@ const std::vector<EventIndex::Row>& EventIndex::rowsOf(const Stretch& stretch) c
             ++listed;
         }
     };
-    if (const Result<> read = playback_->recording()->scan(stretch.firstEvent, stretch.lastEvent, nullptr, take); !read) {
+    if (const Result<> read =
+            playback_->recording()->scan(stretch.firstEvent, stretch.lastEvent, nullptr, take);
+        !read) {
         // Not from inside a paint.
-        QTimer::singleShot(0, playback_, [playback = playback_, read] { emit playback->failed(read.error()); });
+        QTimer::singleShot(0, playback_,
+                           [playback = playback_, read] { emit playback->failed(read.error()); });
     }
     const qsizetype cost = std::ssize(rows) + 1;
     cache_.insert(stretch.firstEvent, new std::vector(std::move(rows)), cost);
@@ -107,7 +112,8 @@ std::optional<EventIndex::Row> EventIndex::rowAt(std::int64_t row) const {
     }
     const Stretch& stretch = *(std::ranges::upper_bound(count_.stretches, row, {}, &Stretch::firstRow) - 1);
     const std::vector<Row>& rows = rowsOf(stretch);
-    return row - stretch.firstRow < std::ssize(rows) ? std::optional(rows[row - stretch.firstRow]) : std::nullopt;
+    return row - stretch.firstRow < std::ssize(rows) ? std::optional(rows[row - stretch.firstRow])
+                                                     : std::nullopt;
 }
 
 std::int64_t EventIndex::rowUpTo(std::int64_t event) const {
@@ -116,7 +122,8 @@ std::int64_t EventIndex::rowUpTo(std::int64_t event) const {
         return -1;
     }
     const std::vector<Row>& rows = rowsOf(*(after - 1));
-    return (after - 1)->firstRow + (std::ranges::upper_bound(rows, event, {}, &Row::index) - rows.begin()) - 1;
+    return (after - 1)->firstRow + (std::ranges::upper_bound(rows, event, {}, &Row::index) - rows.begin()) -
+           1;
 }
 
 } // namespace rankscope::ui

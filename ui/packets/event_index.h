@@ -60,7 +60,8 @@ private:
         Filter filter;
 
         [[nodiscard]] bool lists(const Event& event) const {
-            return (internal || !event.subject.internal) && (listing == Listing::Events || listedPacket(event) != nullptr);
+            return (internal || !event.subject.internal) &&
+                   (listing == Listing::Events || listedPacket(event) != nullptr);
         }
     };
 

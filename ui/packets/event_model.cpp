@@ -24,12 +24,17 @@ QString meaningOfColumn(Listing listing, int column) {
     const QString time = EventModel::tr("Since the run began, on a virtual clock in a simulation");
     if (listing == Listing::Events) {
         return QStringList{EventModel::tr("The event's place in the run"), time,
-                           EventModel::tr("The kind of decision"), meaningOf("rank")}.value(column);
+                           EventModel::tr("The kind of decision"), meaningOf("rank")}
+            .value(column);
     }
-    return QStringList{EventModel::tr("The packet's place among all, whatever the filter"), time,
-                       EventModel::tr("The packet's type"), EventModel::tr("The rank that sent it, and the one that it goes to"),
-                       meaningOf("tag"), EventModel::tr("The size of the whole message"),
-                       EventModel::tr("Which fragment it is, the tokens that it gives back, and its flags")}.value(column);
+    return QStringList{EventModel::tr("The packet's place among all, whatever the filter"),
+                       time,
+                       EventModel::tr("The packet's type"),
+                       EventModel::tr("The rank that sent it, and the one that it goes to"),
+                       meaningOf("tag"),
+                       EventModel::tr("The size of the whole message"),
+                       EventModel::tr("Which fragment it is, the tokens that it gives back, and its flags")}
+        .value(column);
 }
 
 QString filterOfCell(Listing listing, int column, const Event& event) {
@@ -108,7 +113,8 @@ void EventModel::moveTo(std::int64_t first) {
 void EventModel::cover(std::int64_t first, std::int64_t last) {
     // A page's worth, for the keys that move within the model.
     constexpr std::int64_t kMargin = kMostRows / 8;
-    if (std::max<std::int64_t>(first - kMargin, 0) < first_ || std::min(last + kMargin, index_->rowCount()) > first_ + kMostRows) {
+    if (std::max<std::int64_t>(first - kMargin, 0) < first_ ||
+        std::min(last + kMargin, index_->rowCount()) > first_ + kMostRows) {
         moveTo(std::clamp<std::int64_t>((first + last - kMostRows) / 2, 0, index_->rowCount()));
     }
 }
@@ -125,15 +131,18 @@ QVariant EventModel::headerData(int section, Qt::Orientation orientation, int ro
     if (orientation == Qt::Horizontal && role == Qt::ToolTipRole) {
         return meaningOfColumn(listing_, section);
     }
-    return role == Qt::DisplayRole && orientation == Qt::Horizontal ? titlesOf(listing_).value(section) : QVariant();
+    return role == Qt::DisplayRole && orientation == Qt::Horizontal ? titlesOf(listing_).value(section)
+                                                                    : QVariant();
 }
 
 QVariant EventModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::FontRole && index.column() == kNameColumn) {
         return codeFont();
     }
-    const bool wanted = role == Qt::DisplayRole || role == Qt::ForegroundRole || role == Qt::ToolTipRole || role == kFilterRole;
-    const std::optional<EventIndex::Row> row = wanted && index.isValid() ? index_->rowAt(first_ + index.row()) : std::nullopt;
+    const bool wanted = role == Qt::DisplayRole || role == Qt::ForegroundRole || role == Qt::ToolTipRole ||
+                        role == kFilterRole;
+    const std::optional<EventIndex::Row> row =
+        wanted && index.isValid() ? index_->rowAt(first_ + index.row()) : std::nullopt;
     if (!row) {
         return {};
     }
@@ -143,7 +152,8 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
         return filterOfCell(listing_, index.column(), event);
     }
     if (role == Qt::ToolTipRole) {
-        return plainToolTip(qt(explain(event)) + (sent != nullptr ? '\n' + meaningOf(nameOf(sent->type)) : QString()));
+        return plainToolTip(qt(explain(event)) +
+                            (sent != nullptr ? '\n' + meaningOf(nameOf(sent->type)) : QString()));
     }
     if (role == Qt::ForegroundRole) {
         const Ink ink = sent != nullptr && index.column() == kNameColumn ? inkOf(sent->type) : Ink::Text;
@@ -151,8 +161,7 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
                       row->index < playback_->cursor() ? 100 : 60); // what lies ahead of the cursor is faint
     }
     switch (index.column()) {
-    case 0:
-        return QString::number((listing_ == Listing::Packets ? row->listed : row->index) + 1);
+    case 0: return QString::number((listing_ == Listing::Packets ? row->listed : row->index) + 1);
     case 1: return QString::number(static_cast<double>(event.time) / 1000, 'f', 3);
     default:
         return listing_ == Listing::Packets ? packetCell(index.column(), *sent)

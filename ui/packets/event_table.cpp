@@ -13,7 +13,11 @@
 namespace rankscope::ui {
 
 EventTable::EventTable(Playback& playback, Listing listing)
-    : playback_(&playback), listing_(listing), index_(playback, listing), model_(playback, index_, listing), bar_(new QScrollBar(this)) {
+    : playback_(&playback),
+      listing_(listing),
+      index_(playback, listing),
+      model_(playback, index_, listing),
+      bar_(new QScrollBar(this)) {
     const bool packets = listing == Listing::Packets;
     setObjectName(packets ? "packets" : "events");
     setAccessibleName(packets ? tr("Packets") : tr("Events"));
@@ -63,7 +67,8 @@ int EventTable::rowsInView() const {
 }
 
 void EventTable::updateRange() {
-    const std::int64_t hidden = std::clamp<std::int64_t>(index_.rowCount() - rowsInView(), 0, std::numeric_limits<int>::max());
+    const std::int64_t hidden =
+        std::clamp<std::int64_t>(index_.rowCount() - rowsInView(), 0, std::numeric_limits<int>::max());
     bar_->setPageStep(rowsInView());
     bar_->setMaximum(static_cast<int>(hidden));
     bar_->setVisible(hidden > 0);
@@ -105,7 +110,8 @@ void EventTable::place() {
 }
 
 void EventTable::seekTo(std::int64_t row) {
-    if (const std::optional<EventIndex::Row> found = index_.rowAt(std::clamp<std::int64_t>(row, 0, std::max<std::int64_t>(index_.rowCount() - 1, 0)))) {
+    if (const std::optional<EventIndex::Row> found = index_.rowAt(
+            std::clamp<std::int64_t>(row, 0, std::max<std::int64_t>(index_.rowCount() - 1, 0)))) {
         playback_->seek(found->index + 1);
     }
 }
@@ -157,7 +163,10 @@ void EventTable::paintEvent(QPaintEvent* event) {
     if (index_.shareCounted() < 1 && playback_->phase() == RunPhase::Over) {
         const QString note = tr("Reading… %1%").arg(qFloor(100 * index_.shareCounted()));
         painter.setRenderHint(QPainter::Antialiasing);
-        drawChip(painter, QPointF(viewport()->width() - chipWidth(painter, note) - 12, viewport()->height() - fontMetrics().height()), note, Ink::Muted);
+        drawChip(painter,
+                 QPointF(viewport()->width() - chipWidth(painter, note) - 12,
+                         viewport()->height() - fontMetrics().height()),
+                 note, Ink::Muted);
     } else if (index_.rowCount() == 0) {
         const QString expected = listing_ == Listing::Packets
                                      ? tr("Each packet appears here as it is sent.")

@@ -119,7 +119,9 @@ void HeaderPanel::listFields(const PacketHeader& header, std::int64_t kept) {
             makeItem({qt(field.name), qt(fieldText(field, encoded))}, field.offset, field.size);
         item->setToolTip(0, qt(field.meaning));
         item->setToolTip(1, item->text(1));
-        const QString value = field.format == FieldFormat::PacketName ? item->text(1) : QString::number(fieldValue(field, encoded));
+        const QString value = field.format == FieldFormat::PacketName
+                                  ? item->text(1)
+                                  : QString::number(fieldValue(field, encoded));
         for (const int column : {0, 1}) {
             item->setData(column, kFilterRole, item->text(0) + " == " + value);
         }

@@ -18,9 +18,10 @@ QString DepthChart::drawScene(QPainter& painter, const Scene& scene) {
     drawQueue(painter, scene, lane, true);
     drawQueue(painter, scene, lane, false);
     const Rank first = lane * scene.ranksPerLane;
-    return scene.ranksPerLane == 1
-               ? tr("Filled: all ranks together   Line: rank %1").arg(rank)
-               : tr("Filled: all ranks together   Line: ranks %1 to %2").arg(first).arg(std::min(first + scene.ranksPerLane, scene.ranks) - 1);
+    return scene.ranksPerLane == 1 ? tr("Filled: all ranks together   Line: rank %1").arg(rank)
+                                   : tr("Filled: all ranks together   Line: ranks %1 to %2")
+                                         .arg(first)
+                                         .arg(std::min(first + scene.ranksPerLane, scene.ranks) - 1);
 }
 
 void DepthChart::drawQueue(QPainter& painter, const Scene& scene, std::size_t lane, bool posted) {
@@ -32,14 +33,17 @@ void DepthChart::drawQueue(QPainter& painter, const Scene& scene, std::size_t la
     std::vector<Column> columns(static_cast<std::size_t>(std::max(plot().width(), 1.0)));
     spreadOver(scene, columns.size(), [&](std::size_t index, const Scene::Slice& slice, double /*share*/) {
         Column& column = columns[index];
-        column = {std::max(column.all, slice.peak.*queue), std::max(column.own, slice.lanes[lane].peak.*queue)};
+        column = {std::max(column.all, slice.peak.*queue),
+                  std::max(column.own, slice.lanes[lane].peak.*queue)};
     });
     const std::int64_t peak = std::max<std::int64_t>(std::ranges::max(columns, {}, &Column::all).all, 0);
 
     const Ink ink = posted ? Ink::Receive : Ink::Control;
-    const QRectF row(plot().left(), (posted ? plot().top() : plot().center().y()) + 4, plot().width(), plot().height() / 2 - 5);
+    const QRectF row(plot().left(), (posted ? plot().top() : plot().center().y()) + 4, plot().width(),
+                     plot().height() / 2 - 5);
     const auto yOf = [&](std::int64_t depth) {
-        return row.bottom() - row.height() * static_cast<qreal>(depth) / static_cast<qreal>(std::max<std::int64_t>(peak, 1));
+        return row.bottom() -
+               row.height() * static_cast<qreal>(depth) / static_cast<qreal>(std::max<std::int64_t>(peak, 1));
     };
     painter.fillRect(QRectF(row.bottomLeft(), QSizeF(row.width(), 1)), colour(Ink::Line));
     QPolygonF line;
@@ -61,8 +65,11 @@ void DepthChart::drawQueue(QPainter& painter, const Scene& scene, std::size_t la
     painter.setFont(textFont(-1));
     painter.setPen(colour(Ink::Muted));
     painter.drawText(label, Qt::AlignBottom, tr("up to %1").arg(peak));
-    addSpot({label, tr("%1\nAt most %2 in view.").arg(meaningOf(posted ? "posted queue" : "unexpected queue")).arg(peak), {},
-             posted ? "event == receive_posted" : "event == message_unexpected"});
+    addSpot(
+        {label,
+         tr("%1\nAt most %2 in view.").arg(meaningOf(posted ? "posted queue" : "unexpected queue")).arg(peak),
+         {},
+         posted ? "event == receive_posted" : "event == message_unexpected"});
 }
 
 } // namespace rankscope::ui

@@ -1,4 +1,5 @@
-// How deep the posted and the unexpected queues are over time: of all ranks together, and of the selected one.
+// How deep the posted and the unexpected queues are over time: of all ranks together, and of the selected
+// one.
 #pragma once
 
 #include "ui/charts/time_chart.h"

@@ -64,7 +64,8 @@ const event::Matched* QueuesPanel::matchOn(Rank rank) const {
 
 std::vector<QueuesPanel::Entry> QueuesPanel::postedOf(Rank rank, const RankView& view) const {
     const Moment& moment = *playback_->moment();
-    std::set<RequestId> ids(view.posted.begin(), std::ranges::next(view.posted.begin(), kEntriesListed, view.posted.end()));
+    std::set<RequestId> ids(view.posted.begin(),
+                            std::ranges::next(view.posted.begin(), kEntriesListed, view.posted.end()));
     const std::size_t more = view.posted.size() - ids.size();
     if (const event::Matched* match = matchOn(rank); match != nullptr && !match->unexpected) {
         ids.insert(moment.event->subject.request);
@@ -72,7 +73,8 @@ std::vector<QueuesPanel::Entry> QueuesPanel::postedOf(Rank rank, const RankView&
     std::vector<Entry> entries;
     for (const RequestId id : ids) {
         if (const RequestView* request = moment.state.request(rank, id)) {
-            entries.push_back({entryText(request->begun.pattern(), request->begun.bytes), Selection{rank, id}, !view.posted.contains(id)});
+            entries.push_back({entryText(request->begun.pattern(), request->begun.bytes), Selection{rank, id},
+                               !view.posted.contains(id)});
         }
     }
     if (more > 0) {
@@ -83,18 +85,20 @@ std::vector<QueuesPanel::Entry> QueuesPanel::postedOf(Rank rank, const RankView&
 
 std::vector<QueuesPanel::Entry> QueuesPanel::unexpectedOf(Rank rank, const RankView& view) const {
     const RunState& state = playback_->moment()->state;
-    std::map<std::int64_t, MessageId> ids(view.unexpected.begin(),
-                                          std::ranges::next(view.unexpected.begin(), kEntriesListed, view.unexpected.end()));
+    std::map<std::int64_t, MessageId> ids(
+        view.unexpected.begin(),
+        std::ranges::next(view.unexpected.begin(), kEntriesListed, view.unexpected.end()));
     const std::size_t more = view.unexpected.size() - ids.size();
     const event::Matched* match = matchOn(rank);
-    if (const MessageView* taken = match != nullptr && match->unexpected ? state.message(match->message) : nullptr) {
+    if (const MessageView* taken =
+            match != nullptr && match->unexpected ? state.message(match->message) : nullptr) {
         ids[taken->arrival] = match->message;
     }
     std::vector<Entry> entries;
     for (const auto& [arrival, id] : ids) {
         if (const MessageView* message = state.message(id)) {
-            entries.push_back({entryText(message->envelope, message->bytes), Selection{id.source, id.request, id},
-                               !view.unexpected.contains(arrival)});
+            entries.push_back({entryText(message->envelope, message->bytes),
+                               Selection{id.source, id.request, id}, !view.unexpected.contains(arrival)});
         }
     }
     if (more > 0) {
@@ -108,7 +112,8 @@ void QueuesPanel::listQueues() {
     const Moment& moment = *playback_->moment();
     const bool matching = moment.event && matchOn(moment.event->rank) != nullptr;
     match_->setVisible(matching);
-    match_->setText(matching ? tr("✓ Rank %1: %2").arg(moment.event->rank).arg(qt(explain(*moment.event))) : QString());
+    match_->setText(matching ? tr("✓ Rank %1: %2").arg(moment.event->rank).arg(qt(explain(*moment.event)))
+                             : QString());
     const Rank ranks = playback_->recording() ? playback_->recording()->info().ranks : 0;
     if (ranks == 0) {
         (new QTreeWidgetItem(list_, {tr("What waits for a match appears here.")}))->setFlags(Qt::NoItemFlags);
@@ -123,15 +128,17 @@ void QueuesPanel::listQueues() {
         }
     }
     if (ranks > kRanksAlwaysListed) {
-        auto* rest = new QTreeWidgetItem(list_, {list_->topLevelItemCount() < kMostRows ? tr("All other queues are empty.")
-                                                                                         : tr("… and the ranks after these")});
+        auto* rest = new QTreeWidgetItem(list_, {list_->topLevelItemCount() < kMostRows
+                                                     ? tr("All other queues are empty.")
+                                                     : tr("… and the ranks after these")});
         rest->setFlags(Qt::NoItemFlags);
         rest->setFirstColumnSpanned(true);
     }
 }
 
 void QueuesPanel::addRank(Rank rank, const std::array<std::vector<Entry>, 2>& queues) {
-    for (std::size_t depth = 0; depth < std::max({queues[0].size(), queues[1].size(), std::size_t{1}}); ++depth) {
+    for (std::size_t depth = 0; depth < std::max({queues[0].size(), queues[1].size(), std::size_t{1}});
+         ++depth) {
         auto* item = new QTreeWidgetItem(list_, {depth == 0 ? QString::number(rank) : QString()});
         item->setData(0, kFilterRole, QString("rank == %1").arg(rank));
         for (const int column : {1, 2}) {
@@ -156,7 +163,8 @@ void QueuesPanel::fillCell(QTreeWidgetItem& item, int column, const Entry& entry
         item.setFont(column, textFont(0, QFont::DemiBold));
     }
     const Selection& chosen = playback_->moment()->selection;
-    if (entry.matched || (entry.selection->rank == chosen.rank && entry.selection->request == chosen.request)) {
+    if (entry.matched ||
+        (entry.selection->rank == chosen.rank && entry.selection->request == chosen.request)) {
         list_->setCurrentItem(&item, column);
     }
 }

@@ -27,7 +27,9 @@ RequestsPanel::RequestsPanel(Playback& playback)
     layout->addWidget(new RequestCard(playback));
     layout->addWidget(list_, 1);
     addItemMenu(*list_, playback);
-    whileShown(this, [this] { refill(*list_, [this] { listRequests(); }); }).on(playback, &Playback::momentChanged);
+    whileShown(this, [this] {
+        refill(*list_, [this] { listRequests(); });
+    }).on(playback, &Playback::momentChanged);
     connect(list_, &QTreeWidget::itemSelectionChanged, this, [this] {
         if (const auto row = static_cast<std::size_t>(list_->currentIndex().row()); row < rows_.size()) {
             playback_->select(rows_[row]);

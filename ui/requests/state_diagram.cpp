@@ -24,30 +24,52 @@ Graph graphOf(RequestKind kind) {
     switch (kind) {
     case RequestKind::Send:
         return {{{Created, Queued, Sending, Complete}, {AwaitingClearToSend, AwaitingMatch, Cancelling}},
-                {{Created, Queued}, {Created, Sending}, {Queued, Sending}, {Sending, Complete},
-                 {Created, AwaitingClearToSend}, {Queued, AwaitingClearToSend}, {AwaitingClearToSend, Sending},
-                 {Sending, AwaitingMatch}, {AwaitingMatch, Complete}, {AwaitingMatch, Cancelling}, {Cancelling, Complete}}};
+                {{Created, Queued},
+                 {Created, Sending},
+                 {Queued, Sending},
+                 {Sending, Complete},
+                 {Created, AwaitingClearToSend},
+                 {Queued, AwaitingClearToSend},
+                 {AwaitingClearToSend, Sending},
+                 {Sending, AwaitingMatch},
+                 {AwaitingMatch, Complete},
+                 {AwaitingMatch, Cancelling},
+                 {Cancelling, Complete}}};
     case RequestKind::Receive:
         return {{{Created, Matched, Complete}, {Posted, Receiving}},
-                {{Created, Posted}, {Created, Matched}, {Posted, Matched}, {Matched, Receiving}, {Matched, Complete},
+                {{Created, Posted},
+                 {Created, Matched},
+                 {Posted, Matched},
+                 {Matched, Receiving},
+                 {Matched, Complete},
                  {Receiving, Complete}}};
-    default: return {{{Created, Complete}, {Probing}}, {{Created, Probing}, {Created, Complete}, {Probing, Complete}}};
+    default:
+        return {{{Created, Complete}, {Probing}},
+                {{Created, Probing}, {Created, Complete}, {Probing, Complete}}};
     }
 }
 
 /// A way that passes over a state of its own row bends around it.
-void drawWay(QPainter& painter, const QRectF& from, const QRectF& to, bool neighbours, bool above, bool taken) {
+void drawWay(QPainter& painter, const QRectF& from, const QRectF& to, bool neighbours, bool above,
+             bool taken) {
     const QColor tone = taken ? colour(Ink::Done) : colour(Ink::Muted, 45);
     const qreal weight = taken ? 1.8 : 1;
     if (from.top() != to.top()) {
         const bool down = from.top() < to.top();
         const auto towards = [](const QRectF& own, const QRectF& other) {
-            return std::clamp(other.center().x(), own.center().x() - own.width() / 5, own.center().x() + own.width() / 5);
+            return std::clamp(other.center().x(), own.center().x() - own.width() / 5,
+                              own.center().x() + own.width() / 5);
         };
-        drawArrow(painter, {towards(from, to), down ? from.bottom() : from.top(), towards(to, from), down ? to.top() : to.bottom()}, tone, weight);
+        drawArrow(painter,
+                  {towards(from, to), down ? from.bottom() : from.top(), towards(to, from),
+                   down ? to.top() : to.bottom()},
+                  tone, weight);
     } else if (neighbours) {
         const bool right = from.left() < to.left();
-        drawArrow(painter, {right ? from.right() : from.left(), from.center().y(), right ? to.left() : to.right(), to.center().y()}, tone, weight);
+        drawArrow(painter,
+                  {right ? from.right() : from.left(), from.center().y(), right ? to.left() : to.right(),
+                   to.center().y()},
+                  tone, weight);
     } else {
         const qreal edge = above ? from.top() : from.bottom();
         const qreal bend = edge + (above ? -13 : 13);
@@ -68,7 +90,8 @@ void StateDiagram::draw(QPainter& painter) {
     const Selection& selection = moment().selection;
     const RequestView* request = moment().state.request(selection.rank, selection.request);
     if (request == nullptr) {
-        drawPlaceholder(painter, rect(), tr("The selected request's states, and when it entered each, appear here."));
+        drawPlaceholder(painter, rect(),
+                        tr("The selected request's states, and when it entered each, appear here."));
         return;
     }
     std::vector<StateEntered> history = request->history;
@@ -79,12 +102,14 @@ void StateDiagram::draw(QPainter& painter) {
     drawElided(painter, QRectF(area.topLeft(), QSizeF(area.width(), line)),
                tr("Rank %1, %2").arg(selection.rank).arg(qt(describeRequest(request->begun))));
     painter.setFont(textFont(-1.5));
-    const QRectF diagram(area.left(), area.top() + line + 12, area.width(), std::clamp(area.height() - 3 * line - 16, 3.6 * line, 6 * line));
+    const QRectF diagram(area.left(), area.top() + line + 12, area.width(),
+                         std::clamp(area.height() - 3 * line - 16, 3.6 * line, 6 * line));
     drawStates(painter, diagram, *request, history);
     drawHistory(painter, QRectF(QPointF(area.left(), diagram.bottom() + 6), area.bottomRight()), history);
 }
 
-void StateDiagram::drawStates(QPainter& painter, const QRectF& area, const RequestView& request, std::span<const StateEntered> history) {
+void StateDiagram::drawStates(QPainter& painter, const QRectF& area, const RequestView& request,
+                              std::span<const StateEntered> history) {
     struct Node {
         QRectF box;
         std::size_t row = 0;
@@ -103,7 +128,8 @@ void StateDiagram::drawStates(QPainter& painter, const QRectF& area, const Reque
         const qreal gap = spare / static_cast<qreal>(states.size() - 1 + row);
         qreal x = area.left() + static_cast<qreal>(row) * gap / 2;
         for (const RequestState& state : states) {
-            const QRectF box(x, row == 0 ? area.top() : area.bottom() - height, chipWidth(painter, qt(nameOf(state))), height);
+            const QRectF box(x, row == 0 ? area.top() : area.bottom() - height,
+                             chipWidth(painter, qt(nameOf(state))), height);
             nodes[state] = {box, row, &state - states.data()};
             x = box.right() + gap;
         }
@@ -115,15 +141,20 @@ void StateDiagram::drawStates(QPainter& painter, const QRectF& area, const Reque
     graph.ways.insert(taken.begin(), taken.end());
     for (const auto& [from, to] : graph.ways) {
         if (nodes.contains(from) && nodes.contains(to)) {
-            drawWay(painter, nodes[from].box, nodes[to].box, std::abs(nodes[from].place - nodes[to].place) == 1,
-                    nodes[from].row == 0, taken.contains({from, to}));
+            drawWay(painter, nodes[from].box, nodes[to].box,
+                    std::abs(nodes[from].place - nodes[to].place) == 1, nodes[from].row == 0,
+                    taken.contains({from, to}));
         }
     }
     for (const auto& [state, node] : nodes) {
         const bool present = state == request.state();
-        const Ink past = std::ranges::count(history, state, &StateEntered::state) > 0 ? Ink::Done : Ink::Muted;
-        drawChip(painter, {node.box.left(), node.box.center().y()}, qt(nameOf(state)), present ? inkOf(request) : past, present);
-        addSpot({node.box, (present ? tr("Now: %1") : QString("%1")).arg(meaningOf(nameOf(state))), {},
+        const Ink past =
+            std::ranges::count(history, state, &StateEntered::state) > 0 ? Ink::Done : Ink::Muted;
+        drawChip(painter, {node.box.left(), node.box.center().y()}, qt(nameOf(state)),
+                 present ? inkOf(request) : past, present);
+        addSpot({node.box,
+                 (present ? tr("Now: %1") : QString("%1")).arg(meaningOf(nameOf(state))),
+                 {},
                  filterFor(moment().selection.rank, moment().selection.request)});
     }
 }

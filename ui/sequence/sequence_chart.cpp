@@ -23,13 +23,14 @@ bool movesData(const PacketHeader& header) {
 
 QString labelOf(const PacketHeader& header) {
     QString name = qt(nameOf(header.type));
-    return movesData(header) ? name + "  " + bytesText(header.length)
-                             : name.remove("RNDV_").replace("RDMA_DATA", "DATA").replace("RDMA_REQUEST", "REQUEST");
+    return movesData(header)
+               ? name + "  " + bytesText(header.length)
+               : name.remove("RNDV_").replace("RDMA_DATA", "DATA").replace("RDMA_REQUEST", "REQUEST");
 }
 
 /// A label takes the first place along its arrow that is free of those in `taken`, and inside `area`.
-void drawLabel(QPainter& painter, const QLineF& arrow, const QString& text, const QColor& tone, const QRectF& area,
-               std::vector<QRectF>& taken) {
+void drawLabel(QPainter& painter, const QLineF& arrow, const QString& text, const QColor& tone,
+               const QRectF& area, std::vector<QRectF>& taken) {
     QRectF label(QPointF(), QSizeF(painter.fontMetrics().size(0, text)));
     for (const qreal along : {0.5, 0.25, 0.75, 0.1, 0.9}) {
         label.moveTo(arrow.pointAt(along) + QPointF(7, -label.height() / 2));
@@ -58,7 +59,8 @@ QString SequenceChart::drawScene(QPainter& painter, const Scene& scene) {
     }
     chooseLanes(scene);
     std::vector<std::pair<Rank, Rank>> lanes;
-    std::ranges::transform(lanes_, std::back_inserter(lanes), [](Rank rank) { return std::pair(rank, rank); });
+    std::ranges::transform(lanes_, std::back_inserter(lanes),
+                           [](Rank rank) { return std::pair(rank, rank); });
     drawLanes(painter, lanes);
     painter.setClipRect(plot().adjusted(-6, -2, 12, 2));
     painter.setFont(textFont(-1.5, QFont::DemiBold));
@@ -76,15 +78,21 @@ void SequenceChart::drawLanes(QPainter& painter, const std::vector<std::pair<Ran
     qreal labelledTo = 0;
     qreal y = plot().top() + pitch / 2;
     for (const auto& [first, last] : lanes) {
-        painter.fillRect(QRectF(plot().left(), std::floor(y), plot().width(), 1), colour(Ink::Line, pitch > 5 ? 100 : 40));
-        const QRectF box(12, y - painter.fontMetrics().height() / 2.0, plot().left() - 16, painter.fontMetrics().height());
+        painter.fillRect(QRectF(plot().left(), std::floor(y), plot().width(), 1),
+                         colour(Ink::Line, pitch > 5 ? 100 : 40));
+        const QRectF box(12, y - painter.fontMetrics().height() / 2.0, plot().left() - 16,
+                         painter.fontMetrics().height());
         if (box.top() >= labelledTo - 1) {
             labelledTo = box.bottom();
             const QString range = QString("%1..%2").arg(first).arg(last);
             const QString name = first == last ? tr("Rank %1").arg(first) : tr("Ranks %1").arg(range);
             painter.setPen(colour(Ink::Text));
-            drawFitting(painter, box, {name, first == last ? QString::number(first) : range}, Qt::AlignVCenter);
-            addSpot({box, name, {}, first == last ? QString("rank == %1").arg(first) : "rank in {" + range + "}"});
+            drawFitting(painter, box, {name, first == last ? QString::number(first) : range},
+                        Qt::AlignVCenter);
+            addSpot({box,
+                     name,
+                     {},
+                     first == last ? QString("rank == %1").arg(first) : "rank in {" + range + "}"});
         }
         y += pitch;
     }
@@ -178,9 +186,10 @@ std::optional<QLineF> SequenceChart::lineOf(const Scene::Arrow& arrow) const {
     const PacketHeader& header = arrow.header;
     const qreal inset = header.dest > arrow.rank ? barHalfHeight() : -barHalfHeight();
     const qreal from = xOf(arrow.from.value_or(timeline().scene()->first));
-    QLineF line(from, yOf(arrow.rank) + inset, arrow.to ? xOf(*arrow.to) : from + 8, yOf(header.dest) - inset);
-    if (line.x1() > plot().right() || line.x2() < plot().left() || !std::ranges::binary_search(lanes_, arrow.rank) ||
-        !std::ranges::binary_search(lanes_, header.dest)) {
+    QLineF line(from, yOf(arrow.rank) + inset, arrow.to ? xOf(*arrow.to) : from + 8,
+                yOf(header.dest) - inset);
+    if (line.x1() > plot().right() || line.x2() < plot().left() ||
+        !std::ranges::binary_search(lanes_, arrow.rank) || !std::ranges::binary_search(lanes_, header.dest)) {
         return std::nullopt;
     }
     if (isRdmaOperation(header.type)) {
@@ -231,20 +240,25 @@ void SequenceChart::drawBars(QPainter& painter, const Scene::Details& details) {
         const qreal radius = box->width() > 16 && box->height() > 8 ? 3 : 0;
         painter.drawRoundedRect(*box, radius, radius);
         const QString kind = qt(nameOf(bar.kind));
-        const QRectF room = box->adjusted(std::max({box->left(), plot().left(), labelledUpTo[bar.rank]}) - box->left() + 3, -2, 0, 2);
-        if (room.width() > 20 && room.height() >= painter.fontMetrics().height() && room.left() < box->left() + 12) {
+        const QRectF room = box->adjusted(
+            std::max({box->left(), plot().left(), labelledUpTo[bar.rank]}) - box->left() + 3, -2, 0, 2);
+        if (room.width() > 20 && room.height() >= painter.fontMetrics().height() &&
+            room.left() < box->left() + 12) {
             painter.setPen(strength == 100 ? textColour(ink) : colour(ink, 60));
             drawFitting(painter, room, {kind}, Qt::AlignVCenter);
             labelledUpTo[bar.rank] = room.left() + painter.fontMetrics().horizontalAdvance(kind) + 10;
         }
         const auto choose = [this, bar] {
-            if (moment().state.request(bar.rank, bar.request) == nullptr || strengthOf(bar.from, true) < 100) {
+            if (moment().state.request(bar.rank, bar.request) == nullptr ||
+                strengthOf(bar.from, true) < 100) {
                 playback().seek(bar.to.value_or(bar.from.value_or(timeline().scene()->first)).cursor);
             } else {
-                playback().select({bar.rank, bar.request, moment().state.request(bar.rank, bar.request)->message});
+                playback().select(
+                    {bar.rank, bar.request, moment().state.request(bar.rank, bar.request)->message});
             }
         };
-        addSpot({*box, tr("A %1 of rank %2").arg(kind).arg(bar.rank), choose, filterFor(bar.rank, bar.request)});
+        addSpot(
+            {*box, tr("A %1 of rank %2").arg(kind).arg(bar.rank), choose, filterFor(bar.rank, bar.request)});
     }
 }
 
@@ -266,9 +280,16 @@ void SequenceChart::drawArrows(QPainter& painter, const Scene::Details& details)
                   isSelected(*arrow) ? 2.6 : weight);
         const std::int64_t cursor = arrow->from.value_or(arrow->to.value_or(Instant{})).cursor;
         addSpot({QRectF(line.p1(), line.p2()).normalized(),
-                 tr("%1, from rank %2 to rank %3\n%4").arg(labelOf(header)).arg(header.source).arg(header.dest).arg(meaningOf(nameOf(header.type))),
+                 tr("%1, from rank %2 to rank %3\n%4")
+                     .arg(labelOf(header))
+                     .arg(header.source)
+                     .arg(header.dest)
+                     .arg(meaningOf(nameOf(header.type))),
                  [this, cursor] { playback().seek(cursor); },
-                 QString("packet == %1 && source == %2 && dest == %3").arg(qt(nameOf(header.type))).arg(header.source).arg(header.dest),
+                 QString("packet == %1 && source == %2 && dest == %3")
+                     .arg(qt(nameOf(header.type)))
+                     .arg(header.source)
+                     .arg(header.dest),
                  line});
     }
     // The selected packet chooses its place first, and the handshakes last.
@@ -278,7 +299,8 @@ void SequenceChart::drawArrows(QPainter& painter, const Scene::Details& details)
     std::vector<QRectF> labels;
     for (const auto& [arrow, line] : shown) {
         if (isSelected(*arrow) || (labelled && arrow->wanted && !arrow->header.has(PacketFlag::Continued))) {
-            drawLabel(painter, line, labelOf(arrow->header), colour(inkOf(arrow->header.type), std::max(strengthOf(arrow->from, true), 55)),
+            drawLabel(painter, line, labelOf(arrow->header),
+                      colour(inkOf(arrow->header.type), std::max(strengthOf(arrow->from, true), 55)),
                       plot().adjusted(0, 0, 12, 0), labels);
         }
     }
@@ -294,7 +316,8 @@ void SequenceChart::drawLoads(QPainter& painter, const Scene::Details& details) 
             continue;
         }
         const QPolygonF shape = diamond.translated(xOf(load.at), yOf(load.rank));
-        painter.setBrush(colour(load.side == Side::Send ? Ink::Send : Ink::Receive, strengthOf(load.at, load.wanted)));
+        painter.setBrush(
+            colour(load.side == Side::Send ? Ink::Send : Ink::Receive, strengthOf(load.at, load.wanted)));
         painter.drawConvexPolygon(shape);
         addSpot({shape.boundingRect(), tr("An IOV load of rank %1\n%2").arg(load.rank).arg(meaning),
                  [this, cursor = load.at.cursor] { playback().seek(cursor); },

@@ -1,5 +1,6 @@
-// A lane for each rank: requests as bars, packets as arrows, IOV loads as diamonds and blocked spans as hatching.
-// Where the events are too many for that, a lane shows how many packets are sent and how much it is blocked.
+// A lane for each rank: requests as bars, packets as arrows, IOV loads as diamonds and blocked spans as
+// hatching. Where the events are too many for that, a lane shows how many packets are sent and how much it is
+// blocked.
 #pragma once
 
 #include "ui/charts/time_chart.h"

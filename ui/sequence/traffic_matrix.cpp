@@ -3,6 +3,7 @@
 #include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
 
+#include <QLocale>
 #include <QPainter>
 
 namespace rankscope::ui {
@@ -20,7 +21,8 @@ void TrafficMatrix::refresh() {
         asked_.reset();
         take(*timeline.scene());
     } else if (const EventRange events = timeline.shownEvents(); std::exchange(asked_, events) != events) {
-        job_.ask(timeline.sceneJob(events, [this](const std::shared_ptr<const Scene>& scene) { take(*scene); }));
+        job_.ask(
+            timeline.sceneJob(events, [this](const std::shared_ptr<const Scene>& scene) { take(*scene); }));
     }
 }
 
@@ -47,9 +49,10 @@ QString TrafficMatrix::ranksOf(Rank lane) const {
 
 void TrafficMatrix::draw(QPainter& painter) {
     if (cells_.empty()) {
-        drawPlaceholder(painter, rect(), playback().eventCount() > 0 && !playback().filter().text().empty()
-                                             ? tr("No packet in view matches the filter.")
-                                             : tr("How much each rank sends to each other one appears here."));
+        drawPlaceholder(painter, rect(),
+                        playback().eventCount() > 0 && !playback().filter().text().empty()
+                            ? tr("No packet in view matches the filter.")
+                            : tr("How much each rank sends to each other one appears here."));
         return;
     }
     painter.setFont(textFont(-1));
@@ -68,10 +71,12 @@ void TrafficMatrix::draw(QPainter& painter) {
     for (Rank lane = 0; lane < lanes; ++lane) {
         const QPointF middle = boxOf(lane, lane).center();
         if (lane % qCeil(line / std::max(cell.height(), 0.1)) == 0) {
-            painter.drawText(QRectF(12, middle.y() - line / 2, labels, line), tr("from %1").arg(ranksOf(lane)));
+            painter.drawText(QRectF(12, middle.y() - line / 2, labels, line),
+                             tr("from %1").arg(ranksOf(lane)));
         }
         if (lane % qCeil(widest / std::max(cell.width(), 0.1)) == 0) {
-            painter.drawText(QRectF(middle.x() - widest / 2, 3, widest, line), Qt::AlignCenter, tr("to %1").arg(ranksOf(lane)));
+            painter.drawText(QRectF(middle.x() - widest / 2, 3, widest, line), Qt::AlignCenter,
+                             tr("to %1").arg(ranksOf(lane)));
         }
     }
     std::int64_t most = 0;
@@ -81,11 +86,14 @@ void TrafficMatrix::draw(QPainter& painter) {
     for (const auto& [route, volume] : cells_) {
         drawCell(painter, boxOf(route.source, route.dest), route, volume, most);
     }
-    drawCaption(painter, QRectF(boxOf(0, lanes).left() + 14, area.top(), 24 * digit - 6, area.height()), most);
+    drawCaption(painter, QRectF(boxOf(0, lanes).left() + 14, area.top(), 24 * digit - 6, area.height()),
+                most);
 }
 
-void TrafficMatrix::drawCell(QPainter& painter, const QRectF& box, Route lanes, const Volume& volume, std::int64_t most) {
-    const int strength = 12 + qRound(88 * static_cast<double>(measureOf(volume)) / static_cast<double>(std::max<std::int64_t>(most, 1)));
+void TrafficMatrix::drawCell(QPainter& painter, const QRectF& box, Route lanes, const Volume& volume,
+                             std::int64_t most) {
+    const int strength = 12 + qRound(88 * static_cast<double>(measureOf(volume)) /
+                                     static_cast<double>(std::max<std::int64_t>(most, 1)));
     const qreal gap = box.height() > 8 ? 1 : 0;
     painter.fillRect(box.adjusted(0, 0, -gap, -gap), colour(Ink::Send, strength));
     if (box.height() >= painter.fontMetrics().height()) {
@@ -96,23 +104,29 @@ void TrafficMatrix::drawCell(QPainter& painter, const QRectF& box, Route lanes, 
     const QString to = ranksOf(lanes.dest);
     // An RDMA read is posted by the rank that the data goes to.
     const QString filter = QString("(source in {%1} && dest in {%2} && packet != RDMA_READ)").arg(from, to);
-    const QString pulled = QString("(%1 || source in {%2} && dest in {%3} && packet == RDMA_READ)").arg(filter, to, from);
+    const QString pulled =
+        QString("(%1 || source in {%2} && dest in {%3} && packet == RDMA_READ)").arg(filter, to, from);
     const bool rdma = playback().recording() && playback().recording()->info().channel == "ib";
-    addSpot({box, tr("From %1 to %2: %3 of payload in %4").arg(from, to, bytesText(volume.bytes), qt(counted(volume.packets, "packet"))),
-             {}, rdma ? pulled : QString("source in {%1} && dest in {%2}").arg(from, to)});
+    addSpot({box,
+             tr("From %1 to %2: %3 of payload in %4")
+                 .arg(from, to, bytesText(volume.bytes), qt(counted(volume.packets, "packet"))),
+             {},
+             rdma ? pulled : QString("source in {%1} && dest in {%2}").arg(from, to)});
 }
 
 void TrafficMatrix::drawCaption(QPainter& painter, const QRectF& box, std::int64_t most) {
-    QStringList sentences{(inBytes_ ? tr("Payload, up to %1 a pair.") : tr("Packets, up to %1 a pair.")).arg(textOf(most))};
-    sentences << (asked_ ? tr("Events %1 to %2.").arg(asked_->first + 1).arg(asked_->last) : tr("The whole run."));
+    QStringList sentences{
+        (inBytes_ ? tr("Payload, up to %1 a pair.") : tr("Packets, up to %1 a pair.")).arg(textOf(most))};
+    sentences << (asked_ ? tr("Events %1 to %2.").arg(asked_->first + 1).arg(asked_->last)
+                         : tr("The whole run."));
     if (!playback().filter().text().empty()) {
         sentences << tr("Filtered.");
     }
     QRectF used;
     painter.setPen(colour(Ink::Muted));
     painter.drawText(box, Qt::TextWordWrap, sentences.join(' '), &used);
-    drawLink(painter, QRectF(box.left(), used.bottom() + 4, box.width(), painter.fontMetrics().height()), Qt::AlignLeft,
-             inBytes_ ? tr("Count packets") : tr("Count bytes"),
+    drawLink(painter, QRectF(box.left(), used.bottom() + 4, box.width(), painter.fontMetrics().height()),
+             Qt::AlignLeft, inBytes_ ? tr("Count packets") : tr("Count bytes"),
              {.tip = tr("Change between bytes and packets"), .press = [this] {
                   inBytes_ = !inBytes_;
                   update();

@@ -1,4 +1,5 @@
-// Who sends how much to whom, in the stretch that the timeline shows and of the packets that the filter matches.
+// Who sends how much to whom, in the stretch that the timeline shows and of the packets that the filter
+// matches.
 #pragma once
 
 #include "ui/charts/chart.h"
@@ -17,7 +18,9 @@ private:
     void draw(QPainter& painter) override;
     void drawCaption(QPainter& painter, const QRectF& box, std::int64_t most);
     void drawCell(QPainter& painter, const QRectF& box, Route lanes, const Volume& volume, std::int64_t most);
-    [[nodiscard]] std::int64_t measureOf(const Volume& volume) const { return inBytes_ ? volume.bytes : volume.packets; }
+    [[nodiscard]] std::int64_t measureOf(const Volume& volume) const {
+        return inBytes_ ? volume.bytes : volume.packets;
+    }
     [[nodiscard]] QString textOf(std::int64_t measure) const;
     /// "3", or "32..63".
     [[nodiscard]] QString ranksOf(Rank lane) const;

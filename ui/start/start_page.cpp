@@ -5,6 +5,7 @@
 
 #include <QBoxLayout>
 #include <QPushButton>
+#include <QShowEvent>
 
 namespace rankscope::ui {
 namespace {
@@ -31,10 +32,13 @@ public:
         layout->addStretch();
     }
 
-    [[nodiscard]] QSize sizeHint() const override { return {layout()->sizeHint().width(), fontMetrics().height() * 6}; }
+    [[nodiscard]] QSize sizeHint() const override {
+        return {layout()->sizeHint().width(), fontMetrics().height() * 6};
+    }
 };
 
-QPushButton* makeLink(const QString& name, const QString& text, const QString& tip, const std::function<void()>& act) {
+QPushButton* makeLink(const QString& name, const QString& text, const QString& tip,
+                      const std::function<void()>& act) {
     QPushButton* link = makeButton(name, menuText(text), act);
     link->setProperty("link", true);
     link->setToolTip(plainToolTip(tip));
@@ -65,7 +69,8 @@ void StartPage::fill() {
     QLabel* name = makeLabel("product", tr("Rankscope"));
     name->setFont(textFont(12, QFont::DemiBold));
     column->addWidget(name);
-    column->addWidget(makeLabel("note", tr("Run MPI-style transfers between real ranks, step through them, and see why each byte goes the way it does.")));
+    column->addWidget(makeLabel("note", tr("Run MPI-style transfers between real ranks, step through them, "
+                                           "and see why each byte goes the way it does.")));
     addDrafts(*column);
     auto* both = new QHBoxLayout;
     both->setSpacing(28);
@@ -102,16 +107,19 @@ QLayout* StartPage::makeSide() {
     }
     side->addWidget(makeLabel("heading", tr("FROM A TEMPLATE")));
     for (const Offer& offer : templateOffers()) {
-        side->addWidget(makeLink("template " + offer.name, offer.title, offer.summary, [this, offer] { files_->askForNew(offer.name); }));
+        side->addWidget(makeLink("template " + offer.name, offer.title, offer.summary,
+                                 [this, offer] { files_->askForNew(offer.name); }));
     }
     side->addWidget(makeLabel("heading", tr("RECENT FILES")));
     const QStringList recent = files_->recentFiles();
     for (const QString& path : recent) {
-        const QString shown = fontMetrics().elidedText(QFileInfo(path).fileName(), Qt::ElideMiddle, fontMetrics().height() * 14);
+        const QString shown = fontMetrics().elidedText(QFileInfo(path).fileName(), Qt::ElideMiddle,
+                                                       fontMetrics().height() * 14);
         side->addWidget(makeLink("recent", shown, path, [this, path] { files_->askAndOpen(path); }));
     }
     if (recent.isEmpty()) {
-        side->addWidget(makeLabel("note", tr("Labs, recordings and captures that you open or drop here will be listed.")));
+        side->addWidget(makeLabel(
+            "note", tr("Labs, recordings and captures that you open or drop here will be listed.")));
     }
     side->addStretch();
     return side;
@@ -139,8 +147,12 @@ void StartPage::addDrafts(QBoxLayout& layout) {
         frame->setObjectName("draft");
         const QString what = orphan.origin.isEmpty() ? tr("a new lab") : QFileInfo(orphan.origin).fileName();
         auto* row = new QHBoxLayout(frame);
-        row->addWidget(makeLabel("draftText", tr("Unsaved work on %1 was left at %2.").arg(what, locale().toString(orphan.written, QLocale::ShortFormat))), 1);
-        row->addWidget(makeButton("recoverDraft", tr("Recover"), [this, orphan] { files_->askAndRecover(orphan); }));
+        row->addWidget(
+            makeLabel("draftText", tr("Unsaved work on %1 was left at %2.")
+                                       .arg(what, locale().toString(orphan.written, QLocale::ShortFormat))),
+            1);
+        row->addWidget(
+            makeButton("recoverDraft", tr("Recover"), [this, orphan] { files_->askAndRecover(orphan); }));
         row->addWidget(makeButton("discardDraft", tr("Discard"), [this, orphan] {
             files_->drafts().discard(orphan);
             fill();

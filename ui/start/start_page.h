@@ -1,4 +1,5 @@
-// What the window opens with: the lessons, New lab and its templates, recent files, and work that a crash left.
+// What the window opens with: the lessons, New lab and its templates, recent files, and work that a crash
+// left.
 #pragma once
 
 #include "ui/window/file_actions.h"

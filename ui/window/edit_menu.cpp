@@ -41,7 +41,8 @@ void fillEditMenu(QMenu& menu, LabDocument& document, QLineEdit& filter) {
     QAction* redo = document.history().createRedoAction(&menu, UndoKeys::tr("&Redo"));
     undo->setShortcuts(QKeySequence::Undo);
     QList<QKeySequence> redoKeys = QKeySequence::keyBindings(QKeySequence::Redo);
-    for (const QKeySequence& usual : {QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_Z), QKeySequence(Qt::CTRL | Qt::Key_Y)}) {
+    for (const QKeySequence& usual :
+         {QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_Z), QKeySequence(Qt::CTRL | Qt::Key_Y)}) {
         if (!redoKeys.contains(usual)) {
             redoKeys << usual;
         }
@@ -49,10 +50,12 @@ void fillEditMenu(QMenu& menu, LabDocument& document, QLineEdit& filter) {
     redo->setShortcuts(redoKeys);
     menu.addActions({undo, redo});
     menu.addSeparator();
-    for (const auto& [title, standard] : {std::pair(UndoKeys::tr("Cu&t"), QKeySequence::Cut), std::pair(UndoKeys::tr("&Copy"), QKeySequence::Copy),
+    for (const auto& [title, standard] : {std::pair(UndoKeys::tr("Cu&t"), QKeySequence::Cut),
+                                          std::pair(UndoKeys::tr("&Copy"), QKeySequence::Copy),
                                           std::pair(UndoKeys::tr("&Paste"), QKeySequence::Paste)}) {
         // The key is only shown, so that it stays with the widgets.
-        menu.addAction(title + '\t' + QKeySequence(standard).toString(QKeySequence::NativeText), &menu, [key = standard] { pressOnFocus(key); });
+        menu.addAction(title + '\t' + QKeySequence(standard).toString(QKeySequence::NativeText), &menu,
+                       [key = standard] { pressOnFocus(key); });
     }
     menu.addSeparator();
     menu.addAction(UndoKeys::tr("&Filter"), QKeySequence::Find, &filter, [&filter] {

@@ -21,10 +21,13 @@ struct Opened {
     std::shared_ptr<const Recording> recording;
 };
 
-Result<Opened> read(const Services& services, const QString& name, const Overrides& overrides, Progress* progress) {
+Result<Opened> read(const Services& services, const QString& name, const Overrides& overrides,
+                    Progress* progress) {
     if (services.holdsEvents(name.toStdU16String())) {
-        RS_ASSIGN(std::shared_ptr<const Recording> recording, services.openEvents(name.toStdU16String(), progress));
-        return Opened{recording->info().labText.empty() ? LabSource{} : labSourceOf(recording->info()), recording};
+        RS_ASSIGN(std::shared_ptr<const Recording> recording,
+                  services.openEvents(name.toStdU16String(), progress));
+        return Opened{recording->info().labText.empty() ? LabSource{} : labSourceOf(recording->info()),
+                      recording};
     }
     RS_ASSIGN(std::string text, services.loadLabText(name.toStdString()));
     return Opened{{std::move(text), overrides}};
@@ -33,8 +36,12 @@ Result<Opened> read(const Services& services, const QString& name, const Overrid
 } // namespace
 
 FileActions::FileActions(Session& session, Preferences& preferences, QWidget& window)
-    : session_(&session), preferences_(&preferences), window_(&window), drafts_(session.document, preferences.draftFolder()) {
-    connect(&drafts_, &Drafts::failed, this, [this](const Error& error) { emit session_->announced(qt(asSentence(error.message))); });
+    : session_(&session),
+      preferences_(&preferences),
+      window_(&window),
+      drafts_(session.document, preferences.draftFolder()) {
+    connect(&drafts_, &Drafts::failed, this,
+            [this](const Error& error) { emit session_->announced(qt(asSentence(error.message))); });
 }
 
 void FileActions::addTo(QMenu& menu, QToolBar& bar) {
@@ -52,7 +59,8 @@ void FileActions::addTo(QMenu& menu, QToolBar& bar) {
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecent(*recent); });
     menu.addSeparator();
     QAction* saving = menu.addAction(tr("&Save"), QKeySequence::Save, this, [this] { save(false); });
-    QAction* savingAs = menu.addAction(tr("Save &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save(true); });
+    QAction* savingAs =
+        menu.addAction(tr("Save &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save(true); });
     saving->setObjectName("save");
     connect(&session_->document, &LabDocument::changed, this, [=, this] {
         saving->setEnabled(!session_->document.source().text.empty());
@@ -80,7 +88,8 @@ void FileActions::fillRecent(QMenu& menu) {
 }
 
 void FileActions::fillExports(QMenu& menu) {
-    QAction* capture = menu.addAction(tr("Export &capture…"), Qt::CTRL | Qt::Key_E, this, &FileActions::exportCapture);
+    QAction* capture =
+        menu.addAction(tr("Export &capture…"), Qt::CTRL | Qt::Key_E, this, &FileActions::exportCapture);
     QAction* recording = menu.addAction(tr("Save &recording…"), this, &FileActions::saveRecording);
     capture->setObjectName("exportCapture");
     recording->setObjectName("saveRecording");
@@ -119,7 +128,8 @@ void FileActions::askForNew(const QString& name) {
 
 void FileActions::askToOpen() {
     const QString path = QFileDialog::getOpenFileName(
-        window_, tr("Open"), folder_, tr("Labs, recordings and captures (*.toml *.rsc *.pcap *.pcapng);;All files (*)"));
+        window_, tr("Open"), folder_,
+        tr("Labs, recordings and captures (*.toml *.rsc *.pcap *.pcapng);;All files (*)"));
     if (!path.isEmpty()) {
         askAndOpen(path);
     }
@@ -167,7 +177,8 @@ void FileActions::open(const QString& name, const Overrides& overrides, const st
         }
         LabDocument& document = session_->document;
         document.reset(std::move(result->lab), lesson || result->recording ? QString() : name);
-        session_->playback.showRecording(result->recording, document.lab() ? document.lab()->stops : std::vector<Stop>());
+        session_->playback.showRecording(result->recording,
+                                         document.lab() ? document.lab()->stops : std::vector<Stop>());
         hasOpened_ = true;
         emit opened(document.problem().isEmpty() ? View::Lab : View::Text);
         if (then) {
@@ -175,7 +186,9 @@ void FileActions::open(const QString& name, const Overrides& overrides, const st
         }
     };
     withProgress(window_, tr("Opening %1").arg(name),
-                 jobOf([services = session_->services, name, overrides](Progress* progress) { return read(services, name, overrides, progress); }, take));
+                 jobOf([services = session_->services, name,
+                        overrides](Progress* progress) { return read(services, name, overrides, progress); },
+                       take));
 }
 
 bool FileActions::mayDiscard() {
@@ -190,9 +203,10 @@ bool FileActions::mayDiscard() {
 
 bool FileActions::save(bool askForName) {
     LabDocument& document = session_->document;
-    const QString path = askForName || document.path().isEmpty()
-                             ? askForTarget(window_, tr("Save the lab"), suggestedPath(), {{tr("Labs"), "toml"}})
-                             : document.path();
+    const QString path =
+        askForName || document.path().isEmpty()
+            ? askForTarget(window_, tr("Save the lab"), suggestedPath(), {{tr("Labs"), "toml"}})
+            : document.path();
     if (path.isEmpty()) {
         return false;
     }
@@ -208,30 +222,34 @@ bool FileActions::save(bool askForName) {
 }
 
 void FileActions::exportCapture() {
-    const QString path = askForTarget(window_, tr("Export a capture"), suggestedPath(), {{tr("Captures"), "pcap"}});
+    const QString path =
+        askForTarget(window_, tr("Export a capture"), suggestedPath(), {{tr("Captures"), "pcap"}});
     if (path.isEmpty()) {
         return;
     }
-    withProgress(window_, tr("Exporting to %1").arg(path),
-                 jobOf([write = session_->services.exportPcap, recording = session_->playback.recording(), path](Progress* progress) {
-                           return write(recording, path.toStdU16String(), progress);
-                       },
-                       [this, path](const Result<std::int64_t>& packets) {
-                           if (packets) {
-                               emit session_->announced(tr("Exported %1 to %2.").arg(qt(counted(*packets, "packet")), path));
-                           } else {
-                               emit session_->failed(packets.error());
-                           }
-                       }));
+    withProgress(
+        window_, tr("Exporting to %1").arg(path),
+        jobOf([write = session_->services.exportPcap, recording = session_->playback.recording(),
+               path](Progress* progress) { return write(recording, path.toStdU16String(), progress); },
+              [this, path](const Result<std::int64_t>& packets) {
+                  if (packets) {
+                      emit session_->announced(
+                          tr("Exported %1 to %2.").arg(qt(counted(*packets, "packet")), path));
+                  } else {
+                      emit session_->failed(packets.error());
+                  }
+              }));
 }
 
 void FileActions::saveRecording() {
-    const QString path = askForTarget(window_, tr("Save the recording"), suggestedPath(), {{tr("Recordings"), "rsc"}});
+    const QString path =
+        askForTarget(window_, tr("Save the recording"), suggestedPath(), {{tr("Recordings"), "rsc"}});
     if (path.isEmpty()) {
         return;
     }
     withProgress(window_, tr("Saving %1").arg(path),
-                 jobOf([recording = session_->playback.recording(), path](Progress* progress) { return recording->saveAs(path.toStdU16String(), progress); },
+                 jobOf([recording = session_->playback.recording(), path](
+                           Progress* progress) { return recording->saveAs(path.toStdU16String(), progress); },
                        [this, path](const Result<>& saved) {
                            if (saved) {
                                preferences_->addRecentFile(path);

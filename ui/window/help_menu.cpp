@@ -25,7 +25,8 @@ using Rows = std::vector<std::pair<QString, QString>>;
 void showTable(QWidget& window, const QString& title, const Rows& rows) {
     QString html;
     for (const auto& [term, meaning] : rows) {
-        html += QString("<tr><td><b>%1</b></td><td>%2</td></tr>").arg(term.toHtmlEscaped(), meaning.toHtmlEscaped());
+        html += QString("<tr><td><b>%1</b></td><td>%2</td></tr>")
+                    .arg(term.toHtmlEscaped(), meaning.toHtmlEscaped());
     }
     auto* dialog = new QDialog(&window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -63,16 +64,20 @@ void fillHelpMenu(QMenu& menu, QMainWindow& window) {
         showTable(window, Help::tr("Glossary"), rows);
     });
     menu.addAction(Help::tr("&Keys"), &window, [&window] {
-        Rows rows{{Help::tr("Arrows"), Help::tr("In a chart: go from mark to mark. In the IOV picture: follow the next element.")},
-                  {Help::tr("Return"), Help::tr("In a chart: press the mark")},
-                  {Help::tr("+, -, 0"), Help::tr("In a chart: zoom in, zoom out, show all")},
-                  {Help::tr("Shift+arrows"), Help::tr("In a chart: pan")}};
+        Rows rows{
+            {Help::tr("Arrows"),
+             Help::tr("In a chart: go from mark to mark. In the IOV picture: follow the next element.")},
+            {Help::tr("Return"), Help::tr("In a chart: press the mark")},
+            {Help::tr("+, -, 0"), Help::tr("In a chart: zoom in, zoom out, show all")},
+            {Help::tr("Shift+arrows"), Help::tr("In a chart: pan")}};
         listKeys(*window.menuBar(), rows);
         showTable(window, Help::tr("Keys"), rows);
     });
     menu.addAction(Help::tr("&About Rankscope"), &window, [&window] {
-        QMessageBox::about(&window, Help::tr("About Rankscope"),
-                           Help::tr("Rankscope %1\nA test harness around an MPI-style point-to-point engine.\nMIT licence.").arg(qt(productVersion())));
+        QMessageBox::about(
+            &window, Help::tr("About Rankscope"),
+            Help::tr("Rankscope %1\nA test harness around an MPI-style point-to-point engine.\nMIT licence.")
+                .arg(qt(productVersion())));
     });
 }
 

@@ -40,7 +40,10 @@ Appearance rememberedAppearance(const Preferences& preferences) {
 } // namespace
 
 MainWindow::MainWindow(Session& session, Preferences& preferences)
-    : session_(&session), preferences_(&preferences), files_(session, preferences, *this), pages_(new QStackedWidget) {
+    : session_(&session),
+      preferences_(&preferences),
+      files_(session, preferences, *this),
+      pages_(new QStackedWidget) {
     applyTheme(rememberedAppearance(preferences));
     setAcceptDrops(true);
     setCentralWidget(pages_);
@@ -85,7 +88,8 @@ void MainWindow::makeMenus() {
     stepping_ = makeBar("steppingBar", tr("Stepping"));
     setting_ = makeBar("settingBar", tr("Setting and filter"));
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    QAction* home = file->addAction(iconOf(Glyph::Home), tr("Start &page"), Qt::CTRL | Qt::SHIFT | Qt::Key_H, this, &MainWindow::showStartPage);
+    QAction* home = file->addAction(iconOf(Glyph::Home), tr("Start &page"), Qt::CTRL | Qt::SHIFT | Qt::Key_H,
+                                    this, &MainWindow::showStartPage);
     home->setPriority(QAction::LowPriority);
     home->setIconVisibleInMenu(false);
     home->setToolTip(tr("Lessons, templates and recent files"));
@@ -169,7 +173,8 @@ void MainWindow::showTitle() {
         name = qt(document.lastGood()->name).simplified();
     }
     // Qt takes [*] for the place of the mark that means modified.
-    setWindowTitle(name.isEmpty() ? tr("Rankscope[*]") : tr("%1[*] – Rankscope").arg(name.replace("[*]", "[*][*]")));
+    setWindowTitle(name.isEmpty() ? tr("Rankscope[*]")
+                                  : tr("%1[*] – Rankscope").arg(name.replace("[*]", "[*][*]")));
     setWindowModified(document.modified());
 }
 

@@ -17,8 +17,8 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    /// It begins on the start page, with a new lab behind that, and looks as `preferences` remember. It sets the
-    /// application's theme. The session and the preferences must outlive it.
+    /// It begins on the start page, with a new lab behind that, and looks as `preferences` remember. It sets
+    /// the application's theme. The session and the preferences must outlive it.
     MainWindow(Session& session, Preferences& preferences);
     ~MainWindow() override;
 

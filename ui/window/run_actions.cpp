@@ -42,7 +42,8 @@ RunActions::RunActions(Session& session, QMenu& menu, QToolBar& stepping, QToolB
 void RunActions::addButtons(QMenu& menu, QToolBar& bar) {
     Runner* runner = &session_->runner;
     const Playback* playback = &session_->playback;
-    const auto add = [&](const QString& text, const QKeySequence& key, void (Runner::*act)(), std::function<bool()> possible) {
+    const auto add = [&](const QString& text, const QKeySequence& key, void (Runner::*act)(),
+                         std::function<bool()> possible) {
         QAction* action = menu.addAction(text, key, runner, act);
         conditions_.emplace_back(action, std::move(possible));
         return action;
@@ -50,35 +51,42 @@ void RunActions::addButtons(QMenu& menu, QToolBar& bar) {
     const auto onBar = [&](QAction* action, const char* name, Glyph glyph, const QString& tip) {
         action->setIcon(iconOf(glyph, glyph == Glyph::Run ? Ink::Panel : Ink::Text));
         action->setIconVisibleInMenu(false);
-        action->setToolTip(QString("%1 (%2)").arg(tip, action->shortcut().toString(QKeySequence::NativeText)));
+        action->setToolTip(
+            QString("%1 (%2)").arg(tip, action->shortcut().toString(QKeySequence::NativeText)));
         bar.addAction(action);
         bar.widgetForAction(action)->setObjectName(name);
     };
-    onBar(add(tr("&Run"), Qt::Key_F5, &Runner::run, [=] { return runner->canRun(); }), "runButton", Glyph::Run,
-          tr("Start the lab, or go on with it"));
-    QAction* pause = add(tr("&Pause"), Qt::Key_F6, &Runner::pause, [=] { return runner->going() && runner->options().traced; });
+    onBar(add(tr("&Run"), Qt::Key_F5, &Runner::run, [=] { return runner->canRun(); }), "runButton",
+          Glyph::Run, tr("Start the lab, or go on with it"));
+    QAction* pause = add(tr("&Pause"), Qt::Key_F6, &Runner::pause,
+                         [=] { return runner->going() && runner->options().traced; });
     onBar(pause, "pauseButton", Glyph::Pause, tr("Hold every rank before its next decision"));
     pause->setPriority(QAction::LowPriority);
-    onBar(add(tr("&Back"), Qt::SHIFT | Qt::Key_F10, &Runner::stepBack, [=] { return playback->cursor() > 0; }), "backButton",
-          Glyph::Back, tr("Move the cursor one step back"));
+    onBar(
+        add(tr("&Back"), Qt::SHIFT | Qt::Key_F10, &Runner::stepBack, [=] { return playback->cursor() > 0; }),
+        "backButton", Glyph::Back, tr("Move the cursor one step back"));
     QAction* step = add(tr("&Step"), Qt::Key_F10, &Runner::step, [=] { return runner->canStep(); });
     onBar(step, "stepButton", Glyph::Step, tr("Go one step on; after the end, start again"));
     step->setShortcuts({Qt::Key_F10, Qt::Key_F11});
     addStride(bar);
-    QAction* stop = add(tr("S&top"), Qt::SHIFT | Qt::Key_F5, &Runner::stop,
-                        [=] { return playback->phase() == RunPhase::Running || playback->phase() == RunPhase::Paused; });
+    QAction* stop = add(tr("S&top"), Qt::SHIFT | Qt::Key_F5, &Runner::stop, [=] {
+        return playback->phase() == RunPhase::Running || playback->phase() == RunPhase::Paused;
+    });
     onBar(stop, "stopButton", Glyph::Stop, tr("End the run, and keep what it has recorded"));
     stop->setPriority(QAction::LowPriority);
-    add(tr("Rest&art"), Qt::CTRL | Qt::SHIFT | Qt::Key_F5, &Runner::restart, [this] { return session_->document.lab() != nullptr; })
-        ->setObjectName("restart");
+    add(tr("Rest&art"), Qt::CTRL | Qt::SHIFT | Qt::Key_F5, &Runner::restart, [this] {
+        return session_->document.lab() != nullptr;
+    })->setObjectName("restart");
 }
 
 void RunActions::addStride(QToolBar& bar) {
     auto* unit = described(new QComboBox, "stepUnit", tr("How far a step goes"), tr("How far a step goes"));
     unit->addItems({tr("by event"), tr("by packet"), tr("by IOV load"), tr("by lab step")});
-    connect(unit, &QComboBox::currentIndexChanged, this, [this](int index) { session_->runner.setUnit(static_cast<StepUnit>(index)); });
+    connect(unit, &QComboBox::currentIndexChanged, this,
+            [this](int index) { session_->runner.setUnit(static_cast<StepUnit>(index)); });
     bar.addWidget(unit);
-    rank_ = described(new QSpinBox, "stepRank", tr("Whose steps count"), tr("Type or scroll to a rank to step through only its events"));
+    rank_ = described(new QSpinBox, "stepRank", tr("Whose steps count"),
+                      tr("Type or scroll to a rank to step through only its events"));
     rank_->setPrefix(tr("of rank "));
     rank_->setSpecialValueText(tr("of all ranks"));
     rank_->setMinimum(-1);
@@ -91,7 +99,8 @@ void RunActions::addStride(QToolBar& bar) {
 void RunActions::addSpeed(QToolBar& bar) {
     auto* label = new QLabel(tr("Speed"));
     label->setObjectName("note");
-    auto* slider = described(new QSlider(Qt::Horizontal), "speed", tr("Speed"), tr("How fast Run goes: from a step a second to unthrottled"));
+    auto* slider = described(new QSlider(Qt::Horizontal), "speed", tr("Speed"),
+                             tr("How fast Run goes: from a step a second to unthrottled"));
     slider->setMaximum(static_cast<int>(kSpeeds.size()) - 1);
     slider->setPageStep(1);
     slider->setValue(slider->maximum());
@@ -110,19 +119,29 @@ void RunActions::addSpeed(QToolBar& bar) {
 
 void RunActions::addJumps(QMenu& menu) {
     Playback* playback = &session_->playback;
-    const auto add = [&](const char* name, const QString& text, const QKeySequence& key, const std::function<void()>& act,
-                         std::function<bool()> possible) {
-        conditions_.emplace_back(menu.addAction(text, key, this, act), std::move(possible)).first->setObjectName(name);
+    const auto add = [&](const char* name, const QString& text, const QKeySequence& key,
+                         const std::function<void()>& act, std::function<bool()> possible) {
+        conditions_.emplace_back(menu.addAction(text, key, this, act), std::move(possible))
+            .first->setObjectName(name);
     };
     const auto anyEvents = [=] { return playback->eventCount() > 0; };
     menu.addSeparator();
-    add("goToStart", tr("Go to the &first event"), Qt::ALT | Qt::Key_Home, [=] { playback->seek(1); }, anyEvents);
-    add("goToEnd", tr("Go to the &last event"), Qt::ALT | Qt::Key_End, [=] { playback->seek(playback->eventCount()); }, anyEvents);
-    add("goToEvent", tr("&Go to event…"), Qt::CTRL | Qt::Key_G, [this, &menu] { askForEvent(menu.parentWidget()); }, anyEvents);
+    add(
+        "goToStart", tr("Go to the &first event"), Qt::ALT | Qt::Key_Home, [=] { playback->seek(1); },
+        anyEvents);
+    add(
+        "goToEnd", tr("Go to the &last event"), Qt::ALT | Qt::Key_End,
+        [=] { playback->seek(playback->eventCount()); }, anyEvents);
+    add(
+        "goToEvent", tr("&Go to event…"), Qt::CTRL | Qt::Key_G,
+        [this, &menu] { askForEvent(menu.parentWidget()); }, anyEvents);
     menu.addSeparator();
-    add("toggleBreakpoint", tr("Break at this lab st&ep"), Qt::Key_F9, [this] { toggleBreakpoint(); },
+    add(
+        "toggleBreakpoint", tr("Break at this lab st&ep"), Qt::Key_F9, [this] { toggleBreakpoint(); },
         [=] { return playback->moment()->event && playback->moment()->event->subject.step > 0; });
-    add("runBack", tr("Run back to a brea&kpoint"), Qt::SHIFT | Qt::Key_F8, [=] { playback->stepBack(StepUnit::Breakpoint); },
+    add(
+        "runBack", tr("Run back to a brea&kpoint"), Qt::SHIFT | Qt::Key_F8,
+        [=] { playback->stepBack(StepUnit::Breakpoint); },
         [=] { return playback->cursor() > 0 && playback->hasBreakpoint(); });
     QAction* stops = menu.addAction(tr("Pause at a lesson's st&ops"), playback, &Playback::setHonoursStops);
     stops->setObjectName("honourStops");
@@ -132,10 +151,13 @@ void RunActions::addJumps(QMenu& menu) {
 
 void RunActions::askForEvent(QWidget* parent) {
     Playback& playback = session_->playback;
-    const auto fitted = [](std::int64_t number) { return static_cast<int>(std::min<std::int64_t>(number, std::numeric_limits<int>::max())); };
+    const auto fitted = [](std::int64_t number) {
+        return static_cast<int>(std::min<std::int64_t>(number, std::numeric_limits<int>::max()));
+    };
     bool accepted = false;
-    const int number = QInputDialog::getInt(parent, tr("Go to event"), tr("The event's number:"), fitted(playback.cursor()), 1,
-                                            fitted(playback.eventCount()), 1, &accepted);
+    const int number =
+        QInputDialog::getInt(parent, tr("Go to event"), tr("The event's number:"), fitted(playback.cursor()),
+                             1, fitted(playback.eventCount()), 1, &accepted);
     if (accepted) {
         playback.seek(number);
     }
@@ -164,8 +186,9 @@ void RunActions::addSwitches(QToolBar& bar) {
     });
     bar.addWidget(channel_);
 
-    auto* mode = described(new QComboBox, "modeSwitch", tr("Mode"),
-                           tr("Live ranks are processes. Simulated ones run on a virtual clock, the same way each time."));
+    auto* mode = described(
+        new QComboBox, "modeSwitch", tr("Mode"),
+        tr("Live ranks are processes. Simulated ones run on a virtual clock, the same way each time."));
     mode->addItems({tr("live"), tr("simulated")});
     mode->setCurrentIndex(static_cast<int>(runner->options().mode));
     connect(mode, &QComboBox::activated, this, [runner](int index) {
@@ -179,7 +202,8 @@ void RunActions::addSwitches(QToolBar& bar) {
     seed->setPlaceholderText(tr("seed"));
     seed->setValidator(new QRegularExpressionValidator(QRegularExpression(R"(\d{0,19})"), seed));
     seed->setFixedWidth(seed->fontMetrics().horizontalAdvance('0') * 8);
-    connect(seed, &QLineEdit::textEdited, this, [runner](const QString& text) { runner->setSeed(text.toULongLong()); });
+    connect(seed, &QLineEdit::textEdited, this,
+            [runner](const QString& text) { runner->setSeed(text.toULongLong()); });
     connect(seed, &QLineEdit::returnPressed, runner, &Runner::runAgain);
     seedOnBar_ = bar.addWidget(seed);
 }

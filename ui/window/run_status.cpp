@@ -4,6 +4,7 @@
 #include "ui/common/glossary.h"
 #include "ui/common/widgets.h"
 
+#include <QLocale>
 #include <QSlider>
 
 namespace rankscope::ui {
@@ -15,7 +16,10 @@ constexpr std::int64_t kSliderSteps = 1'000'000;
 } // namespace
 
 RunStatus::RunStatus(Session& session)
-    : session_(&session), status_(makeLabel("status")), slider_(new QSlider(Qt::Horizontal)), position_(makeLabel("note")) {
+    : session_(&session),
+      status_(makeLabel("status")),
+      slider_(new QSlider(Qt::Horizontal)),
+      position_(makeLabel("note")) {
     status_->setWordWrap(false);
     status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     slider_->setObjectName("cursor");
@@ -53,8 +57,10 @@ QString RunStatus::phaseText() const {
     default: break;
     }
     if (const std::optional<RunEnd> end = recording ? recording->end() : std::nullopt) {
-        const bool held = end->verdict == "stopped" && recording->info().schedule.find("hold") != std::string::npos;
-        return held ? tr("Ended: stopped. Release a held link under Wire.") : tr("Ended: %1.").arg(qt(end->verdict));
+        const bool held =
+            end->verdict == "stopped" && recording->info().schedule.find("hold") != std::string::npos;
+        return held ? tr("Ended: stopped. Release a held link under Wire.")
+                    : tr("Ended: %1.").arg(qt(end->verdict));
     }
     if (!recording) {
         return tr("Ended, with no events recorded.");
@@ -82,7 +88,9 @@ void RunStatus::showCursor() {
     const Playback& playback = session_->playback;
     const std::int64_t events = playback.eventCount();
     const auto text = [this](qlonglong number) { return locale().toString(number); };
-    position_->setText(events == 0 ? QString() : tr("event %1 of %2").arg(text(playback.moment()->state.cursor), text(events)));
+    position_->setText(events == 0
+                           ? QString()
+                           : tr("event %1 of %2").arg(text(playback.moment()->state.cursor), text(events)));
     if (!slider_->isSliderDown()) {
         const QSignalBlocker blocker(slider_);
         const std::int64_t steps = std::min(events, kSliderSteps);

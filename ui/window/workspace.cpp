@@ -41,26 +41,47 @@ struct Caption {
 
 /// In the order of View.
 constexpr std::array<Caption, kNames<View>.size()> kCaptions{{
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Lab"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The lab's description, its steps and what it tunes")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Setup"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Ranks, transfers and tuning, without TOML")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Sequence"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "What each rank does, and the packets between them")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Traffic"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "How much each rank sends to each other one")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Depth"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The depth of the matching queues over time")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Channel"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Send queues, tokens, credits and regions")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Wire"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The packets that are on their way")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Findings"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "What went wrong, and who waits for whom")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Requests"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Each send and receive, and how far it has got")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "States"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The selected request's state diagram and history")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Queues"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The posted receives and the unexpected messages")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Why"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Why the selected request has not matched, and where its time went")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "IOV inspector"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The selected message's way from buffer to buffer")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Steps"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Edit the lab's steps in a table")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Datatypes"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Build a datatype and see its layout")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Text"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Edit the lab's file")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Packets"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Each packet as it was sent")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Events"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Each decision of the engine")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Header"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The selected packet's fields and bytes")},
-    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Breakpoints"), QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The filters that stop a run")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Lab"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The lab's description, its steps and what it tunes")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Setup"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Ranks, transfers and tuning, without TOML")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Sequence"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "What each rank does, and the packets between them")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Traffic"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "How much each rank sends to each other one")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Depth"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The depth of the matching queues over time")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Channel"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Send queues, tokens, credits and regions")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Wire"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The packets that are on their way")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Findings"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "What went wrong, and who waits for whom")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Requests"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Each send and receive, and how far it has got")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "States"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The selected request's state diagram and history")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Queues"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The posted receives and the unexpected messages")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Why"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace",
+                       "Why the selected request has not matched, and where its time went")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "IOV inspector"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The selected message's way from buffer to buffer")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Steps"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Edit the lab's steps in a table")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Datatypes"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Build a datatype and see its layout")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Text"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Edit the lab's file")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Packets"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Each packet as it was sent")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Events"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Each decision of the engine")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Header"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The selected packet's fields and bytes")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Breakpoints"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The filters that stop a run")},
 }};
 
 QWidget* sideBySide(QWidget* left, QWidget* right) {
@@ -81,9 +102,11 @@ Workspace::Workspace(Session& session) : session_(&session) {
     // Made in the order in which Tab goes through them.
     QWidget* lab = makeCard({Lab, Setup}, new StopCard(session));
     QSplitter* top = makeSplitter("top", Qt::Horizontal,
-                                  {{makeCard({Sequence, Traffic, Depth, Channel, Wire, Findings}), 62}, {makeCard({Requests, States, Queues, Why}), 38}});
+                                  {{makeCard({Sequence, Traffic, Depth, Channel, Wire, Findings}), 62},
+                                   {makeCard({Requests, States, Queues, Why}), 38}});
     QWidget* middle = makeCard({Iov, Steps, Datatypes, Text});
-    QSplitter* bottom = makeSplitter("bottom", Qt::Horizontal, {{makeCard({Packets, Events}), 62}, {makeCard({Header, Breakpoints}), 38}});
+    QSplitter* bottom = makeSplitter(
+        "bottom", Qt::Horizontal, {{makeCard({Packets, Events}), 62}, {makeCard({Header, Breakpoints}), 38}});
     QSplitter* rows = makeSplitter("rows", Qt::Vertical, {{top, 30}, {middle, 47}, {bottom, 23}});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 8, 8, 0);
@@ -143,7 +166,8 @@ QWidget* Workspace::makeCard(std::initializer_list<View> views, QWidget* footer)
     for (const View view : views) {
         pages_[view] = {tabs, makeView(view)};
         titles << titleOf(view);
-        tabs->setTabToolTip(tabs->addTab(pages_[view].widget, titleOf(view)), tr(kCaptions[static_cast<std::size_t>(view)].tip));
+        tabs->setTabToolTip(tabs->addTab(pages_[view].widget, titleOf(view)),
+                            tr(kCaptions[static_cast<std::size_t>(view)].tip));
     }
     tabs->setAccessibleName(titles.join(", "));
     tabs->tabBar()->setAccessibleName(tabs->accessibleName());
@@ -168,7 +192,8 @@ QWidget* Workspace::makeCard(std::initializer_list<View> views, QWidget* footer)
     return cards_.emplace_back(card);
 }
 
-QSplitter* Workspace::makeSplitter(const QString& name, Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> shares) {
+QSplitter* Workspace::makeSplitter(const QString& name, Qt::Orientation orientation,
+                                   std::initializer_list<std::pair<QWidget*, int>> shares) {
     auto* splitter = new QSplitter(orientation);
     splitter->setObjectName(name);
     splitter->setHandleWidth(7);
@@ -201,7 +226,8 @@ void Workspace::focus(View view) {
 }
 
 void Workspace::toggleMaximised() {
-    const auto focused = std::ranges::find_if(cards_, [this](const QWidget* card) { return card->isAncestorOf(focusWidget()); });
+    const auto focused = std::ranges::find_if(
+        cards_, [this](const QWidget* card) { return card->isAncestorOf(focusWidget()); });
     QWidget* card = focused != cards_.end() ? *focused : pages_.at(View::Iov).tabs->parentWidget();
     maximise(maximised_ != nullptr ? nullptr : card);
 }
@@ -221,7 +247,8 @@ void Workspace::maximise(QWidget* card) {
 
 QVariantMap Workspace::sizes() const {
     QVariantMap sizes = sizesBefore_;
-    for (const QSplitter* splitter : maximised_ == nullptr ? std::span(splitters_) : std::span<QSplitter* const>()) {
+    for (const QSplitter* splitter :
+         maximised_ == nullptr ? std::span(splitters_) : std::span<QSplitter* const>()) {
         sizes[splitter->objectName()] = splitter->saveState();
     }
     return sizes;
@@ -255,7 +282,8 @@ void Workspace::showCounts() {
     const std::optional<RunEnd> end = playback.recording() ? playback.recording()->end() : std::nullopt;
     const std::size_t findings = end ? end->findings.size() + end->failures.size() : 0;
     count(View::Findings, end ? std::optional(findings) : std::nullopt);
-    const auto on = static_cast<std::size_t>(std::ranges::count(playback.breakpoints(), true, &Breakpoint::on));
+    const auto on =
+        static_cast<std::size_t>(std::ranges::count(playback.breakpoints(), true, &Breakpoint::on));
     count(View::Breakpoints, on > 0 ? std::optional(on) : std::nullopt);
 
     // Once for each run, and not over the Wire, where a held link may be what ended it.

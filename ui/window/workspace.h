@@ -34,7 +34,8 @@ public:
 private:
     QWidget* makeView(View view);
     QWidget* makeCard(std::initializer_list<View> views, QWidget* footer = nullptr);
-    QSplitter* makeSplitter(const QString& name, Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> shares);
+    QSplitter* makeSplitter(const QString& name, Qt::Orientation orientation,
+                            std::initializer_list<std::pair<QWidget*, int>> shares);
     /// Null shows all.
     void maximise(QWidget* card);
     void showCounts();
