@@ -28,7 +28,7 @@ rankscope_layer(ui
 set_target_properties(rs_ui PROPERTIES AUTOMOC ON)
 
 set(folder "${PROJECT_SOURCE_DIR}/resources")
-set(files arrow.xpm style.qss theme.ini templates/empty.toml templates/fan-in.toml templates/halo.toml
-    templates/lab.toml templates/ping-pong.toml templates/ring.toml)
+set(files arrow-down.xpm arrow-up.xpm style.qss theme.ini templates/empty.toml templates/fan-in.toml
+    templates/halo.toml templates/lab.toml templates/ping-pong.toml templates/ring.toml)
 list(TRANSFORM files PREPEND "${folder}/")
 qt_add_resources(rs_ui rankscope PREFIX /rankscope BASE "${folder}" FILES ${files})

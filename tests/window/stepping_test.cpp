@@ -11,7 +11,6 @@ steps = [{ rank = "1..last", op = "send", to = 0, count = 8 }, { rank = 0, op = 
 network.latency = "1 ms")";
 
 void addBreakpoint(User& user, const QString& filter) {
-    user.showTab("headerTabs", 1);
     user.type("newBreakpoint", filter);
     QTest::keyClick(user.find<QWidget>("newBreakpoint"), Qt::Key_Return);
 }
@@ -22,9 +21,7 @@ void runUntilItRests(User& user) {
 }
 
 QString ordersIn(User& user) {
-    user.type("filter", "event == matched");
-    QTest::keyClick(user.find<QWidget>("filter"), Qt::Key_Return);
-    user.settle();
+    user.filter("event == matched");
     return user.rows("events", 4, 4)
         .replaceInStrings(QRegularExpression(R"(.*from rank (\d).*)"), R"(\1)")
         .join("");
@@ -59,7 +56,7 @@ private slots:
         user.runToEnd();
         RS_CONTAINS(user.text("status"), "Ended: passed.");
         for (const char* pass : {"91", "71"}) {
-            user.find<QAction>("runBack")->trigger();
+            user.trigger("runBack");
             user.settle();
             RS_CONTAINS(user.text("sentence"), pass);
         }
@@ -81,9 +78,9 @@ private slots:
         QCOMPARE(user.text("sentence"), "Rank 2. Begins step 2: sendrecv.");
         user.step("backButton");
         QCOMPARE(user.text("sentence"), "Rank 2. Begins step 1: sendrecv.");
-        auto* steps = user.find<QWidget>("steps");
         for (const int step : {4, 1}) {
-            QTest::mouseDClick(steps, Qt::LeftButton, {}, {20, steps->height() * step / 4 - 20});
+            QTest::mouseClick(user.find<QWidget>("steps"), Qt::LeftButton, {},
+                              user.spots("steps").at(step - 1).box.center().toPoint());
             user.settle();
             RS_CONTAINS(user.text("sentence"), QString("Begins step %1:").arg(step));
             user.playback().seek(user.playback().eventCount());
@@ -119,7 +116,6 @@ private slots:
             runUntilItRests(user);
         }
         user.click("removeBreakpoint");
-        user.showTab("chartTabs", 2);
         QCOMPARE(user.rows("wire", 0, 2),
                  QStringList({"1 → 0|1|EAGER (tag 0)", "2 → 0|1|EAGER (tag 0)", "3 → 0|1|EAGER (tag 0)"}));
         const std::int64_t fork = user.playback().cursor();
@@ -143,14 +139,53 @@ private slots:
         QCOMPARE(user.errors, QStringList());
     }
 
+    static void speedSliderPacesARunAndLetsItGo() {
+        User user;
+        user.open("lesson:grid-halo");
+        auto* speed = user.find<QSlider>("speed");
+        QTest::keyClick(speed, Qt::Key_Home);
+        QCOMPARE(user.text("speedValue"), "1/s");
+        QElapsedTimer clock;
+        clock.start();
+        user.press(Qt::Key_F5);
+        User::await([&] { return user.playback().cursor() >= 2; });
+        QVERIFY(user.playback().cursor() <= 1 + (clock.elapsed() + 50) / 1000);
+        RS_CONTAINS(user.text("status"), "Running.");
+        user.press(Qt::Key_F6);
+        user.settle();
+        const std::int64_t held = user.playback().cursor();
+        speed->setValue(speed->maximum() - 1);
+        QTest::qWait(200);
+        QCOMPARE(user.playback().cursor(), held);
+        user.press(Qt::Key_F5);
+        User::await([&] { return user.playback().cursor() > held + 3; });
+        QCOMPARE(user.playback().phase(), RunPhase::Paused); // the ranks go no further than the cursor
+        QTest::keyClick(speed, Qt::Key_End);
+        User::await([&] { return user.text("status").startsWith("Ended: passed."); });
+    }
+
+    static void farBreakpointIsFoundBothWays() {
+        User user({.mode = Mode::Sim});
+        user.write("ranks = 2\niterations = 6000\nsteps = [{ rank = 'all', op = 'sendrecv', to = 'rank+1', "
+                   "from = 'rank+1' }]");
+        user.runToEnd();
+        QVERIFY(user.playback().eventCount() > 220'000);
+        addBreakpoint(user, "event == step_begun && rank == 1 && pass in {1, 5990} ");
+        for (const auto& [key, modifiers, pass] :
+             {std::tuple(Qt::Key_F8, Qt::ShiftModifier, 5991), std::tuple(Qt::Key_F8, Qt::ShiftModifier, 2),
+              std::tuple(Qt::Key_F5, Qt::NoModifier, 5991)}) {
+            user.press(key, modifiers);
+            user.settle();
+            RS_CONTAINS(user.text("sentence"), QString("of pass %1:").arg(pass));
+        }
+    }
+
     static void findingLinksToItsEventsAndWhyTellsTheNearMiss() {
         User user({.mode = Mode::Sim});
         user.write("ranks = 2\nsteps = [{ rank = 0, op = 'send', to = 1, tag = 8 }, { rank = 1, op = 'recv', "
                    "from = 0, tag = 7 }]");
         user.runToEnd();
-        user.showTab("requestTabs", 1);
         user.clickCell("queues", 1, 2);
-        user.showTab("requestTabs", 2);
         user.settle();
         const QString why = user.find<QTextEdit>("why")->toPlainText();
         RS_CONTAINS(why, "waits in the unexpected queue.\n• Rank 1 waits for tag 7; rank 0 sent tag 8.");

@@ -3,7 +3,7 @@
 
 #include "app/desktop/services.h"
 #include "tests/support/checks.h"
-#include "ui/common/theme.h"
+#include "ui/charts/chart.h"
 #include "ui/window/main_window.h"
 
 #include <QAbstractItemModelTester>
@@ -13,42 +13,122 @@ namespace rankscope {
 
 class User {
 public:
-    explicit User(const RunOptions& options = {}) : window(kDesktopServices, options) {
-        QObject::connect(&window, &ui::MainWindow::failed,
+    /// The window remembers in `home`, or else in a folder of its own. It does not pause at stops until asked
+    /// to.
+    explicit User(const RunOptions& options = {}, const QString& home = {})
+        : preferences(home.isEmpty() ? folder.path() : home),
+          session(kDesktopServices, options),
+          window(session, preferences) {
+        QObject::connect(&session, &ui::Session::failed,
                          [this](const Error& error) { errors << describe(error).c_str(); });
-        for (const char* name : {"packets", "events"}) {
-            new QAbstractItemModelTester(find<QTableView>(name)->model(),
-                                         QAbstractItemModelTester::FailureReportingMode::QtTest, &window);
+        for (const QAbstractItemView* view : window.findChildren<QAbstractItemView*>()) {
+            new QAbstractItemModelTester(
+                view->model(), QAbstractItemModelTester::FailureReportingMode::QtTest, view->model());
         }
+        trigger("honourStops");
+        window.resize(1440, 900);
         window.show();
+        window.activateWindow();
+        await([&] { return window.isActiveWindow(); });
     }
 
     /// Once, before any window is made.
-    static void prepare() {
-        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        ui::applyTheme();
-    }
+    static void prepare() { QApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
 
+    /// As it is, in sight or not.
     template <class Widget>
-    Widget* find(const char* name) {
-        auto* widget = window.findChild<Widget*>(name);
-        return widget != nullptr ? widget
-                                 : throw std::runtime_error(std::string("the window has no ") + name);
+    Widget* peek(const QString& name) {
+        const QList<Widget*> all = window.findChildren<Widget*>(name);
+        const auto shown = std::ranges::find_if(
+            all, [](const Widget* widget) { return widget->property("visible").toBool(); });
+        if (all.isEmpty()) {
+            throw std::runtime_error("the window has no " + name.toStdString());
+        }
+        return shown != all.end() ? *shown : all.first();
     }
 
-    void click(const char* name) {
+    /// Leaves the start page and clicks on tabs, as far as it takes to see it.
+    template <class Widget>
+    Widget* find(const QString& name) {
+        auto* widget = peek<Widget>(name);
+        if (!widget->isVisible()) {
+            window.showWorkspace();
+        }
+        for (QWidget* page = widget; page->parentWidget() != nullptr; page = page->parentWidget()) {
+            const auto* tabs = qobject_cast<QTabWidget*>(page->parentWidget()->parentWidget());
+            if (tabs != nullptr && tabs->indexOf(page) >= 0 && tabs->currentWidget() != page) {
+                QTest::mouseClick(tabs->tabBar(), Qt::LeftButton, {},
+                                  tabs->tabBar()->tabRect(tabs->indexOf(page)).center());
+                rest();
+            }
+        }
+        return widget;
+    }
+
+    void trigger(const char* action) { peek<QAction>(action)->trigger(); }
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
+        QTest::keyClick(window.focusWidget() != nullptr ? window.focusWidget() : &window, key, modifiers);
+    }
+
+    /// Those of the chart whose tips match.
+    std::vector<ui::Chart::Spot> spots(const char* name, const QString& pattern = {}) {
+        auto* chart = find<ui::Chart>(name);
+        settle();
+        chart->grab();
+        std::vector<ui::Chart::Spot> found;
+        std::ranges::copy_if(chart->spots(), std::back_inserter(found), [&](const ui::Chart::Spot& spot) {
+            return spot.tip.contains(QRegularExpression(pattern));
+        });
+        return found;
+    }
+
+    QPoint spot(const char* name, const QString& pattern) {
+        return spots(name, pattern).at(0).box.center().toPoint();
+    }
+
+    void clickSpot(const char* name, const QString& pattern) {
+        QTest::mouseClick(find<QWidget>(name), Qt::LeftButton, {}, spot(name, pattern));
+        settle();
+    }
+
+    static void drag(QWidget* widget, QPoint from, QPoint to) {
+        QTest::mousePress(widget, Qt::LeftButton, {}, from);
+        QTest::mouseMove(widget, (from + to) / 2);
+        QTest::mouseMove(widget, to);
+        QTest::mouseRelease(widget, Qt::LeftButton, {}, to);
+    }
+
+    void turnWheel(QWidget* widget, QPoint at, int notches) {
+        QWheelEvent turn(at, widget->mapToGlobal(at), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase,
+                         false);
+        QApplication::sendEvent(widget, &turn);
+        settle();
+    }
+
+    /// Opens the context menu there, and clicks the entry that begins so.
+    void choose(QWidget* widget, QPoint at, const QString& entry) {
+        QContextMenuEvent ask(QContextMenuEvent::Mouse, at, widget->mapToGlobal(at));
+        QApplication::sendEvent(widget, &ask);
+        auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+        for (QAction* action : menu != nullptr ? menu->actions() : QList<QAction*>()) {
+            if (action->text().remove('&').startsWith(entry)) {
+                QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+                settle();
+                return;
+            }
+        }
+        throw std::runtime_error("no menu offers " + entry.toStdString());
+    }
+
+    void click(const QString& name) {
         QTest::mouseClick(find<QAbstractButton>(name), Qt::LeftButton, {}, {8, 8});
     }
 
     void type(const char* name, const QString& text) {
         auto* field = find<QWidget>(name);
+        field->setFocus();
         QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
         QTest::keyClicks(field, text);
-    }
-
-    void showTab(const char* tabs, int index) {
-        QTabBar* bar = find<QTabWidget>(tabs)->tabBar();
-        QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(index).center());
     }
 
     void clickCell(const char* name, int row, int column = 0) {
@@ -85,12 +165,25 @@ public:
 
     void settle() {
         for (int round = 0; round < 2; ++round) {
-            await([&] {
-                return playback().settled() && QThreadPool::globalInstance()->activeThreadCount() == 0;
-            });
+            await([&] { return playback().settled() && ui::backgroundIsIdle(); });
             QCoreApplication::processEvents();
         }
     }
+
+    /// Settles, unless a run keeps the views busy.
+    void rest() {
+        if (!session.runner.going()) {
+            settle();
+        }
+    }
+
+    void filter(const QString& text) {
+        type("filter", text + ' ');
+        press(Qt::Key_Return);
+        settle();
+    }
+
+    [[nodiscard]] std::string labText() const { return session.document.source().text; }
 
     void step(const char* button = "stepButton") {
         click(button);
@@ -125,9 +218,12 @@ public:
         settle();
     }
 
-    ui::Playback& playback() { return window.playback(); }
+    ui::Playback& playback() { return session.playback; }
 
     QStringList errors;
+    QTemporaryDir folder;
+    ui::Preferences preferences;
+    ui::Session session;
     ui::MainWindow window;
 };
 

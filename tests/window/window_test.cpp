@@ -24,7 +24,7 @@ private slots:
         user.type("count", "2");
         user.type("srbuf_size", "1 KiB");
         user.click("eager");
-        QCOMPARE(user.window.document().problem(), "");
+        QCOMPARE(user.session.document.problem(), "");
 
         user.step();
         QCOMPARE(user.playback().cursor(), 1);
@@ -48,8 +48,7 @@ private slots:
                               "RNDV_DATA|0 → 2|42|1600"}));
 
         const QString path = scratch.filePath("clicked.pcap");
-        user.withFile(path,
-                      [&] { user.find<QToolButton>("exportButton")->menu()->actions().first()->trigger(); });
+        user.withFile(path, [&] { user.trigger("exportCapture"); });
         const QList<CapturedPacket> packets = readCapture(path);
         QCOMPARE(packets.size(), 5);
         const CapturedPacket& data = packets.last();
@@ -64,7 +63,7 @@ private slots:
         user.open(dataPath("format-1.rsc"));
         user.clickCell("packets", 3);
         QCOMPARE(user.text("sentence"), "Rank 1. Sends RNDV_CLEAR_TO_SEND (tag 7, 256 B) to rank 0.");
-        QCOMPARE(user.rows("headerFields", 0, 1).first(), "packet|RNDV_CLEAR_TO_SEND");
+        QCOMPARE(user.rows("headerFields", 0, 1).first(), "RNDV_CLEAR_TO_SEND|RNDV_CLEAR_TO_SEND");
         QCOMPARE(user.find<QTreeWidget>("requests")->currentItem()->text(2), "matched");
         QCOMPARE(user.find<QTableView>("events")->currentIndex().row() + 1, user.playback().cursor());
 
@@ -85,7 +84,6 @@ private slots:
     static void queuesShowWhatWaits() {
         User user;
         user.open("lesson:unexpected-queue");
-        user.showTab("requestTabs", 1);
         user.find<QComboBox>("stepUnit")->setCurrentText("by lab step");
         while (!user.text("sentence").contains("Begins step 5")) {
             user.step();
@@ -95,9 +93,15 @@ private slots:
         user.clickCell("queues", 2, 2);
         QCOMPARE(user.rows("headerFields", 0, 1).at(7), "tag|2");
         RS_CONTAINS(user.text("reasons"), "temporary buffer");
+        user.find<QComboBox>("stepUnit")->setCurrentText("by event");
+        while (!user.text("sentence").contains("takes the unexpected message")) {
+            user.step();
+        }
+        QCOMPARE(user.rows("queues", 2, 2).last(), "✓ from 0, tag 3, 256 B");
+        QCOMPARE(user.spots("depth", "before a receive for them.*\nAt most 3 in view").size(), 1U);
 
         QCOMPARE(user.rows("packets", 6, 6).count("internal"), 0);
-        user.find<QAction>("showInternal")->trigger();
+        user.trigger("showInternal");
         user.settle();
         QCOMPARE(user.rows("packets", 6, 6).count("internal"), 2);
 
@@ -128,17 +132,21 @@ private slots:
         User user;
         user.open("lesson:send-first");
         user.runToEnd();
-        QVERIFY(user.find<QTextEdit>("findings")->isVisible());
+        QVERIFY(user.peek<QTextEdit>("findings")->isVisible());
         RS_CONTAINS(user.find<QTextEdit>("findings")->toPlainText(),
                     "Rank 0 waits in the send of step 1 for rank 1");
         QCOMPARE(user.rows("requests", 2, 2), QStringList(2, "awaiting_clear_to_send"));
+        QCOMPARE(user.spots("waitGraph", "waits in the send of step 1").size(), 2U);
+        user.clickSpot("waitGraph", "^Rank 1");
+        QVERIFY(user.peek<QTextEdit>("why")->isVisible());
+        RS_CONTAINS(user.peek<QTextEdit>("why")->toPlainText(), "Why not matched?");
+        QCOMPARE(user.playback().moment()->selection.rank, 1);
     }
 
     static void wrongValueIsNamedAndCanBeMended() {
         User user;
         user.type("type", "doubel");
-        RS_CONTAINS(user.window.document().problem(),
-                    "Line 6: unknown type 'doubel'\nDid you mean 'double'?");
+        RS_CONTAINS(user.session.document.problem(), "Line 6: unknown type 'doubel'\nDid you mean 'double'?");
         user.click("runButton");
         QCOMPARE(user.errors.size(), 1);
         QCOMPARE(user.playback().phase(), RunPhase::None);
@@ -159,10 +167,9 @@ private slots:
                                 "{ rank = 1, op = 'recv', from = 0, tag = 1 },\r\n]\r\n";
         const QString path = scratch.write("my lab.toml", text);
         User user;
-        user.withFile(path, [&] { user.click("openButton"); });
+        user.withFile(path, [&] { user.trigger("open"); });
         QCOMPARE(user.find<QLabel>("title")->text(), "<b>mine</b>");
         QCOMPARE(user.find<QLabel>("title")->textFormat(), Qt::PlainText);
-        user.showTab("labTabs", 1);
         user.type("tag", "8");
         QTimer::singleShot(0, [] {
             qobject_cast<QMessageBox*>(QApplication::activeModalWidget())
@@ -171,7 +178,7 @@ private slots:
         });
         QVERIFY(!user.window.close());
         QCOMPARE(contentsOf(path), text);
-        user.click("saveButton");
+        user.press(Qt::Key_S, Qt::ControlModifier);
         QCOMPARE(contentsOf(path), QByteArray(text).replace("tag = 1", "tag = 8"));
         QVERIFY(user.window.close());
     }
@@ -182,7 +189,7 @@ private slots:
         user.window.files().open("lesson:carried-element", {.ranks = "3", .tuning = {{"srbuf_size", "96"}}});
         user.settle();
         user.type("changed iov_limit", "2");
-        user.withFile(scratch.filePath("saved.toml"), [&] { user.click("saveButton"); });
+        user.withFile(scratch.filePath("saved.toml"), [&] { user.press(Qt::Key_S, Qt::ControlModifier); });
         const Lab saved = must(readLab({contentsOf(scratch.filePath("saved.toml")).toStdString()}));
         QVERIFY(saved.ranks() == 3 && saved.tuning.srbufSize == 96 && saved.tuning.iovLimit == 2);
     }
@@ -191,7 +198,6 @@ private slots:
         User user;
         user.window.files().open("lesson:gm-tokens", {.tuning = {{"ib_device", "software"}}});
         user.settle();
-        user.showTab("chartTabs", 1);
         const auto gauges = [&] { return user.find<QWidget>("channelView")->accessibleDescription(); };
         for (int steps = 0; !user.text("sentence").contains("the active send to rank 1 waits"); ++steps) {
             QVERIFY(steps < 200);
@@ -210,7 +216,7 @@ private slots:
             user.settle();
             RS_CONTAINS(user.text("status"), QString("Ended: passed. Live on ") + link);
             RS_CONTAINS(gauges(), gauge);
-            QVERIFY(user.find<QWidget>("channelView")->isVisible());
+            QVERIFY(user.peek<QWidget>("channelView")->isVisible());
         }
     }
 
@@ -248,6 +254,18 @@ private slots:
             runProgram("rankscope", {"nowhere.toml", "--run", "--screenshot", scratch.filePath("none.png")})
                 .status,
             2);
+        const QString dark = scratch.filePath("dark.png");
+        QCOMPARE(runProgram("rankscope", {"lesson:truncation", "--run", "--at", "target == discard",
+                                          "--follow", "8", "--show", "states,depth", "--size", "1366x768",
+                                          "--theme", "dark", "--screenshot", dark})
+                     .status,
+                 0);
+        QCOMPARE(QImage(dark).size(), QSize(1366, 768));
+        QVERIFY(QImage(dark).pixelColor(2, 400).lightness() < 60);
+        for (const QStringList& wrong :
+             {QStringList{"--size", "big"}, {"--theme", "pink"}, {"--show", "iovs"}, {"--at", "tga == 1"}}) {
+            QCOMPARE(runProgram("rankscope", wrong + QStringList{"--screenshot", dark}).status, 2);
+        }
     }
 };
 

@@ -8,7 +8,7 @@ namespace rankscope::ui {
 
 RingLayout::RingLayout(const QRectF& area, int nodes, qreal radius)
     : centres_(area.adjusted(radius, radius, -radius, -radius)), nodes_(nodes), radius_(radius) {
-    const qreal spare = std::max(centres_.width() - 2.2 * centres_.height(), 0.0) / 2;
+    const qreal spare = std::max(centres_.width() - std::max(2.2 * centres_.height(), 9 * radius), 0.0) / 2;
     centres_.adjust(spare, 0, -spare, 0);
 }
 

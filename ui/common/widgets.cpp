@@ -17,6 +17,7 @@ QLabel* makeLabel(const QString& role, const QString& text) {
     label->setObjectName(role);
     label->setTextFormat(Qt::PlainText);
     label->setWordWrap(true);
+    label->setIndent(0);
     label->setText(text);
     if (role == "title" || role == "heading") {
         label->setFont(textFont(role == "title" ? 3 : -1, QFont::DemiBold));
@@ -39,11 +40,6 @@ QString htmlOfMarkdown(std::string_view markdown) {
     for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
         QTextBlockFormat format = block.blockFormat();
         format.setLineHeight(120, QTextBlockFormat::ProportionalHeight);
-        if (format.hasProperty(QTextFormat::BlockQuoteLevel)) {
-            format.setBackground(colour(Ink::Done, 12));
-            format.setLeftMargin(0);
-            format.setRightMargin(0);
-        }
         QTextCursor(block).setBlockFormat(format);
     }
     // A picture would be read from any file that a lab names.

@@ -26,7 +26,7 @@ QLabel* makeLabel(const QString& role, const QString& text = {});
 /// Qt takes a tool tip for HTML whenever it looks like it.
 QString plainToolTip(const QString& text);
 
-/// HTML in the text stays text. A quotation is tinted, as a lesson's "Try it".
+/// HTML in the text stays text.
 QString htmlOfMarkdown(std::string_view markdown);
 
 /// Users' text for a menu or a button, where & would mark a key.

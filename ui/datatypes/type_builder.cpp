@@ -28,6 +28,17 @@ QLineEdit* makeField(const QString& name, const QString& title, const QString& t
     return field;
 }
 
+/// Or an example, if the lab has none.
+QString firstDerivedType(const Lab* lab) {
+    for (const LabType& used : lab != nullptr ? std::span(lab->types) : std::span<const LabType>()) {
+        if (!used.program.type().members().empty()) {
+            return qt(lab->namedTypes.contains(used.text) ? lab->namedTypes.at(used.text) : used.text)
+                .simplified();
+        }
+    }
+    return "vector(8, 2, 8, double)";
+}
+
 } // namespace
 
 TypeBuilder::TypeBuilder(Session& session)
@@ -65,7 +76,7 @@ TypeBuilder::TypeBuilder(Session& session)
 }
 
 QLayout* TypeBuilder::makeTopRow() {
-    auto* examples = new QPushButton(tr("Start from"));
+    auto* examples = new QPushButton(tr("Start from") + " ▾");
     examples->setObjectName("typeExamples");
     examples->setMenu(new QMenu(examples));
     connect(examples->menu(), &QMenu::aboutToShow, this,
@@ -147,10 +158,7 @@ void TypeBuilder::fillExamples(QMenu& menu) {
 void TypeBuilder::refresh() {
     const std::shared_ptr<const Lab> lab = session_->document.lastGood();
     if (!chosen_) {
-        const std::string first =
-            lab && !lab->types.empty() ? lab->types.front().text : "vector(8, 2, 8, double)";
-        type_->setText(
-            qt(lab && lab->namedTypes.contains(first) ? lab->namedTypes.at(first) : first).simplified());
+        type_->setText(firstDerivedType(lab.get()));
     }
     loadsJob_.cancel();
     sketchJob_.cancel();

@@ -125,6 +125,7 @@ private:
         const qint64 number = half.flow->load ? half.flow->load->loadNumber : 0;
         stretch(current, colour(half.ink(), 55),
                 {tr("rank %1, load %2").arg(half.rank).arg(number), tr("load %1").arg(number)});
+        frame(layout_->wire.box, colour(Ink::Muted, 45), Qt::NoBrush);
     }
 
     void paintBlocks(const Half& half, Range stream, Ink ink, int strength) const {

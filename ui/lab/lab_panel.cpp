@@ -4,6 +4,7 @@
 #include "ui/lab/step_list.h"
 #include "ui/lab/tuning_form.h"
 
+#include <QRegularExpression>
 #include <QVBoxLayout>
 
 namespace rankscope::ui {
@@ -13,14 +14,16 @@ LabPanel::LabPanel(Session& session)
       problem_(makeLabel("problem")),
       title_(makeLabel("title")),
       description_(makeLabel("description")),
+      tryIt_(makeLabel("tryIt")),
       stepsHeading_(makeLabel("heading")),
       params_(makeLabel("note")) {
     description_->setTextFormat(Qt::RichText);
+    tryIt_->setTextFormat(Qt::RichText);
     params_->setFont(codeFont());
     auto* layout = new QVBoxLayout(this);
     for (QWidget* part : std::initializer_list<QWidget*>{
-             title_, description_, new TuningForm(session.document, TuningForm::Keys::Changed), problem_,
-             stepsHeading_, new StepList(session), params_}) {
+             title_, description_, tryIt_, new TuningForm(session.document, TuningForm::Keys::Changed),
+             problem_, stepsHeading_, new StepList(session), params_}) {
         layout->addWidget(part);
     }
     layout->addStretch();
@@ -33,7 +36,12 @@ void LabPanel::showLab() {
     problem_->setText(document_->problem());
     problem_->setVisible(!document_->problem().isEmpty());
     title_->setText(lab ? qt(lab->name) : QString());
-    description_->setText(lab ? htmlOfMarkdown(lab->description) : QString());
+    // A quotation at the end is something to try.
+    const QString markdown = lab ? qt(lab->description) : QString();
+    const QRegularExpressionMatch quoted = QRegularExpression(R"((\n>.*+)++\s*+\z)").match(markdown);
+    description_->setText(htmlOfMarkdown(markdown.chopped(quoted.capturedLength()).toStdString()));
+    tryIt_->setText(htmlOfMarkdown(quoted.captured().replace("\n>", "\n").toStdString()));
+    tryIt_->setVisible(quoted.hasMatch());
     stepsHeading_->setText(
         lab && lab->steps.size() > StepList::kMostShown
             ? tr("THE FIRST %1 OF %2 STEPS").arg(StepList::kMostShown).arg(lab->steps.size())

@@ -22,6 +22,7 @@ private:
     QLabel* problem_;
     QLabel* title_;
     QLabel* description_;
+    QLabel* tryIt_;
     QLabel* stepsHeading_;
     QLabel* params_;
 };

@@ -60,10 +60,11 @@ StepTable::StepTable(Session& session)
     QHeaderView* columns = table_->horizontalHeader();
     columns->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     columns->setHighlightSections(false);
-    columns->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 9);
+    columns->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 8);
     columns->setMinimumSectionSize(fontMetrics().horizontalAdvance('0') * 6);
     columns->resizeSection(StepModel::kOpColumn, fontMetrics().horizontalAdvance('0') * 12);
-    columns->resizeSection(StepModel::kTypeColumn, fontMetrics().horizontalAdvance('0') * 28);
+    columns->resizeSection(StepModel::kTypeColumn, fontMetrics().horizontalAdvance('0') * 26);
+    columns->setStretchLastSection(true);
     addItemMenu(*table_, session.playback);
 
     auto* buttons = new QHBoxLayout;

@@ -12,7 +12,7 @@ namespace rankscope::ui {
 TuningForm::TuningForm(LabDocument& document, Keys keys)
     : document_(&document),
       keys_(keys),
-      heading_(makeLabel("heading", keys == Keys::All ? tr("TUNING") : tr("CHANGED FROM THE DEFAULTS"))),
+      heading_(makeLabel("heading", tr("TUNING"))),
       form_(new QFormLayout(this)) {
     form_->setContentsMargins({});
     form_->addRow(heading_);
@@ -63,7 +63,10 @@ void TuningForm::showTuning() {
     bool any = false;
     for (const auto& [key, field, meaning] : fields_) {
         const bool changed = key->value(tuning) != key->value(defaults);
-        const bool shown = key->usedBy(channel) && (keys_ == Keys::All || changed || field == typedInto_);
+        const bool named =
+            lab && lab->description.find('`' + std::string(key->name) + '`') != std::string::npos;
+        const bool shown =
+            key->usedBy(channel) && (keys_ == Keys::All || changed || named || field == typedInto_);
         form_->setRowVisible(field, shown);
         form_->setRowVisible(meaning, shown && keys_ == Keys::All);
         any = any || shown;

@@ -16,7 +16,10 @@ class TuningForm : public QWidget {
     Q_OBJECT
 
 public:
-    enum class Keys : std::uint8_t { All, Changed };
+    enum class Keys : std::uint8_t {
+        All,
+        Changed, ///< and those that the description names as `code`
+    };
 
     TuningForm(LabDocument& document, Keys keys);
 

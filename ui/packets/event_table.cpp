@@ -38,8 +38,8 @@ EventTable::EventTable(Playback& playback, Listing listing)
     horizontalHeader()->setHighlightSections(false);
     horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
 
-    // In digits. Measuring the rows instead would read the whole recording.
-    const QList<int> widths = packets ? QList{9, 13, 24, 14, 6, 10, 6} : QList{10, 13, 22, 6};
+    // In digits. They grow with the rows that come into view.
+    const QList<int> widths = packets ? QList{5, 10, 21, 13, 5, 7, 6} : QList{5, 10, 19, 6};
     for (int column = 0; column < widths.size(); ++column) {
         setColumnWidth(column, widths[column] * fontMetrics().horizontalAdvance('0'));
     }
@@ -104,9 +104,24 @@ void EventTable::place() {
     } else {
         selectionModel()->clear();
     }
+    widenFor(
+        std::min(static_cast<int>(bar_->value() - model_.first()) + rowsInView(), model_.rowCount({}) - 1));
     executeDelayedItemsLayout();
     QTableView::updateGeometries();
     verticalScrollBar()->setValue(static_cast<int>(bar_->value() - model_.first()));
+}
+
+void EventTable::widenFor(int lastRow) {
+    for (int column = 0; column + 1 < model_.columnCount({}); ++column) {
+        for (int row = std::max(lastRow - rowsInView(), 0); row <= lastRow; ++row) {
+            const QModelIndex cell = model_.index(row, column);
+            const QVariant own = cell.data(Qt::FontRole);
+            const int needed = QFontMetrics(own.isValid() ? own.value<QFont>() : font())
+                                   .horizontalAdvance(cell.data().toString()) +
+                               14;
+            setColumnWidth(column, std::max(columnWidth(column), needed));
+        }
+    }
 }
 
 void EventTable::seekTo(std::int64_t row) {

@@ -31,6 +31,8 @@ private:
     void updateRange();
     /// Brings the table to where the scroll bar is.
     void place();
+    /// Lets the columns hold the rows in view, which end with this row of the model.
+    void widenFor(int lastRow);
     void seekTo(std::int64_t row);
 
     Playback* playback_;

@@ -60,6 +60,7 @@ HeaderPanel::HeaderPanel(Playback& playback)
     fields_->setHeaderHidden(true);
     fields_->setRootIsDecorated(true);
     fields_->setIndentation(10);
+    fields_->setFont(textFont(-0.5));
     hex_->setObjectName("hex");
     hex_->setAccessibleName(tr("The packet's bytes"));
     hex_->setReadOnly(true);
@@ -132,6 +133,12 @@ void HeaderPanel::listFields(const PacketHeader& header, std::int64_t kept) {
                          field.offset, field.size));
         }
         fields_->addTopLevelItem(item);
+        if (field.format == FieldFormat::PacketName) {
+            // As a heading, since the longest names need the whole row.
+            item->setText(0, item->text(1));
+            item->setForeground(0, colour(inkOf(header.type)));
+            item->setFirstColumnSpanned(true);
+        }
     }
     if (header.length > 0) {
         const QString size =

@@ -28,22 +28,47 @@ QString labelOf(const PacketHeader& header) {
                : name.remove("RNDV_").replace("RDMA_DATA", "DATA").replace("RDMA_REQUEST", "REQUEST");
 }
 
-/// A label takes the first place along its arrow that is free of those in `taken`, and inside `area`.
-void drawLabel(QPainter& painter, const QLineF& arrow, const QString& text, const QColor& tone,
-               const QRectF& area, std::vector<QRectF>& taken) {
-    QRectF label(QPointF(), QSizeF(painter.fontMetrics().size(0, text)));
-    for (const qreal along : {0.5, 0.25, 0.75, 0.1, 0.9}) {
-        label.moveTo(arrow.pointAt(along) + QPointF(7, -label.height() / 2));
-        if (area.contains(label) &&
-            std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(label); })) {
-            painter.fillRect(label, veil(Ink::Panel, 85));
-            painter.setPen(tone);
-            painter.drawText(label, Qt::AlignCenter, text);
-            taken.push_back(label.adjusted(-3, 0, 3, 0));
-            return;
-        }
-    }
+bool crosses(const QLineF& line, const QRectF& box) {
+    return line.intersects({box.topLeft(), box.topRight()}) == QLineF::BoundedIntersection ||
+           line.intersects({box.bottomLeft(), box.bottomRight()}) == QLineF::BoundedIntersection;
 }
+
+/// Finds the places of the labels beside their arrows.
+class LabelPlacer {
+public:
+    LabelPlacer(const QRectF& area, std::vector<QLineF> arrows) : area_(area), arrows_(std::move(arrows)) {}
+
+    /// The place inside the area and off all other labels that the fewest arrows cross, if at most so many
+    /// do.
+    std::optional<QRectF> place(const QLineF& arrow, QSizeF size, std::ptrdiff_t mostCrossings) {
+        std::optional<QRectF> best;
+        for (const qreal along : {0.5, 0.3, 0.7, 0.14, 0.86}) {
+            const QPointF at = arrow.pointAt(along) - QPointF(0, size.height() / 2);
+            const qreal gap =
+                4 + std::abs(arrow.dx()) / std::max(std::abs(arrow.dy()), 1.0) * size.height() / 2;
+            for (const QRectF& box :
+                 {QRectF(at + QPointF(gap, 0), size), QRectF(at - QPointF(gap + size.width(), 0), size)}) {
+                const auto crossings =
+                    std::ranges::count_if(arrows_, [&](const QLineF& other) { return crosses(other, box); });
+                if (crossings <= mostCrossings && area_.contains(box) &&
+                    std::ranges::none_of(taken_,
+                                         [&](const QRectF& other) { return other.intersects(box); })) {
+                    best = box;
+                    mostCrossings = crossings - 1;
+                }
+            }
+        }
+        if (best) {
+            taken_.push_back(best->adjusted(-3, 0, 3, 0));
+        }
+        return best;
+    }
+
+private:
+    QRectF area_;
+    std::vector<QLineF> arrows_;
+    std::vector<QRectF> taken_;
+};
 
 } // namespace
 
@@ -61,7 +86,7 @@ QString SequenceChart::drawScene(QPainter& painter, const Scene& scene) {
     std::vector<std::pair<Rank, Rank>> lanes;
     std::ranges::transform(lanes_, std::back_inserter(lanes),
                            [](Rank rank) { return std::pair(rank, rank); });
-    drawLanes(painter, lanes);
+    drawLanes(painter, lanes, yOf(lanes_.front()));
     painter.setClipRect(plot().adjusted(-6, -2, 12, 2));
     painter.setFont(textFont(-1.5, QFont::DemiBold));
     drawBlocked(painter, *scene.details);
@@ -71,12 +96,13 @@ QString SequenceChart::drawScene(QPainter& painter, const Scene& scene) {
     return filtered + tr("▭ request   → packet   ◆ IOV load   ▨ blocked");
 }
 
-void SequenceChart::drawLanes(QPainter& painter, const std::vector<std::pair<Rank, Rank>>& lanes) {
-    const qreal pitch = plot().height() / static_cast<qreal>(lanes.size());
-    const bool roomy = pitch >= fontMetrics().height();
+void SequenceChart::drawLanes(QPainter& painter, const std::vector<std::pair<Rank, Rank>>& lanes, qreal y) {
+    const qreal pitch = lanes.size() > 1
+                            ? 2 * (plot().center().y() - y) / static_cast<qreal>(lanes.size() - 1)
+                            : plot().height();
+    const bool roomy = pitch >= 1.4 * fontMetrics().height();
     painter.setFont(roomy ? textFont(0, QFont::DemiBold) : textFont(-1.5));
     qreal labelledTo = 0;
-    qreal y = plot().top() + pitch / 2;
     for (const auto& [first, last] : lanes) {
         painter.fillRect(QRectF(plot().left(), std::floor(y), plot().width(), 1),
                          colour(Ink::Line, pitch > 5 ? 100 : 40));
@@ -107,7 +133,8 @@ void SequenceChart::drawTotals(QPainter& painter, const Scene& scene) {
     for (Rank first = 0; first < scene.ranks; first += scene.ranksPerLane) {
         lanes.emplace_back(first, std::min(first + scene.ranksPerLane, scene.ranks) - 1);
     }
-    drawLanes(painter, lanes);
+    const qreal pitch = plot().height() / static_cast<qreal>(lanes.size());
+    drawLanes(painter, lanes, plot().top() + pitch / 2);
     const auto columns = static_cast<std::size_t>(std::max(plot().width() / kColumnWidth, 1.0));
     const auto axis = static_cast<std::size_t>(timeline().axis());
     std::vector<Cell> cells(columns * lanes.size());
@@ -120,7 +147,6 @@ void SequenceChart::drawTotals(QPainter& painter, const Scene& scene) {
     });
     const double most = cells.empty() ? 0 : std::ranges::max(cells, {}, &Cell::packets).packets;
     const double duration = timeline().shown().size() / static_cast<double>(columns);
-    const qreal pitch = plot().height() / static_cast<qreal>(lanes.size());
     const qreal wide = plot().width() / static_cast<qreal>(columns);
     const QColor sent = colour(Ink::Send, 80);
     const QColor blocked = colour(Ink::Cursor, 55);
@@ -166,7 +192,10 @@ void SequenceChart::chooseLanes(const Scene& scene) {
 
 qreal SequenceChart::yOf(Rank rank) const {
     const auto lane = static_cast<qreal>(std::ranges::lower_bound(lanes_, rank) - lanes_.begin());
-    return plot().top() + plot().height() * (lane + 0.5) / static_cast<qreal>(lanes_.size());
+    const auto lanes = static_cast<qreal>(lanes_.size());
+    const qreal edge = std::min<qreal>(plot().height() / lanes / 2, fontMetrics().height());
+    return lanes > 1 ? plot().top() + edge + (plot().height() - 2 * edge) * lane / (lanes - 1)
+                     : plot().center().y();
 }
 
 qreal SequenceChart::barHalfHeight() const {
@@ -296,12 +325,23 @@ void SequenceChart::drawArrows(QPainter& painter, const Scene::Details& details)
     std::ranges::stable_sort(shown, {}, [&](const auto& entry) {
         return std::pair(!isSelected(*entry.first), isHandshake(entry.first->header.type));
     });
-    std::vector<QRectF> labels;
+    std::vector<QLineF> lines;
+    for (const auto& [arrow, line] : labelled ? std::span(shown) : std::span(shown).first(0)) {
+        lines.push_back(line);
+    }
+    LabelPlacer placer(plot().adjusted(0, 0, 12, 0), std::move(lines));
     for (const auto& [arrow, line] : shown) {
-        if (isSelected(*arrow) || (labelled && arrow->wanted && !arrow->header.has(PacketFlag::Continued))) {
-            drawLabel(painter, line, labelOf(arrow->header),
-                      colour(inkOf(arrow->header.type), std::max(strengthOf(arrow->from, true), 55)),
-                      plot().adjusted(0, 0, 12, 0), labels);
+        const PacketHeader& header = arrow->header;
+        if (!isSelected(*arrow) && (!labelled || !arrow->wanted || header.has(PacketFlag::Continued))) {
+            continue;
+        }
+        const QString text = labelOf(header);
+        const std::ptrdiff_t crossings = isHandshake(header.type) ? 0 : 2;
+        if (const auto box = placer.place(line, painter.fontMetrics().size(0, text),
+                                          isSelected(*arrow) ? std::ssize(shown) : crossings)) {
+            painter.fillRect(*box, veil(Ink::Panel, 75));
+            painter.setPen(colour(inkOf(header.type), std::max(strengthOf(arrow->from, true), 60)));
+            painter.drawText(*box, Qt::AlignCenter, text);
         }
     }
 }

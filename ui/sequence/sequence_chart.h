@@ -16,7 +16,9 @@ public:
 private:
     QString drawScene(QPainter& painter, const Scene& scene) override;
     void drawTotals(QPainter& painter, const Scene& scene);
-    void drawLanes(QPainter& painter, const std::vector<std::pair<Rank, Rank>>& lanes);
+    /// Each lane is its first and last rank. `y` is that of the first, and the last lies as far from the
+    /// bottom.
+    void drawLanes(QPainter& painter, const std::vector<std::pair<Rank, Rank>>& lanes, qreal y);
 
     void chooseLanes(const Scene& scene);
     [[nodiscard]] qreal yOf(Rank rank) const;

@@ -148,7 +148,10 @@ void MainWindow::showPage(QWidget* page) {
     for (QWidget* bar : std::initializer_list<QWidget*>{stepping_, setting_, statusBar()}) {
         bar->setVisible(page == workspace_);
     }
-    pages_->setCurrentWidget(page);
+    if (pages_->currentWidget() != page) {
+        pages_->setCurrentWidget(page);
+        page->setFocus(); // and not a switch, which a stray key would change
+    }
     arrangeBars();
 }
 

@@ -1,0 +1,56 @@
+// Takes each lesson as a student would: one click, and then from stop to stop.
+#include "resources/lessons.h"
+#include "tests/window/user.h"
+#include "ui/window/workspace.h"
+
+using namespace rankscope;
+
+class LessonsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void initTestCase() { User::prepare(); }
+
+    static void meetsEveryStopInOrder_data() {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<bool>("simulate");
+        QVERIFY(lessons().size() >= 12);
+        for (const Lesson& lesson : lessons()) {
+            const std::string name(lesson.name);
+            QTest::addRow("%s, live", name.c_str()) << name.c_str() << false;
+            QTest::addRow("%s, simulated", name.c_str()) << name.c_str() << true;
+        }
+    }
+
+    static void meetsEveryStopInOrder() {
+        QFETCH(const QString, name);
+        QFETCH(const bool, simulate);
+        User user({.mode = simulate ? Mode::Sim : Mode::Live});
+        user.trigger("honourStops");
+        std::optional<bool> ok;
+        connect(&user.playback(), &ui::Playback::runEnded, [&](bool result) { ok = result; });
+        user.click("lesson " + name);
+        User::await([&] { return user.playback().recording() != nullptr; });
+        const std::vector<Stop> stops = user.playback().stops();
+        QVERIFY(stops.size() >= 2);
+        RS_CONTAINS(user.text("tryIt"), "Try it.");
+        for (std::size_t stop = 0; stop < stops.size(); ++stop) {
+            user.settle();
+            QVERIFY(user.peek<QWidget>("stopCard")->isVisible());
+            QCOMPARE(user.text("stopTitle"), QString("Stop %1 of %2").arg(stop + 1).arg(stops.size()));
+            const std::vector<View> front = user.window.workspace().frontViews();
+            QVERIFY(std::ranges::all_of(stops[stop].show,
+                                        [&](View view) { return std::ranges::count(front, view) == 1; }));
+            if (user.playback().phase() != ui::RunPhase::Over ||
+                user.playback().cursor() < user.playback().eventCount()) {
+                user.click("goOn");
+            }
+        }
+        User::await([&] { return ok.has_value(); });
+        QVERIFY(ok.value());
+        QCOMPARE(user.errors, QStringList());
+    }
+};
+
+QTEST_MAIN(LessonsTest)
+#include "lessons_test.moc"
