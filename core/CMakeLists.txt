@@ -1,7 +1,7 @@
 rankscope_layer(core/base
     SOURCES bytes.cpp files.cpp text.cpp version.cpp
     PUBLIC fmt::fmt tl::expected
-    PRIVATE ZLIB::ZLIB)
+    PRIVATE PkgConfig::Deflate)
 set_source_files_properties(base/version.cpp PROPERTIES
     COMPILE_DEFINITIONS RANKSCOPE_VERSION="${PROJECT_VERSION}")
 

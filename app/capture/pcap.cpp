@@ -7,6 +7,7 @@
 #include <pcap/pcap.h>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
 namespace rankscope {
@@ -16,6 +17,7 @@ using namespace std::string_view_literals;
 
 constexpr int kUpperPdu = 252;
 constexpr int kSnapLength = 262144;
+constexpr std::size_t kReadBytes = 131072;
 constexpr std::int64_t kSecond = 1'000'000'000;
 
 /// The tag for a protocol's name, 12 bytes of name, and the tag that ends the list.
@@ -42,23 +44,28 @@ void dumpPacket(pcap_dumper_t* dumper, const PacketHeader& header, ByteView kept
     pcap_dump(reinterpret_cast<u_char*>(dumper), &record, reinterpret_cast<const u_char*>(bytes.data()));
 }
 
-std::optional<std::pair<Event, ByteView>> packetIn(ByteView bytes) {
-    const ByteView prefix = std::as_bytes(std::span(kPrefix));
-    HeaderBytes encoded{};
-    if (bytes.size() < prefix.size() + encoded.size() ||
-        !std::ranges::equal(bytes.first(prefix.size()), prefix)) {
+/// Fills in all of `event` but its time, and gives the kept bytes. Nothing if it is no record of ours.
+std::optional<ByteView> takePacket(ByteView bytes, Event& event) {
+    HeaderBytes
+        encoded; // NOLINT(cppcoreguidelines-pro-type-member-init): filled at once, for each of millions
+    if (bytes.size() < kPrefix.size() + encoded.size() ||
+        std::memcmp(bytes.data(), kPrefix.data(), kPrefix.size()) != 0) {
         return std::nullopt;
     }
-    std::ranges::copy(bytes.subspan(prefix.size(), encoded.size()), encoded.begin());
+    std::memcpy(encoded.data(), &bytes[kPrefix.size()], encoded.size());
     const Result<PacketHeader> header = decodeHeader(encoded);
     if (!header) {
         return std::nullopt;
     }
-    const ByteView rest = bytes.subspan(prefix.size() + encoded.size());
-    const ByteView kept = rest.first(std::min<std::size_t>(rest.size(), kKeptPayload));
-    const event::Detail detail = isRdmaOperation(header->type) ? event::Detail(event::RdmaPosted{*header})
-                                                               : event::PacketSent{*header};
-    return std::pair(Event{0, header->source, {.internal = header->has(PacketFlag::Internal)}, detail}, kept);
+    event.rank = header->source;
+    event.subject.internal = header->has(PacketFlag::Internal);
+    if (isRdmaOperation(header->type)) {
+        event.detail.emplace<event::RdmaPosted>().header = *header;
+    } else {
+        event.detail.emplace<event::PacketSent>().header = *header;
+    }
+    const ByteView rest = bytes.subspan(kPrefix.size() + encoded.size());
+    return rest.first(std::min<std::size_t>(rest.size(), kKeptPayload));
 }
 
 } // namespace
@@ -67,27 +74,38 @@ Result<std::int64_t> scanPcap(const std::filesystem::path& path,
                               const std::function<Result<>(const Event&, ByteView)>& visit) {
     const std::string name = printable(path.string());
     std::array<char, PCAP_ERRBUF_SIZE> reason{};
-    const Pcap pcap(pcap_open_offline_with_tstamp_precision(std::filesystem::absolute(path).string().c_str(),
-                                                            PCAP_TSTAMP_PRECISION_NANO, reason.data()),
-                    pcap_close);
+    // libpcap would read a few KiB at a time.
+    std::vector<char> buffer(kReadBytes);
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.string().c_str(), "rb"),
+                                                         std::fclose);
+    if (!file || std::setvbuf(file.get(), buffer.data(), _IOFBF, buffer.size()) != 0) {
+        return fileError("read", path);
+    }
+    const Pcap pcap(
+        pcap_fopen_offline_with_tstamp_precision(file.get(), PCAP_TSTAMP_PRECISION_NANO, reason.data()),
+        pcap_close);
     if (!pcap) {
         return badInput(fmt::format("cannot read the capture {}: {}", name, reason.data()));
     }
+    std::ignore = file.release(); // pcap_close closes it
+    const bool upperPdu = pcap_datalink(pcap.get()) == kUpperPdu;
+    Event event;
     pcap_pkthdr* header = nullptr;
     const u_char* data = nullptr;
     std::optional<std::int64_t> start;
     int status = 0;
     while ((status = pcap_next_ex(pcap.get(), &header, &data)) == 1) {
-        auto record = packetIn(std::as_bytes(std::span(data, header->caplen)));
-        if (pcap_datalink(pcap.get()) != kUpperPdu || !record) {
+        const std::optional<ByteView> kept =
+            takePacket(std::as_bytes(std::span(data, header->caplen)), event);
+        if (!upperPdu || !kept) {
             return badInput(fmt::format("{} holds packets that Rankscope did not export", name),
                             "Open it in Wireshark.");
         }
         const std::int64_t time =
             static_cast<std::uint32_t>(header->ts.tv_sec) * kSecond + header->ts.tv_usec;
         start = start.value_or(time);
-        record->first.time = time - *start;
-        RS_TRY(visit(record->first, record->second));
+        event.time = time - *start;
+        RS_TRY(visit(event, *kept));
     }
     if (status != PCAP_ERROR_BREAK) {
         return badInput(fmt::format("the capture {} is damaged: {}", name, pcap_geterr(pcap.get())));

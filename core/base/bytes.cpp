@@ -1,11 +1,11 @@
 #include "core/base/bytes.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 namespace rankscope {
 
 std::uint32_t crc32Of(ByteView bytes) {
-    return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+    return libdeflate_crc32(0, bytes.data(), bytes.size());
 }
 
 } // namespace rankscope

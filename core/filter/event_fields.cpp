@@ -132,7 +132,15 @@ std::optional<std::int64_t> FieldSlot::read(const Event& event) const {
     if (derive != nullptr) {
         return derive(event);
     }
-    const std::uint64_t bits = loadLittleEndian(std::as_bytes(std::span(&event, 1)).subspan(offset, size));
+    // A copy of a size that the compiler knows is one instruction, and any other a call.
+    const ByteView bytes = std::as_bytes(std::span(&event, 1)).subspan(offset);
+    std::uint64_t bits = 0;
+    switch (size) {
+    case 1: bits = loadLittleEndian(bytes.first(1)); break;
+    case 4: bits = loadLittleEndian(bytes.first(4)); break;
+    case 8: bits = loadLittleEndian(bytes.first(8)); break;
+    default: bits = loadLittleEndian(bytes.first(size));
+    }
     const std::size_t unused = isSigned ? 64 - 8 * size : 0;
     return static_cast<std::int64_t>(bits << unused) >> unused;
 }

@@ -1,7 +1,6 @@
 # Every library comes from the system. packaging/debian-packages.txt has Debian's names for them.
 
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -9,6 +8,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(Pcap REQUIRED IMPORTED_TARGET libpcap)
 
 set(RdmaCore_FOUND FALSE)

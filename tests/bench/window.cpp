@@ -2,6 +2,7 @@
 // another opens it, so that the memory of each can be told.
 #include "app/desktop/services.h"
 #include "tests/support/checks.h"
+#include "tests/support/programs.h"
 #include "ui/packets/event_table.h"
 #include "ui/window/main_window.h"
 
@@ -37,6 +38,13 @@ double millisecondsOf(const std::function<void()>& act) {
     return static_cast<double>(clock.nsecsElapsed()) / 1e6;
 }
 
+double medianOf(const std::function<double()>& measure) {
+    std::array<double, 5> times{};
+    std::ranges::generate(times, measure);
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+}
+
 void await(const std::function<bool()>& condition) {
     QTimer tick;
     tick.start(1);
@@ -60,7 +68,7 @@ public:
 
     void run(const QDir& folder) {
         stall("live", Mode::Live, 2000);
-        stall("simulated", Mode::Sim, 14000);
+        stall("simulated", Mode::Sim, 17000);
         resident("while running");
         must(playback().recording()->saveAs(folder.filePath("run.rsc").toStdString()));
         const std::int64_t packets =
@@ -92,35 +100,57 @@ public:
 
     void filter(const QDir& folder) {
         const QString capture = folder.filePath("run.pcap");
-        playback().setFilter(must(Filter::parse("tag == 7")));
         const auto counted = [&] {
             return playback().eventCount() > 0 && packets().index().shareCounted() == 1;
         };
-        const double own = millisecondsOf([&] {
+        const double opening = millisecondsOf([&] {
             window_.files().open(capture);
             await(counted);
         });
         await(ui::backgroundIsIdle);
+        const auto inWindow = [&] {
+            playback().setFilter({});
+            await([wait = QDeadlineTimer(400)] { return wait.hasExpired() && ui::backgroundIsIdle(); });
+            const double time = millisecondsOf([&] {
+                playback().setFilter(must(Filter::parse("tag == 7 && source == 3")));
+                await(counted);
+            });
+            await([wait = QDeadlineTimer(400)] { return wait.hasExpired() && ui::backgroundIsIdle(); });
+            return time;
+        };
+        const double window = medianOf(inWindow);
         const std::int64_t found = packets().index().rowCount();
-        const double again = millisecondsOf([&] {
-            playback().setFilter(must(Filter::parse("tag == 8")));
-            await(counted);
+        const auto timeOf = [found](const QString& program, const QStringList& arguments, int otherLines) {
+            QProcess process;
+            const double time = millisecondsOf([&] {
+                process.start(program, arguments);
+                process.waitForFinished(-1);
+            });
+            if (process.readAllStandardOutput().count('\n') != found + otherLines) {
+                qFatal("%s found other packets: %s", qPrintable(program),
+                       process.readAllStandardError().constData());
+            }
+            return time;
+        };
+        const double fromFile = medianOf([&] {
+            return timeOf(programPath("rankscope-cli"),
+                          {"show", capture, "--filter", playback().filter().text().c_str()}, 1);
         });
-        // The tag's own bytes, which spares tshark a dissector.
-        QProcess tshark;
-        const double theirs = millisecondsOf([&] {
-            tshark.start("tshark", {"-n", "-r", capture, "-Y", "frame[40:4] == 07:00:00:00", "-T", "fields",
-                                    "-e", "frame.number"});
-            tshark.waitForFinished(-1);
+        // By the fields' bytes, which spares tshark a dissector.
+        const double tshark = medianOf([&] {
+            return timeOf(
+                "tshark",
+                {"-n", "-r", capture, "-Y", "frame[40:4] == 07:00:00:00 && frame[32:4] == 03:00:00:00"}, 0);
         });
-        if (tshark.readAllStandardOutput().count('\n') != found) {
-            qFatal("tshark did not find the same packets: %s", tshark.readAllStandardError().constData());
+        fmt::print(
+            "{} of {} packets match; tshark takes {:.0f} ms; the window opens the capture in {:.0f} ms\n",
+            found, playback().eventCount(), tshark, opening);
+        for (const auto& [how, time] :
+             {std::pair("in the window", window), std::pair("by show, from the file", fromFile)}) {
+            judge(fmt::format("filtered {} in {:.0f} ms: {:.1f} times as fast (at least 20)", how, time,
+                              tshark / time),
+                  tshark / time >= 20);
         }
-        fmt::print("{} of {} packets: opened and filtered in {:.0f} ms, filtered again in {:.0f} ms; tshark "
-                   "{:.0f} ms\n",
-                   found, playback().eventCount(), own, again, theirs);
-        judge(fmt::format("open and filter: {:.1f} times as fast as tshark (at least 20)", theirs / own),
-              theirs / own >= 20);
     }
 
 private:

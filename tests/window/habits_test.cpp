@@ -72,7 +72,10 @@ private slots:
         QCOMPARE(user.spots("traffic", QString("^From 0 to 1: %1 B").arg(10 * sent)).size(), 1U);
 
         const std::vector<ui::Chart::Spot> arrows = user.spots("sequence", "^EAGER.*from rank 1 to rank 2");
-        const QPoint arrow = arrows.at(arrows.size() / 2).box.center().toPoint();
+        const auto inView =
+            std::ranges::find_if(arrows, [](const ui::Chart::Spot& spot) { return spot.box.left() > 120; });
+        QVERIFY(inView != arrows.end());
+        const QPoint arrow = inView->line.value().pointAt(0.2).toPoint();
         QTest::mouseClick(sequence, Qt::LeftButton, {}, arrow);
         user.settle();
         QVERIFY(user.playback().cursor() > shown.first && user.playback().cursor() <= shown.last);
@@ -97,7 +100,7 @@ private slots:
         user.runToEnd();
         auto* table = user.find<ui::EventTable>("events");
         auto* bar = table->findChild<QScrollBar*>("rows");
-        const auto top = [&] { return table->indexAt({5, 5}).data().toLongLong(); };
+        const auto top = [&] { return table->indexAt({5, table->rowHeight(0) - 1}).data().toLongLong(); };
         const auto current = [&] { return table->currentIndex().siblingAtColumn(0).data().toLongLong(); };
         QCOMPARE(current(), user.playback().eventCount());
         for (const int row : {0, 1700, 1751, 70'000, 69'000, bar->maximum()}) {

@@ -21,13 +21,19 @@ public:
           window(session, preferences) {
         QObject::connect(&session, &ui::Session::failed,
                          [this](const Error& error) { errors << describe(error).c_str(); });
-        for (const QAbstractItemView* view : window.findChildren<QAbstractItemView*>()) {
+        // The tables have the project's models. The other lists are Qt's item widgets, with their own.
+        for (const QTableView* view : window.findChildren<QTableView*>()) {
             new QAbstractItemModelTester(
                 view->model(), QAbstractItemModelTester::FailureReportingMode::QtTest, view->model());
         }
         trigger("honourStops");
         window.resize(1440, 900);
         window.show();
+        activate();
+    }
+
+    /// With no window manager, nothing does this when a menu or a dialog closes.
+    void activate() {
         window.activateWindow();
         await([&] { return window.isActiveWindow(); });
     }
@@ -67,6 +73,7 @@ public:
 
     void trigger(const char* action) { peek<QAction>(action)->trigger(); }
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
+        activate();
         QTest::keyClick(window.focusWidget() != nullptr ? window.focusWidget() : &window, key, modifiers);
     }
 

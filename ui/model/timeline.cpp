@@ -8,6 +8,8 @@ namespace {
 /// The chart fills in portions, so that it has something to show at once.
 constexpr std::int64_t kEventsPerPortion = 400'000;
 
+constexpr std::chrono::milliseconds kListsHeadStart{250};
+
 /// So that the first few marks of a run do not jump about as more come.
 constexpr double kLeastEventsInAll = 32;
 
@@ -37,7 +39,16 @@ Timeline::Timeline(Playback& playback) : playback_(&playback), whole_(std::make_
         near_.reset();
         restart();
     });
-    connect(&playback, &Playback::listingChanged, this, &Timeline::restart);
+    // On a long run the list gets the cores first, since that is where a filter is looked at.
+    afterList_.setSingleShot(true);
+    connect(&afterList_, &QTimer::timeout, this, &Timeline::restart);
+    connect(&playback, &Playback::listingChanged, this, [this] {
+        if (playback_->eventCount() > kEventsPerPortion) {
+            afterList_.start(kListsHeadStart);
+        } else {
+            restart();
+        }
+    });
     connect(&playback, &Playback::grew, this, &Timeline::readMore);
     connect(&playback, &Playback::momentChanged, this, &Timeline::followCursor);
 }
@@ -75,9 +86,9 @@ EventRange Timeline::shownEvents() const {
         const Interval extent = near_ ? extentOf(*near_, axis_) : Interval{0, -1};
         return position >= extent.from && position < extent.to ? *near_ : *whole_;
     };
-    const Scene& left = finest(zoom_->from);
+    const Scene& left = finest(zoom_->from - 0.5); // many events may share the first instant
     const Scene& right = finest(zoom_->to);
-    return {left.slices[left.sliceAt(axis_, zoom_->from)].first.cursor - 1,
+    return {left.slices[left.sliceAt(axis_, zoom_->from - 0.5)].first.cursor - 1,
             right.endOf(right.sliceAt(axis_, zoom_->to)).cursor};
 }
 

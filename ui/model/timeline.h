@@ -76,6 +76,7 @@ private:
     EventRange askedNear_;
     LatestJob wholeJob_;
     LatestJob nearJob_;
+    QTimer afterList_;
 };
 
 } // namespace rankscope::ui

@@ -1,10 +1,15 @@
 #include "ui/packets/event_index.h"
 
+#include <QThread>
+
+#include <future>
+
 namespace rankscope::ui {
 namespace {
 
 /// Rows appear in portions, so that the first are there at once.
-constexpr std::int64_t kEventsPerPortion = 400'000;
+constexpr std::int64_t kEventsPerThread = 250'000;
+constexpr int kMostThreads = 8;
 
 /// The window's own thread reads a stretch to show a row of it.
 constexpr std::int64_t kEventsPerStretch = 512;
@@ -40,31 +45,57 @@ void EventIndex::restart() {
     countMore();
 }
 
+void EventIndex::Count::append(const Count& more) {
+    for (const Stretch& stretch : more.stretches) {
+        stretches.push_back(
+            {stretch.firstEvent, stretch.lastEvent, rows + stretch.firstRow, listed + stretch.firstListed});
+    }
+    events += more.events;
+    rows += more.rows;
+    listed += more.listed;
+}
+
+Result<EventIndex::Count> EventIndex::countIn(const Recording& recording, const Choice& choice,
+                                              std::int64_t first, std::int64_t last, Progress* progress) {
+    Count count{.events = last - first};
+    const auto take = [&](std::int64_t index, const Event& event, ByteView) {
+        if (!choice.lists(event)) {
+            return;
+        }
+        if (choice.filter.matches(event)) {
+            if (count.stretches.empty() || index - count.stretches.back().firstEvent >= kEventsPerStretch) {
+                count.stretches.push_back({index, index, count.rows, count.listed});
+            }
+            count.stretches.back().lastEvent = index + 1;
+            ++count.rows;
+        }
+        ++count.listed;
+    };
+    RS_TRY(recording.scan(first, last, progress, take));
+    return count;
+}
+
 void EventIndex::countMore() {
     if (!wanted_ || count_.events >= playback_->eventCount()) {
         return;
     }
-    const Count from{{}, count_.events, count_.rows, count_.listed};
-    const std::int64_t last = std::min(playback_->eventCount(), from.events + kEventsPerPortion);
-    const auto count = [recording = playback_->recording(), choice = choice_, from,
-                        last](Progress* progress) -> Result<Count> {
-        Count more = from;
-        const auto take = [&](std::int64_t index, const Event& event, ByteView) {
-            if (!choice.lists(event)) {
-                return;
-            }
-            if (choice.filter.matches(event)) {
-                if (more.stretches.empty() || index - more.stretches.back().firstEvent >= kEventsPerStretch) {
-                    more.stretches.push_back({index, index, more.rows, more.listed});
-                }
-                more.stretches.back().lastEvent = index + 1;
-                ++more.rows;
-            }
-            ++more.listed;
-        };
-        RS_TRY(recording->scan(from.events, last, progress, take));
-        more.events = last;
-        return more;
+    const int threads = std::clamp(QThread::idealThreadCount(), 1, kMostThreads);
+    const std::int64_t last = std::min(playback_->eventCount(), count_.events + threads * kEventsPerThread);
+    const auto count = [recording = playback_->recording(), choice = choice_, first = count_.events, last,
+                        threads](Progress* progress) -> Result<Count> {
+        const std::int64_t share = std::max((last - first + threads - 1) / threads, kEventsPerThread / 10);
+        std::vector<std::future<Result<Count>>> parts;
+        for (std::int64_t from = first; from < last; from += share) {
+            parts.push_back(std::async(from == first ? std::launch::deferred : std::launch::async, [&, from] {
+                return countIn(*recording, choice, from, std::min(from + share, last), progress);
+            }));
+        }
+        Count all;
+        for (std::future<Result<Count>>& part : parts) {
+            RS_ASSIGN(const Count more, part.get());
+            all.append(more);
+        }
+        return all;
     };
     job_.ask(jobOf(count, [this](const Result<Count>& more) {
         if (!more) {
@@ -72,8 +103,7 @@ void EventIndex::countMore() {
             emit playback_->failed(more.error());
             return;
         }
-        count_.stretches.insert(count_.stretches.end(), more->stretches.begin(), more->stretches.end());
-        count_ = {std::move(count_.stretches), more->events, more->rows, more->listed};
+        count_.append(*more);
         job_.cancel(); // one that waits would count the same events again
         countMore();
         emit grew();

@@ -52,6 +52,9 @@ private:
         std::int64_t events = 0; ///< counted so far
         std::int64_t rows = 0;
         std::int64_t listed = 0;
+
+        /// `more` is of the events that follow, with its rows counted from 0.
+        void append(const Count& more);
     };
 
     struct Choice {
@@ -65,6 +68,8 @@ private:
         }
     };
 
+    static Result<Count> countIn(const Recording& recording, const Choice& choice, std::int64_t first,
+                                 std::int64_t last, Progress* progress);
     void restart();
     void countMore();
     [[nodiscard]] const std::vector<Row>& rowsOf(const Stretch& stretch) const;

@@ -120,6 +120,14 @@ Workspace::Workspace(Session& session) : session_(&session) {
     showCounts();
 }
 
+Workspace::~Workspace() {
+    // Qt destroys a view's parts after the view's own members, and some parts signal to it as they go.
+    hide();
+    for (QObject* part : findChildren<QObject*>()) {
+        part->blockSignals(part->isWidgetType() || part->inherits("QItemSelectionModel"));
+    }
+}
+
 QString Workspace::titleOf(View view) {
     return tr(kCaptions[static_cast<std::size_t>(view)].title);
 }

@@ -16,6 +16,7 @@ class Workspace : public QWidget {
 
 public:
     explicit Workspace(Session& session);
+    ~Workspace() override;
 
     static QString titleOf(View view);
 
