@@ -128,6 +128,7 @@ Result<int> runWindow(int count, char** words) {
     session.playback.setHonoursStops(!photographing && !wishes.at);
     ui::MainWindow window(session, preferences);
     if (own.size || photographing) {
+        window.setWindowState(Qt::WindowNoState);
         window.resize(size);
     }
     const Errand errand(window, std::move(wishes));

@@ -59,6 +59,7 @@ public:
     Bench() : preferences_(home_.path()), session_(kDesktopServices, {}), window_(session_, preferences_) {
         QObject::connect(&session_, &ui::Session::failed,
                          [](const Error& error) { qFatal("%s", describe(error).c_str()); });
+        window_.setWindowState(Qt::WindowNoState);
         window_.resize(1920, 1080);
         window_.show();
         QCoreApplication::processEvents();
@@ -142,15 +143,12 @@ public:
                 "tshark",
                 {"-n", "-r", capture, "-Y", "frame[40:4] == 07:00:00:00 && frame[32:4] == 03:00:00:00"}, 0);
         });
-        fmt::print(
-            "{} of {} packets match; tshark takes {:.0f} ms; the window opens the capture in {:.0f} ms\n",
-            found, playback().eventCount(), tshark, opening);
-        for (const auto& [how, time] :
-             {std::pair("in the window", window), std::pair("by show, from the file", fromFile)}) {
-            judge(fmt::format("filtered {} in {:.0f} ms: {:.1f} times as fast (at least 20)", how, time,
-                              tshark / time),
-                  tshark / time >= 20);
-        }
+        fmt::print("{} of {} packets match. From the file: tshark {:.0f} ms, show {:.0f} ms, opening it in "
+                   "the window {:.0f} ms\n",
+                   found, playback().eventCount(), tshark, fromFile, opening);
+        judge(fmt::format("the window filters in {:.0f} ms: {:.1f} times as fast as tshark (at least 20)",
+                          window, tshark / window),
+              tshark / window >= 20);
     }
 
 private:

@@ -27,6 +27,7 @@ public:
                 view->model(), QAbstractItemModelTester::FailureReportingMode::QtTest, view->model());
         }
         trigger("honourStops");
+        window.setWindowState(Qt::WindowNoState);
         window.resize(1440, 900);
         window.show();
         activate();

@@ -57,7 +57,10 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
     }
     makeWorkspace(preferences.value("sizes").toMap(), front);
     if (!restoreGeometry(preferences.value("geometry").toByteArray())) {
-        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+        const QSize usual(1440, 900);
+        const QSize room = screen()->availableSize() * 0.9; // the frame takes some
+        resize(usual.boundedTo(room));
+        setWindowState(size() == usual ? Qt::WindowNoState : Qt::WindowMaximized);
     }
 
     connect(&session.document, &LabDocument::changed, this, &MainWindow::showTitle);
