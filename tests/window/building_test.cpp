@@ -12,6 +12,7 @@ namespace {
 void editCell(User& user, int row, int column, const QString& text) {
     user.clickCell("stepTable", row, column);
     user.press(Qt::Key_F2);
+    User::await([&] { return user.window.focusWidget()->objectName() != "stepTable"; });
     QWidget* editor = user.window.focusWidget();
     if (qobject_cast<QLineEdit*>(editor) != nullptr) {
         QTest::keyClick(editor, Qt::Key_Delete);
