@@ -2,6 +2,7 @@
 
 #include "app/capture/pcap.h"
 #include "core/base/overloaded.h"
+#include "ui/common/dialogs.h"
 
 #include <QCoreApplication>
 
@@ -11,6 +12,7 @@ Errand::Errand(ui::MainWindow& window, Wishes wishes)
     : window_(&window), session_(&window.session()), wishes_(std::move(wishes)) {
     connect(session_, &ui::Session::failed, this, &Errand::fail);
     connect(&session_->playback, &ui::Playback::runEnded, this, &Errand::afterRun);
+    session_->playback.setHonoursStops(!wishes_.screenshot && !wishes_.at);
     const Overrides& overrides = wishes_.request.overrides;
     if (wishes_.file) {
         window.files().open(QString::fromStdString(*wishes_.file), overrides, [this] { afterOpening(); });
@@ -48,12 +50,16 @@ void Errand::afterOpening() {
 
 void Errand::afterRun(bool ok) {
     status_ = ok ? 0 : 1;
-    if (const auto& path = wishes_.request.pcap) {
-        if (const Result<std::int64_t> exported = exportPcap(session_->playback.recording(), *path);
-            !exported) {
-            fail(exported.error());
-            return;
-        }
+    if (const std::optional<std::filesystem::path> path = std::exchange(wishes_.request.pcap, std::nullopt)) {
+        const auto write = [recording = session_->playback.recording(), path](Progress* progress) {
+            return exportPcap(recording, *path, progress);
+        };
+        ui::withProgress(window_, QCoreApplication::translate("Errand", "Exporting the capture"),
+                         ui::jobOf(write, [this](const Result<std::int64_t>& exported) {
+                             if (!exported) {
+                                 fail(exported.error());
+                             }
+                         }));
     }
     if (std::exchange(wishes_.run, false)) {
         moveCursor();
@@ -74,6 +80,7 @@ void Errand::moveCursor() {
 }
 
 void Errand::present() {
+    session_->playback.setHonoursStops(true);
     if (wishes_.follow) {
         session_->playback.follow(wishes_.follow);
     }

@@ -125,7 +125,6 @@ Result<int> runWindow(int count, char** words) {
         preferences.setValue("look", QString::fromUtf8(nameOf(look)));
     }
     ui::Session session(kDesktopServices, wishes.request.options);
-    session.playback.setHonoursStops(!photographing && !wishes.at);
     ui::MainWindow window(session, preferences);
     if (own.size || photographing) {
         window.setWindowState(Qt::WindowNoState);

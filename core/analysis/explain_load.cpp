@@ -8,7 +8,7 @@ namespace {
 /// "16 entries, 8 B each".
 std::string gatherText(const event::IovLoaded& loaded) {
     const std::int64_t entries = std::max<std::int64_t>(loaded.gatherEntries, 1);
-    const char* each = loaded.gatherBytes % entries == 0 ? " each" : " on average";
+    const char* each = loaded.gatherBytes % entries == 0 && !loaded.uneven ? " each" : " on average";
     return fmt::format("{}, {}{}", counted(entries, "entry", "entries"),
                        formatBytes(loaded.gatherBytes / entries), entries == 1 ? "" : each);
 }

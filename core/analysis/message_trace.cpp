@@ -87,7 +87,9 @@ private:
                  {std::is_same_v<Detail, event::CopiedIn> ? Kind::OutOfPacket : Kind::IntoPacket});
         } else if (const PacketHeader* header = listedPacket(event);
                    header != nullptr && (carriesPayload(header->type) || isRdmaOperation(header->type))) {
-            pass(header->offset, header->offset + header->length, {.packet = header->type});
+            ++fragments_;
+            pass(header->offset, header->offset + header->length,
+                 {.packet = header->type, .fragment = header->length < header->bytes ? fragments_ : 0});
         }
     }
 
@@ -123,6 +125,7 @@ private:
     RequestId receive_;
     std::map<RequestId, event::RequestBegun> receives_; ///< that may yet match it
     std::int64_t index_ = 0;
+    std::int64_t fragments_ = 0;
     bool sent_ = false;
     bool received_ = false;
 };

@@ -26,6 +26,7 @@ struct Hop {
     std::int64_t loadNumber = 0; ///< if that is a load
     std::int64_t offset = 0;     ///< of the byte in that place; in an IOV, from the load's first byte
     PacketType packet = PacketType::Invalid;
+    std::int64_t fragment = 0; ///< that packet's place among those with payload, from 1; 0 if it has it all
 };
 
 struct MessageTrace {

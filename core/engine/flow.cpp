@@ -48,6 +48,9 @@ Flow::Gather Flow::gather(Segment& segment, std::int64_t end) {
     segment.gather(end, context_->tuning.iovLimit,
                    [&](Block block) { iov_.append(segment.address(block.offset), block.length); });
     Gather result{std::ssize(iov_.entries()), iov_.bytes()};
+    result.uneven = context_->recorder.on() &&
+                    std::ranges::adjacent_find(iov_.entries(), std::not_equal_to{}, &IoSlice::size) !=
+                        iov_.entries().end();
     if (segment.position() == end) {
         result.verdict = LoadReason::ReachesEnd;
     } else if (result.bytes / result.entries >= context_->tuning.iovDensityMin) {
@@ -69,7 +72,7 @@ void Flow::commit(LoadTarget target, LoadReason reason, const Gather& gather, st
     ++loads_;
     context_->recorder.record(subject_,
                               event::IovLoaded{message_, side_, reason, loads_, load_, gather.entries,
-                                               gather.bytes, context_->tuning.iovDensityMin});
+                                               gather.bytes, context_->tuning.iovDensityMin, gather.uneven});
 }
 
 void Flow::commitPacket(std::int64_t size) {

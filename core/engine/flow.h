@@ -52,6 +52,7 @@ protected:
         std::int64_t entries = 0;
         std::int64_t bytes = 0;
         LoadReason verdict = LoadReason::Sparse;
+        bool uneven = false; ///< known only while events are recorded
     };
 
     [[nodiscard]] RankContext& context() const { return *context_; }

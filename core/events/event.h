@@ -142,7 +142,8 @@ struct IovLoaded {
     std::int64_t gatherEntries = 0; ///< zero if nothing was gathered
     std::int64_t gatherBytes = 0;
     std::int64_t densityMin = 0;
-    RS_FIELDS(message, side, reason, loadNumber, load, gatherEntries, gatherBytes, densityMin)
+    bool uneven = false; ///< the entries that were gathered differ in size
+    RS_FIELDS(message, side, reason, loadNumber, load, gatherEntries, gatherBytes, densityMin, uneven)
 };
 
 /// Bytes that moved through an IOV at one go.

@@ -92,6 +92,8 @@ private slots:
         user.settle();
         QVERIFY(user.labText() == built && user.playback().eventCount() == events);
         user.withFile(paths[2], [&] { user.press(Qt::Key_O, Qt::ControlModifier); });
+        QVERIFY(!user.peek<QWidget>("requests")->isVisible() && user.peek<QWidget>("sequence")->isVisible());
+        user.filter("packet == EAGER && tag == 1");
         QCOMPARE(user.rows("packets", 2, 5), QStringList{"EAGER|2 → 1|1|800"});
         QCOMPARE(user.errors, QStringList());
     }
@@ -198,6 +200,58 @@ private slots:
         user.type("builderType", "vector(1000000000, 1, 2, double)");
         user.settle();
         RS_CONTAINS(user.text("typeLoads"), "up to 64 MiB");
+    }
+
+    static void openCellIsSavedAndAnotherProgramsEditIsNotLost() {
+        const Scratch scratch;
+        const QString path =
+            scratch.write("mine.toml", "ranks = 2\nsteps = [{ rank = 0, op = 'sleep', time = '1 ms' }]\n");
+        User user;
+        user.open(path);
+        user.clickCell("stepTable", 0, 7);
+        user.press(Qt::Key_5);
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        RS_CONTAINS(contentsOf(path), "repeat = 5");
+
+        const QByteArray theirs = contentsOf(path) + "# theirs\n";
+        QCOMPARE(scratch.write("mine.toml", theirs), path);
+        QTimer::singleShot(0, [] {
+            qobject_cast<QMessageBox*>(QApplication::activeModalWidget())
+                ->button(QMessageBox::Cancel)
+                ->click();
+        });
+        user.trigger("save");
+        QCOMPARE(contentsOf(path), theirs);
+    }
+
+    static void runKnowsWhetherItsLabHasChangedAcrossASave() {
+        const Scratch scratch;
+        User user({.mode = Mode::Sim, .recordTo = scratch.filePath("first.rsc").toStdString()});
+        user.window.files().open("lesson:grid-halo", {.ranks = "9"});
+        user.settle();
+        user.runToEnd();
+        const QByteArray first = contentsOf(scratch.filePath("first.rsc"));
+        user.withFile(scratch.filePath("nine.toml"), [&] { user.trigger("save"); });
+        QVERIFY(!user.session.runner.outdated());
+
+        user.open(scratch.filePath("first.rsc"));
+        user.playback().seek(10);
+        user.click("addRank");
+        user.withFile(scratch.filePath("ten.toml"), [&] { user.trigger("save"); });
+        user.runToEnd();
+        QCOMPARE(user.playback().recording()->info().ranks, 10);
+        QCOMPARE(contentsOf(scratch.filePath("first.rsc")), first);
+    }
+
+    static void wheelScrollsPastAFieldAndTheBuilderKeepsItsType() {
+        User user;
+        user.turnWheel(user.find<QWidget>("to"), {10, 10}, -1);
+        QVERIFY(!user.session.document.modified());
+        user.type("builderType", "indexed([1, 2, 3], [0, 5, 9], int)");
+        user.trigger("resetLayout");
+        RS_CONTAINS(user.text("typeFacts"), "Size 24 B");
+        user.settle();
+        RS_CONTAINS(user.text("typeLoads"), "3 entries, 8 B on average");
     }
 
     static void unsavedWorkSurvivesACrash() {

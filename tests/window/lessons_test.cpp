@@ -50,6 +50,43 @@ private slots:
         QVERIFY(ok.value());
         QCOMPARE(user.errors, QStringList());
     }
+
+    static void changedLessonHasNoStopsAndTheNextStartsClean() {
+        User user;
+        user.trigger("honourStops");
+        user.open("lesson:carried-element");
+        user.type("changed srbuf_size", "96");
+        user.runToEnd();
+        QVERIFY(user.playback().stops().empty() && user.playback().cursor() == user.playback().eventCount());
+        user.press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(user.session.document.stops().size(), 2U);
+
+        user.filter("tag == 99");
+        user.playback().addBreakpoint(must(Filter::parse("step == 1")));
+        user.window.files().askAndRunLesson("am-fragments");
+        User::await([&] { return user.playback().stopAtCursor().has_value(); });
+        user.step("goOn");
+        user.playback().follow(400);
+        user.settle();
+        RS_CONTAINS(user.text("reasons"), "EAGER fragment 1, payload +400");
+        RS_CONTAINS(user.find<QTableView>("packets")->currentIndex().siblingAtColumn(6).data().toString(),
+                    "at 0");
+    }
+
+    static void wildcardRaceIsLostAsItsLessonSays() {
+        User user({.mode = Mode::Sim});
+        user.trigger("honourStops");
+        user.click("lesson wildcard-race");
+        User::await([&] { return user.playback().stopAtCursor().has_value(); });
+        user.press(Qt::Key_Home, Qt::AltModifier);
+        user.settle();
+        user.find<QSpinBox>("linkSource")->setValue(1);
+        user.find<QSpinBox>("linkDest")->setValue(0);
+        user.step("holdButton");
+        user.runToEnd();
+        user.filter("event == matched");
+        RS_CONTAINS(user.rows("events", 4, 4).join('|'), QRegularExpression("^[^|]*from rank 2[^|]*$"));
+    }
 };
 
 QTEST_MAIN(LessonsTest)

@@ -71,20 +71,11 @@ Chart::Spot WaitGraph::spotOf(Rank rank, const QRectF& disc) const {
     return spot;
 }
 
-void WaitGraph::draw(QPainter& painter) {
-    const std::vector<Rank> ranks = ranksToShow();
-    if (ranks.empty()) {
-        drawPlaceholder(painter, rect(),
-                        tr("No rank waits at the cursor. Who waits for whom is drawn here."));
-        return;
-    }
-    const qreal line = fontMetrics().height();
-    const RingLayout ring(QRectF(rect()).adjusted(10, 8, -10, -line - 6), static_cast<int>(ranks.size()),
-                          line * (ranks.size() > 8 ? 0.7 : 1.1));
+std::size_t WaitGraph::drawWaits(QPainter& painter, const RingLayout& ring,
+                                 std::span<const Rank> ranks) const {
     const auto nodeOf = [&](Rank rank) {
         return static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin());
     };
-    const auto inCycle = [this](int node) { return node < std::ssize(waits_.cycle); };
     std::size_t drawn = 0;
     for (const WaitFor& wait : waits_.waits) {
         const int from = nodeOf(wait.rank);
@@ -97,6 +88,20 @@ void WaitGraph::draw(QPainter& painter) {
             }
         }
     }
+    return drawn;
+}
+
+void WaitGraph::draw(QPainter& painter) {
+    const std::vector<Rank> ranks = ranksToShow();
+    if (ranks.empty()) {
+        drawPlaceholder(painter, rect(),
+                        tr("No rank waits at the cursor. Who waits for whom is drawn here."));
+        return;
+    }
+    const qreal line = fontMetrics().height();
+    const RingLayout ring(QRectF(rect()).adjusted(10, 8, -10, -line - 6), static_cast<int>(ranks.size()),
+                          line * (ranks.size() > 8 ? 0.7 : 1.1));
+    const std::size_t drawn = drawWaits(painter, ring, ranks);
     for (int node = 0; node < std::ssize(ranks); ++node) {
         const auto view = moment().state.ranks.find(ranks[node]);
         const bool finished = view != moment().state.ranks.end() && view->second.finished;

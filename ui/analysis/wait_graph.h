@@ -5,6 +5,8 @@
 
 namespace rankscope::ui {
 
+class RingLayout;
+
 class WaitGraph : public Chart {
     Q_OBJECT
 
@@ -14,6 +16,9 @@ public:
 private:
     void refresh();
     void draw(QPainter& painter) override;
+    /// Gives how many of the ranks that wait have a disc.
+    std::size_t drawWaits(QPainter& painter, const RingLayout& ring, std::span<const Rank> ranks) const;
+    [[nodiscard]] bool inCycle(int node) const { return node < std::ssize(waits_.cycle); }
     /// The ranks that get a disc: the cycle in its order, and then the others.
     [[nodiscard]] std::vector<Rank> ranksToShow() const;
     [[nodiscard]] Spot spotOf(Rank rank, const QRectF& disc) const;

@@ -119,7 +119,7 @@ void WirePanel::listLinks() {
     if (links.empty() || links.size() > rows_.size()) {
         const QString rest = links.empty() ? tr("No packet is on its way.")
                                            : tr("… and %1 more links").arg(links.size() - rows_.size());
-        (new QTreeWidgetItem(list_, {{}, {}, rest}))->setFlags(Qt::NoItemFlags);
+        addNote(*list_, rest);
     }
 }
 

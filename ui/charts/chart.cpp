@@ -14,6 +14,8 @@
 #include <QSvgGenerator>
 #include <QToolTip>
 
+#include <ranges>
+
 namespace rankscope::ui {
 namespace {
 
@@ -72,10 +74,11 @@ void Chart::drawLink(QPainter& painter, const QRectF& box, Qt::Alignment side, c
 }
 
 const Chart::Spot* Chart::spotAt(QPointF point) const {
-    const auto found = std::find_if(spots_.rbegin(), spots_.rend(), [point](const Spot& spot) {
+    const auto topFirst = std::views::reverse(spots_);
+    const auto found = std::ranges::find_if(topFirst, [point](const Spot& spot) {
         return spot.line ? isNear(*spot.line, point) : spot.box.contains(point);
     });
-    return found != spots_.rend() ? &*found : nullptr;
+    return found != topFirst.end() ? &*found : nullptr;
 }
 
 const Chart::Spot* Chart::focusedSpot() const {

@@ -1,5 +1,6 @@
 #include "ui/common/widgets.h"
 
+#include <QEvent>
 #include <QHeaderView>
 #include <QPainter>
 #include <QPushButton>
@@ -11,6 +12,24 @@
 #include <QTreeWidget>
 
 namespace rankscope::ui {
+namespace {
+
+/// The wheel scrolls the page past a field, unless that has been clicked.
+class WheelGuard : public QObject {
+public:
+    using QObject::QObject;
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override {
+        if (event->type() != QEvent::Wheel || static_cast<QWidget*>(watched)->hasFocus()) {
+            return false;
+        }
+        event->ignore();
+        return true;
+    }
+};
+
+} // namespace
 
 QLabel* makeLabel(const QString& role, const QString& text) {
     auto* label = new QLabel;
@@ -76,6 +95,16 @@ void refill(QTreeWidget& list, const std::function<void()>& fill) {
     fill();
     list.doItemsLayout();
     list.verticalScrollBar()->setValue(scrolled);
+    if (list.currentIndex().isValid()) {
+        list.scrollTo(list.currentIndex());
+    }
+}
+
+void addNote(QTreeWidget& list, const QString& text) {
+    auto* note = new QTreeWidgetItem(&list, {text});
+    note->setFlags(Qt::NoItemFlags);
+    note->setForeground(0, colour(Ink::Muted));
+    note->setFirstColumnSpanned(true);
 }
 
 QWidget* scrolling(QWidget* content) {
@@ -84,6 +113,13 @@ QWidget* scrolling(QWidget* content) {
         content->setObjectName("page");
     }
     area->setFocusPolicy(Qt::NoFocus);
+    auto* guard = new WheelGuard(area);
+    for (QWidget* field : content->findChildren<QWidget*>()) {
+        if (field->inherits("QComboBox") || field->inherits("QAbstractSpinBox")) {
+            field->setFocusPolicy(Qt::StrongFocus);
+            field->installEventFilter(guard);
+        }
+    }
     area->setWidget(content);
     area->setWidgetResizable(true);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -37,8 +37,11 @@ QPushButton* makeButton(const QString& name, const QString& text, const std::fun
 /// A flat list with these column titles. The column `stretching` takes the spare width.
 QTreeWidget* makeList(const QString& name, const QStringList& titles, int stretching);
 
-/// Runs `fill` on the emptied list, and keeps the place that it was scrolled to.
+/// Runs `fill` on the emptied list, and scrolls no further than to its current item.
 void refill(QTreeWidget& list, const std::function<void()>& fill);
+
+/// A row that only says something, across all columns.
+void addNote(QTreeWidget& list, const QString& text);
 
 /// Puts `content` on a page that scrolls up and down.
 QWidget* scrolling(QWidget* content);

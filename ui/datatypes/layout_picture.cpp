@@ -136,7 +136,7 @@ void LayoutPicture::drawBlocks(QPainter& painter, const Grid& grid) {
     }
 }
 
-void LayoutPicture::drawRules(QPainter& painter, const Grid& grid) const {
+void LayoutPicture::drawRules(QPainter& painter, const Grid& grid) {
     const QSizeF cell = grid.cell();
     for (std::int64_t column = 1; cell.width() >= 5 && column < grid.columns; ++column) {
         painter.fillRect(QRectF(grid.box.left() + cell.width() * static_cast<qreal>(column), grid.box.top(),

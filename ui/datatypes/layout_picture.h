@@ -38,7 +38,7 @@ private:
     [[nodiscard]] Grid gridIn(const QRectF& area) const;
     [[nodiscard]] std::int64_t suitedColumns(std::int64_t unit, std::int64_t span) const;
     void drawBlocks(QPainter& painter, const Grid& grid);
-    void drawRules(QPainter& painter, const Grid& grid) const;
+    static void drawRules(QPainter& painter, const Grid& grid);
 
     TypeSketch sketch_;
     Folding folding_;

@@ -57,6 +57,10 @@ TypeBuilder::TypeBuilder(Session& session)
     facts_->setToolTip(plainToolTip(tr("Size: %1\nExtent: %2\nBlock: %3")
                                         .arg(meaningOf("size"), meaningOf("extent"), meaningOf("block"))));
     problem_->hide();
+    if (session.typeInHand) {
+        type_->setText(session.typeInHand->first);
+        count_->setText(session.typeInHand->second);
+    }
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 8, 10, 6);
     layout->addLayout(makeTopRow());
@@ -68,10 +72,7 @@ TypeBuilder::TypeBuilder(Session& session)
     layout->addWidget(problem_);
     whileShown(this, [this] { refresh(); }).on(session.document, &LabDocument::changed);
     for (const QLineEdit* field : {type_, count_}) {
-        connect(field, &QLineEdit::textEdited, this, [this] {
-            chosen_ = true;
-            refresh();
-        });
+        connect(field, &QLineEdit::textEdited, this, &TypeBuilder::choose);
     }
 }
 
@@ -127,8 +128,7 @@ void TypeBuilder::fillExamples(QMenu& menu) {
                        [=, this] {
                            type_->setText(type);
                            name_->setText(name);
-                           chosen_ = true;
-                           refresh();
+                           choose();
                        });
     };
     if (const std::shared_ptr<const Lab>& lab = session_->document.lastGood()) {
@@ -155,9 +155,14 @@ void TypeBuilder::fillExamples(QMenu& menu) {
     }
 }
 
+void TypeBuilder::choose() {
+    session_->typeInHand = {type_->text(), count_->text()};
+    refresh();
+}
+
 void TypeBuilder::refresh() {
     const std::shared_ptr<const Lab> lab = session_->document.lastGood();
-    if (!chosen_) {
+    if (!session_->typeInHand) {
         type_->setText(firstDerivedType(lab.get()));
     }
     loadsJob_.cancel();
@@ -211,7 +216,7 @@ void TypeBuilder::save() {
         emit session_->failed(changed.error());
         return;
     }
-    chosen_ = true;
+    choose();
     document.editKeys(text, tr("the type %1").arg(name_->text()));
     emit session_->announced(tr("Steps can now use %1 as their type.").arg(name_->text()));
 }

@@ -26,6 +26,8 @@ private:
     QLayout* makeTopRow();
     QLayout* makeSide();
     void fillExamples(QMenu& menu);
+    /// Makes what the fields hold the type, instead of the lab's first.
+    void choose();
     void refresh();
     void showSketch(const Result<TypeSketch>& sketch);
     void save();
@@ -41,7 +43,6 @@ private:
     LayoutPicture* picture_;
     LatestJob sketchJob_;
     LatestJob loadsJob_;
-    bool chosen_ = false; ///< the type is the user's, and not merely the lab's first
 };
 
 } // namespace rankscope::ui

@@ -72,7 +72,12 @@ private:
         case SendEntry: return tr("load %1, entry %2").arg(load).arg(entryOf(hop, sent_));
         case SendSrbuf: return tr("load %1, packed to SRBuf %2").arg(load, offset);
         case IntoPacket: return tr("copied into the packet");
-        case Packet: return tr("%1, payload %2").arg(qt(nameOf(hop.packet)), offset);
+        case Packet:
+            return hop.fragment == 0 ? tr("%1, payload %2").arg(qt(nameOf(hop.packet)), offset)
+                                     : tr("%1 fragment %2, payload %3")
+                                           .arg(qt(nameOf(hop.packet)))
+                                           .arg(hop.fragment)
+                                           .arg(offset);
         case OutOfPacket: return tr("copied out of the packet");
         case ReceiveEntry: return tr("load %1, entry %2").arg(load).arg(entryOf(hop, received_));
         case ReceiveSrbuf: return tr("load %1, SRBuf %2").arg(load, offset);

@@ -119,7 +119,7 @@ private:
             stretch({std::max(range.first, current.last), range.last}, tone, texts);
         };
         around({0, read}, colour(Ink::Done, 32),
-               {tr("read by rank %1").arg(layout_->message->dest), tr("read")});
+               {tr("arrived at rank %1").arg(layout_->message->dest), tr("arrived")});
         around({read, written}, colour(Ink::Send, 22), {tr("written, still to read"), tr("written")});
         around({written, layout_->message->bytes}, colour(Ink::Line), {tr("still to write")});
         const qint64 number = half.flow->load ? half.flow->load->loadNumber : 0;

@@ -74,10 +74,11 @@ void IovPicture::refresh() {
 void IovPicture::draw(QPainter& painter) {
     const std::optional<IovLayout> layout = arrangement();
     if (!layout) {
-        const bool capture = playback().recording() && playback().recording()->info().labText.empty();
+        const bool waiting =
+            moment().state.request(moment().selection.rank, moment().selection.request) != nullptr;
         drawPlaceholder(painter, rect(),
-                        capture
-                            ? tr("A capture holds only packets. Loads, requests and queues need a recording.")
+                        waiting
+                            ? tr("The selected request has no message. One is drawn here when it matches.")
                             : tr("A message's way from the send buffer, over the wire, into the receive "
                                  "buffer is drawn here."));
         return;
@@ -113,7 +114,11 @@ void IovPicture::drawFooter(QPainter& painter, const IovLayout& layout) {
         drawLink(painter, footer.adjusted(2 - footer.left(), 0, 0, 0), Qt::AlignLeft, tr("Show all"),
                  {.tip = tr("Zoom out to the whole message"), .press = [this] { showAll(); }});
     }
-    QStringList legend;
+    const Envelope& envelope = layout.message->envelope;
+    QStringList legend{tr("Rank %1 to %2, %3.")
+                           .arg(envelope.source)
+                           .arg(layout.message->dest)
+                           .arg(qt(tagPhrase(envelope.tag, envelope.context)))};
     if (const MessageTrace* marks = trace()) {
         legend << (marks->send.loadCount > 1 || marks->receive.loadCount > 1 ? tr("┃ a reload") : QString())
                << (marks->send.shortCalls.empty() ? QString() : tr("▼ a short write ended"))

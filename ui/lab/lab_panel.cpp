@@ -19,11 +19,10 @@ LabPanel::LabPanel(Session& session)
       params_(makeLabel("note")) {
     description_->setTextFormat(Qt::RichText);
     tryIt_->setTextFormat(Qt::RichText);
-    params_->setFont(codeFont());
     auto* layout = new QVBoxLayout(this);
     for (QWidget* part : std::initializer_list<QWidget*>{
              title_, description_, tryIt_, new TuningForm(session.document, TuningForm::Keys::Changed),
-             problem_, stepsHeading_, new StepList(session), params_}) {
+             params_, problem_, stepsHeading_, new StepList(session)}) {
         layout->addWidget(part);
     }
     layout->addStretch();
@@ -52,10 +51,14 @@ void LabPanel::showLab() {
     description_->setVisible(lab && !lab->description.empty());
 
     QStringList params;
+    if (document_->lab() && document_->stops().size() < lab->stops.size()) {
+        params << tr("Its stops are off while it is changed.");
+    }
     for (const auto& [name, value] : document_->source().overrides.params) {
         params << "--param " + qt(name) + "=" + qt(value);
     }
     params_->setText(document_->source().text.empty() ? tr("There is no lab here.") : params.join('\n'));
+    params_->setVisible(!params_->text().isEmpty());
 }
 
 } // namespace rankscope::ui

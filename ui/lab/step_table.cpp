@@ -8,6 +8,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QStyledItemDelegate>
 #include <QTableView>
@@ -81,6 +82,13 @@ StepTable::StepTable(Session& session)
     layout->addWidget(table_, 1);
     layout->addWidget(problem_);
     layout->addLayout(buttons);
+    connect(document_, &LabDocument::needed, this, [this] {
+        for (QLineEdit* editor : table_->viewport()->findChildren<QLineEdit*>()) {
+            if (editor->isVisible()) {
+                emit table_->itemDelegate()->commitData(editor);
+            }
+        }
+    });
     whileShown(this, [this] { refresh(); }).on(*document_, &LabDocument::changed);
     connect(table_->selectionModel(), &QItemSelectionModel::currentChanged, this, &StepTable::updateButtons);
 }

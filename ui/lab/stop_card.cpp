@@ -5,6 +5,8 @@
 #include <QGridLayout>
 #include <QPushButton>
 
+#include <ranges>
+
 namespace rankscope::ui {
 
 StopCard::StopCard(Session& session)
@@ -39,8 +41,10 @@ void StopCard::showStop() {
         title_->setText(tr("Stop %1 of %2").arg(*at + 1).arg(playback.stops().size()));
         text_->setText(htmlOfMarkdown(stop.text));
         // The first is the one to end up in front.
-        std::for_each(stop.show.rbegin(), stop.show.rend(),
-                      [this](View view) { emit session_->viewWanted(view); });
+        for (const View view : std::views::reverse(stop.show)) {
+            emit session_->viewWanted(view);
+        }
+        emit reached();
     }
 }
 

@@ -16,6 +16,9 @@ class StopCard : public QFrame {
 public:
     explicit StopCard(Session& session);
 
+signals:
+    void reached();
+
 private:
     void showStop();
 

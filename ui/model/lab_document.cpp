@@ -49,6 +49,7 @@ LabDocument::LabDocument() {
 void LabDocument::restore(std::string text, const QString& path) {
     reset({std::move(text)}, path);
     savedText_.clear();
+    restored_ = true;
     emit changed();
 }
 
@@ -58,8 +59,25 @@ void LabDocument::reset(LabSource source, const QString& path) {
     path_ = path;
     savedText_ = source_.text;
     lastGood_.reset();
-    stepsKnown_ = false;
+    stepsKnown_ = restored_ = false;
+    savedStops_.clear();
     read();
+    savedStops_ = lastGood_ ? lastGood_->stops : savedStops_;
+    emit changed();
+}
+
+std::vector<Stop> LabDocument::stops() const {
+    const bool changed = modified() || source_.overrides.fields() != Overrides{}.fields();
+    const auto same = [](const Stop& a, const Stop& b) {
+        return a.text == b.text && a.at.text() == b.at.text();
+    };
+    return !lab() || (changed && std::ranges::equal(lab()->stops, savedStops_, same)) ? std::vector<Stop>()
+                                                                                      : lab()->stops;
+}
+
+bool LabDocument::changedOnDisk() const {
+    const Result<std::string> text = readFile(path_.toStdU16String(), limits::kLabFileBytes);
+    return text && *text != savedText_ && !restored_;
 }
 
 void LabDocument::read() {
@@ -137,7 +155,9 @@ Result<> LabDocument::saveAs(const QString& path) {
     RS_TRY(writeFile(path.toStdU16String(), text));
     path_ = path;
     savedText_ = text;
+    restored_ = false;
     source_ = {text};
+    savedStops_ = lab() ? lab()->stops : savedStops_;
     read();
     return {};
 }

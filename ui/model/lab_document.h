@@ -30,6 +30,13 @@ public:
     /// The byte of the text that problem() is about.
     [[nodiscard]] std::optional<std::size_t> problemOffset() const { return problemOffset_; }
 
+    /// The lab's stops. There are none while it has been changed and they have not, since they would then
+    /// tell of things that no longer happen.
+    [[nodiscard]] std::vector<Stop> stops() const;
+
+    /// Another program has written to the file since it was opened or saved.
+    [[nodiscard]] bool changedOnDisk() const;
+
     /// What forms show while a half-typed value makes the text wrong. Null if it has never been right.
     [[nodiscard]] const std::shared_ptr<const Lab>& lastGood() const { return lastGood_; }
 
@@ -55,6 +62,8 @@ public:
 
 signals:
     void changed();
+    /// Whoever is about to run or save the lab emits this, for a form that holds an edit back.
+    void needed();
 
 private:
     class Edit;
@@ -65,6 +74,8 @@ private:
     LabSource source_;
     QString path_;
     std::string savedText_;
+    bool restored_ = false;
+    std::vector<Stop> savedStops_;
     std::shared_ptr<const Lab> lastGood_;
     bool stepsKnown_ = false;
     QString problem_;

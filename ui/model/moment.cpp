@@ -10,10 +10,15 @@ constexpr std::int64_t kSearchedForStops = 200'000;
 /// How far back the packet of a message, or an event that is not hidden, is looked for.
 constexpr std::int64_t kSearchBack = 20'000;
 
+/// Sent or received.
+const PacketHeader* packetIn(const Event& event) {
+    const auto* received = event.as<event::PacketReceived>();
+    return received != nullptr ? &received->header : listedPacket(event);
+}
+
 Selection selectionAt(const RunState& state, const std::optional<Event>& event) {
     if (const RequestView* request = event ? state.request(event->rank, event->subject.request) : nullptr) {
-        return {event->rank, event->subject.request,
-                request->message.request != 0 ? request->message : state.focus};
+        return {event->rank, event->subject.request, request->message};
     }
     const MessageView* message = state.message(state.focus);
     if (message == nullptr) {
@@ -65,28 +70,39 @@ Result<> MomentMaker::findStops(std::int64_t cursor) {
     return cursor > last ? recording.scan(cursor - 1, cursor, nullptr, test) : Result<>();
 }
 
-Result<std::optional<NumberedRecord>> MomentMaker::packetFor(const Moment& moment, const MomentQuery& query) {
-    const Event event = query.selection ? Event{} : moment.event.value_or(Event{});
-    const auto* received = event.as<event::PacketReceived>();
-    const auto belongs = [&](const PacketHeader& header) {
-        if (listedPacket(event) != nullptr) {
-            return true;
-        }
-        return received != nullptr
-                   ? header == received->header
-                   : moment.selection.message.request != 0 && messageOf(header) == moment.selection.message;
-    };
-    for (std::int64_t index = query.cursor - 1;
-         index >= std::max<std::int64_t>(query.cursor - kSearchBack, 0); --index) {
+Result<std::optional<NumberedRecord>>
+MomentMaker::lastBefore(std::int64_t cursor, const std::function<bool(const Event&)>& wanted) {
+    for (std::int64_t index = cursor - 1; index >= std::max<std::int64_t>(cursor - kSearchBack, 0); --index) {
         RS_ASSIGN(const Record* const record, reader_.at(index));
-        const PacketHeader* sent = listedPacket(record->event);
-        if (sent != nullptr && belongs(*sent)) {
-            return query.showInternal || !record->event.subject.internal
-                       ? std::optional(NumberedRecord{index, *record})
-                       : std::nullopt;
+        if (wanted(record->event)) {
+            return NumberedRecord{index, *record};
         }
     }
     return std::nullopt;
+}
+
+Result<std::optional<NumberedRecord>> MomentMaker::packetFor(const Moment& moment, const MomentQuery& query) {
+    const Event event = query.selection ? Event{} : moment.event.value_or(Event{});
+    const MessageId message = moment.selection.message;
+    const bool ofPacket = listedPacket(event) != nullptr || event.as<event::PacketReceived>() != nullptr;
+    if (!ofPacket && message.request == 0) {
+        return std::nullopt;
+    }
+    // A receiver works on the packet that came last, however many more are on their way.
+    const auto isLatest = [&](const Event& other) {
+        const PacketHeader* header = packetIn(other);
+        const bool seen = query.showInternal || !other.subject.internal;
+        const bool own = query.selection || other.rank == event.rank || event.rank != moment.selection.rank;
+        return header != nullptr && seen &&
+               (ofPacket || (messageOf(*header) == message && (own || isRdmaOperation(header->type))));
+    };
+    RS_ASSIGN(std::optional<NumberedRecord> latest, lastBefore(query.cursor, isLatest));
+    if (!latest || listedPacket(latest->record.event) != nullptr) {
+        return latest;
+    }
+    return lastBefore(latest->index, [&](const Event& other) {
+        return listedPacket(other) != nullptr && *listedPacket(other) == *packetIn(latest->record.event);
+    });
 }
 
 } // namespace rankscope::ui

@@ -54,6 +54,9 @@ public:
 private:
     Result<std::optional<NumberedRecord>> packetFor(const Moment& moment, const MomentQuery& query);
 
+    /// It looks only so far back.
+    Result<std::optional<NumberedRecord>> lastBefore(std::int64_t cursor,
+                                                     const std::function<bool(const Event&)>& wanted);
     Result<> findStops(std::int64_t cursor);
 
     EventReader reader_;

@@ -1,12 +1,18 @@
 #include "ui/model/runner.h"
 
+#include "core/lab/lab_editor.h"
 #include "core/report/lab_info.h"
 
 namespace rankscope::ui {
 namespace {
 
 bool isSame(const LabSource& a, const LabSource& b) {
-    return a.text == b.text && a.overrides.fields() == b.overrides.fields();
+    if (a.overrides.fields() == b.overrides.fields()) {
+        return a.text == b.text;
+    }
+    // Saving writes the flags into the text.
+    const Result<std::string> written = withOverrides(a);
+    return written && *written == withOverrides(b).value_or("");
 }
 
 } // namespace
@@ -22,7 +28,11 @@ Runner::Runner(const Services& services, RunOptions options, LabDocument& docume
          {&Playback::phaseChanged, &Playback::momentChanged, &Playback::breakpointsChanged}) {
         connect(&playback, signal, this, &Runner::changed);
     }
-    connect(&document, &LabDocument::changed, this, &Runner::changed);
+    connect(&document, &LabDocument::changed, this, &Runner::compareSources);
+    connect(&playback, &Playback::recordingChanged, this, [this] {
+        shownSource_ = document_->source();
+        compareSources();
+    });
 }
 
 bool Runner::going() const {
@@ -40,8 +50,9 @@ bool Runner::canStep() const {
     return options_.traced && playback_->phase() != RunPhase::Stopping && (!atEndOfFile || outdated());
 }
 
-bool Runner::outdated() const {
-    return showsOwnRun() ? !isSame(document_->source(), startedSource_) : document_->modified();
+void Runner::compareSources() {
+    outdated_ = !isSame(document_->source(), shownSource_);
+    emit changed();
 }
 
 bool Runner::canGoOn() const {
@@ -69,13 +80,15 @@ bool Runner::start(bool paused) {
     }
     started_ = (*run)->recording();
     startedSource_ = document_->source();
-    playback_->showRun(std::move(*run), lab->stops, paused);
+    options_.recordTo.reset(); // it is for one run, which a later one must not replace
+    playback_->showRun(std::move(*run), document_->stops(), paused);
     emit started();
     return true;
 }
 
 void Runner::restart() {
-    const bool stops = playback_->honoursStops() && document_->lab() && !document_->lab()->stops.empty();
+    emit document_->needed();
+    const bool stops = playback_->honoursStops() && !document_->stops().empty();
     const bool held = options_.traced && (throttled_ || stops || playback_->hasBreakpoint());
     if (start(held) && held) {
         goOn();
@@ -83,6 +96,7 @@ void Runner::restart() {
 }
 
 void Runner::run() {
+    emit document_->needed();
     if (canGoOn()) {
         goOn();
     } else {
@@ -132,6 +146,7 @@ void Runner::runAgain() {
 }
 
 void Runner::runTo(const Filter& goal, bool fromStart) {
+    emit document_->needed();
     setPacing(false);
     if (fromStart) {
         playback_->seek(0);
@@ -152,6 +167,7 @@ void Runner::stop() {
 }
 
 void Runner::step() {
+    emit document_->needed();
     setPacing(false);
     if (canGoOn() || start(true)) {
         playback_->step(unit_, rank_);
@@ -179,15 +195,17 @@ Result<> Runner::branch(const Steer& steer) {
     options.mode = Mode::Sim;
     options.seed = info.seed;
     options.schedule = schedule.branchedBy(steer).text();
+    options.recordTo.reset();
     options.traced = options.paused = true;
     options.replayedEvents = steer.after + 1;
     RS_ASSIGN(std::unique_ptr<Run> run,
               services_.startRun(std::make_shared<const Lab>(std::move(lab)), options));
-    if (!showsOwnRun()) {
-        startedSource_ = document_->source();
-    }
     started_ = run->recording();
-    playback_->showRun(std::move(run), playback_->stops(), true, options.replayedEvents);
+    // It is still a run of the lab that was shown, and no longer the one that its stops tell of.
+    LabSource shown = shownSource_;
+    playback_->showRun(std::move(run), {}, true, options.replayedEvents);
+    shownSource_ = std::move(shown);
+    compareSources();
     return {};
 }
 

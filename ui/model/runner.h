@@ -20,7 +20,7 @@ public:
     [[nodiscard]] bool canRun() const;
     [[nodiscard]] bool canStep() const;
     /// Whether the lab has changed since the recording that is shown was made.
-    [[nodiscard]] bool outdated() const;
+    [[nodiscard]] bool outdated() const { return outdated_; }
 
     /// Goes on from the cursor if there is more to come of the lab as it stands, and otherwise restarts.
     void run();
@@ -50,6 +50,7 @@ signals:
     void failed(const rankscope::Error& error);
 
 private:
+    void compareSources();
     bool start(bool paused);
     void goOn();
     void setPacing(bool pacing);
@@ -65,6 +66,8 @@ private:
     Playback* playback_;
     std::weak_ptr<const Recording> started_;
     LabSource startedSource_;
+    LabSource shownSource_; ///< the document's, when the recording that is shown came
+    bool outdated_ = false;
     StepUnit unit_ = StepUnit::Event;
     std::optional<Rank> rank_;
     bool throttled_ = false;

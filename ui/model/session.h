@@ -22,6 +22,9 @@ public:
     Timeline timeline;
     Runner runner;
 
+    /// The type and the count that have been typed into the builder.
+    std::optional<std::pair<QString, QString>> typeInHand;
+
 signals:
     /// For the status bar.
     void announced(const QString& message);

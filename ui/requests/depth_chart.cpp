@@ -9,7 +9,9 @@ namespace rankscope::ui {
 
 DepthChart::DepthChart(Session& session)
     : TimeChart(session, "depth", tr("Queue depth chart"),
-                tr("The depth of the posted and the unexpected queues is drawn here, over time.")) {}
+                tr("The depth of the posted and the unexpected queues is drawn here, over time.")) {
+    setMinimumHeight(7 * fontMetrics().height());
+}
 
 QString DepthChart::drawScene(QPainter& painter, const Scene& scene) {
     const Rank rank = std::clamp(moment().selection.rank, 0, std::max(scene.ranks - 1, 0));

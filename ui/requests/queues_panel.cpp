@@ -116,8 +116,7 @@ void QueuesPanel::listQueues() {
                              : QString());
     const Rank ranks = playback_->recording() ? playback_->recording()->info().ranks : 0;
     if (ranks == 0) {
-        (new QTreeWidgetItem(list_, {tr("What waits for a match appears here.")}))->setFlags(Qt::NoItemFlags);
-        list_->topLevelItem(0)->setFirstColumnSpanned(true);
+        addNote(*list_, tr("What waits for a match appears here."));
     }
     const RankView idle;
     for (Rank rank = 0; rank < ranks && list_->topLevelItemCount() < kMostRows; ++rank) {
@@ -128,11 +127,8 @@ void QueuesPanel::listQueues() {
         }
     }
     if (ranks > kRanksAlwaysListed) {
-        auto* rest = new QTreeWidgetItem(list_, {list_->topLevelItemCount() < kMostRows
-                                                     ? tr("All other queues are empty.")
-                                                     : tr("… and the ranks after these")});
-        rest->setFlags(Qt::NoItemFlags);
-        rest->setFirstColumnSpanned(true);
+        addNote(*list_, list_->topLevelItemCount() < kMostRows ? tr("All other queues are empty.")
+                                                               : tr("… and the ranks after these"));
     }
 }
 

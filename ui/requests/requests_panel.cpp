@@ -53,8 +53,7 @@ void RequestsPanel::listRequests() {
         }
     }
     if (total > rows_.size()) {
-        auto* rest = new QTreeWidgetItem(list_, {tr("… and %1 more").arg(total - rows_.size())});
-        rest->setFlags(Qt::NoItemFlags);
+        addNote(*list_, tr("… and %1 more").arg(total - rows_.size()));
     }
 }
 

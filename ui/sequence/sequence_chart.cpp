@@ -38,6 +38,8 @@ class LabelPlacer {
 public:
     LabelPlacer(const QRectF& area, std::vector<QLineF> arrows) : area_(area), arrows_(std::move(arrows)) {}
 
+    void keepClear(const QRectF& box) { taken_.push_back(box); }
+
     /// The place inside the area and off all other labels that the fewest arrows cross, if at most so many
     /// do.
     std::optional<QRectF> place(const QLineF& arrow, QSizeF size, std::ptrdiff_t mostCrossings) {
@@ -241,7 +243,7 @@ int SequenceChart::strengthOf(const std::optional<Instant>& instant, bool wanted
 
 void SequenceChart::drawBlocked(QPainter& painter, const Scene::Details& details) {
     const QString meaning = meaningOf("blocked");
-    const QBrush hatching(colour(Ink::Cursor, 45), Qt::BDiagPattern);
+    const QBrush hatching(colour(Ink::Cursor, barHalfHeight() < 5 ? 25 : 45), Qt::BDiagPattern);
     painter.setRenderHint(QPainter::Antialiasing, false);
     for (const Scene::Span& span : details.blocked) {
         if (std::optional<QRectF> box = boxOf(span)) {
@@ -298,7 +300,8 @@ void SequenceChart::drawArrows(QPainter& painter, const Scene::Details& details)
             shown.emplace_back(&arrow, *line);
         }
     }
-    const bool labelled = shown.size() <= kMostLabelled;
+    const bool labelled = shown.size() <= kMostLabelled &&
+                          plot().height() / static_cast<qreal>(lanes_.size()) > 1.6 * fontMetrics().height();
     const auto isSelected = [this](const Scene::Arrow& arrow) {
         return moment().packet && arrow.from && arrow.from->cursor == moment().packet->index + 1;
     };
@@ -330,6 +333,10 @@ void SequenceChart::drawArrows(QPainter& painter, const Scene::Details& details)
         lines.push_back(line);
     }
     LabelPlacer placer(plot().adjusted(0, 0, 12, 0), std::move(lines));
+    for (const Rank rank : lanes_) {
+        placer.keepClear(
+            {plot().left(), yOf(rank) - barHalfHeight() + 1, plot().width(), 2 * barHalfHeight() - 2});
+    }
     for (const auto& [arrow, line] : shown) {
         const PacketHeader& header = arrow->header;
         if (!isSelected(*arrow) && (!labelled || !arrow->wanted || header.has(PacketFlag::Continued))) {

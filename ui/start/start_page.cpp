@@ -145,7 +145,8 @@ void StartPage::addDrafts(QBoxLayout& layout) {
     for (const Drafts::Orphan& orphan : files_->drafts().orphans()) {
         auto* frame = new QFrame;
         frame->setObjectName("draft");
-        const QString what = orphan.origin.isEmpty() ? tr("a new lab") : QFileInfo(orphan.origin).fileName();
+        const QString what =
+            orphan.origin.isEmpty() ? tr("a lab without a file") : QFileInfo(orphan.origin).fileName();
         auto* row = new QHBoxLayout(frame);
         row->addWidget(
             makeLabel("draftText", tr("Unsaved work on %1 was left at %2.")

@@ -114,8 +114,10 @@ void FileActions::fillExports(QMenu& menu) {
 void FileActions::newLab(const QString& name, const Overrides& overrides) {
     ++openings_;
     name_ = name;
-    session_->playback.showRecording(nullptr);
     session_->document.reset({templateText(name), overrides}, {});
+    session_->playback.showRecording(nullptr);
+    session_->playback.setBreakpoints({});
+    session_->playback.setFilter({});
 }
 
 void FileActions::askForNew(const QString& name) {
@@ -151,6 +153,7 @@ void FileActions::askAndRecover(const Drafts::Orphan& orphan) {
     if (!mayDiscard()) {
         return;
     }
+    ++openings_;
     session_->playback.showRecording(nullptr);
     if (const Result<> recovered = drafts_.recover(orphan); !recovered) {
         emit session_->failed(recovered.error());
@@ -177,8 +180,11 @@ void FileActions::open(const QString& name, const Overrides& overrides, const st
         }
         LabDocument& document = session_->document;
         document.reset(std::move(result->lab), lesson || result->recording ? QString() : name);
-        session_->playback.showRecording(result->recording,
-                                         document.lab() ? document.lab()->stops : std::vector<Stop>());
+        session_->playback.showRecording(result->recording, document.stops());
+        session_->playback.setBreakpoints({});
+        if (lesson) {
+            session_->playback.setFilter({}); // it would hide what the lesson is about
+        }
         hasOpened_ = true;
         emit opened(document.problem().isEmpty() ? View::Lab : View::Text);
         if (then) {
@@ -192,6 +198,7 @@ void FileActions::open(const QString& name, const Overrides& overrides, const st
 }
 
 bool FileActions::mayDiscard() {
+    emit session_->document.needed();
     if (!session_->document.modified()) {
         return true;
     }
@@ -203,6 +210,14 @@ bool FileActions::mayDiscard() {
 
 bool FileActions::save(bool askForName) {
     LabDocument& document = session_->document;
+    emit document.needed();
+    if (!askForName && document.changedOnDisk() &&
+        QMessageBox::warning(window_, tr("Rankscope"),
+                             tr("Another program has changed this lab's file. Save over its changes?"),
+                             QMessageBox::Save | QMessageBox::Cancel,
+                             QMessageBox::Cancel) != QMessageBox::Save) {
+        return false;
+    }
     const QString path =
         askForName || document.path().isEmpty()
             ? askForTarget(window_, tr("Save the lab"), suggestedPath(), {{tr("Labs"), "toml"}})

@@ -35,6 +35,10 @@ RunStatus::RunStatus(Session& session)
     addPermanentWidget(position_, 17);
     connect(&session.runner, &Runner::changed, this, &RunStatus::showStatus);
     connect(&session.playback, &Playback::momentChanged, this, &RunStatus::showCursor);
+    connect(&session.document, &LabDocument::changed, this, [this] {
+        standing_.clear();
+        showStatus();
+    });
     connect(&session, &Session::announced, this, &RunStatus::say);
     connect(slider_, &QSlider::valueChanged, this, [this](int value) {
         session_->playback.seek(session_->playback.eventCount() * value / std::max(slider_->maximum(), 1));
@@ -57,6 +61,9 @@ QString RunStatus::phaseText() const {
     default: break;
     }
     if (const std::optional<RunEnd> end = recording ? recording->end() : std::nullopt) {
+        if (end->verdict == "passed" && !end->failures.empty()) {
+            return tr("Ended, but not as the lab expects.");
+        }
         const bool held =
             end->verdict == "stopped" && recording->info().schedule.find("hold") != std::string::npos;
         return held ? tr("Ended: stopped. Release a held link under Wire.")
@@ -65,7 +72,7 @@ QString RunStatus::phaseText() const {
     if (!recording) {
         return tr("Ended, with no events recorded.");
     }
-    return recording->info().labText.empty() ? QString() : tr("Cut short.");
+    return recording->info().labText.empty() ? QString() : tr("Cut short: the file ends before its run did.");
 }
 
 void RunStatus::showStatus() {

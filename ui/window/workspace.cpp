@@ -93,6 +93,30 @@ QWidget* sideBySide(QWidget* left, QWidget* right) {
     return pair;
 }
 
+bool needsRecording(View view) {
+    return view >= View::Depth && view <= View::Iov;
+}
+
+/// Has a note stand in for `view` while a capture is shown.
+QWidget* unlessCapture(QWidget* view, const Playback& playback) {
+    auto* page = new QWidget;
+    QLabel* note =
+        makeLabel("note", Workspace::tr("A capture holds only packets. This view needs a recording."));
+    note->setAlignment(Qt::AlignCenter);
+    auto* layout = new QVBoxLayout(page);
+    layout->setContentsMargins({});
+    layout->addWidget(view);
+    layout->addWidget(note);
+    const auto choose = [=, &playback] {
+        const bool capture = playback.recording() && playback.recording()->info().labText.empty();
+        view->setVisible(!capture);
+        note->setVisible(capture);
+    };
+    QObject::connect(&playback, &Playback::recordingChanged, page, choose);
+    choose();
+    return page;
+}
+
 } // namespace
 
 Workspace::Workspace(Session& session) : session_(&session) {
@@ -100,7 +124,9 @@ Workspace::Workspace(Session& session) : session_(&session) {
     setObjectName("workspace");
     setAttribute(Qt::WA_StyledBackground);
     // Made in the order in which Tab goes through them.
-    QWidget* lab = makeCard({Lab, Setup}, new StopCard(session));
+    auto* stop = new StopCard(session);
+    QWidget* lab = makeCard({Lab, Setup}, stop);
+    connect(stop, &StopCard::reached, this, [this] { maximise(nullptr); });
     QSplitter* top = makeSplitter("top", Qt::Horizontal,
                                   {{makeCard({Sequence, Traffic, Depth, Channel, Wire, Findings}), 62},
                                    {makeCard({Requests, States, Queues, Why}), 38}});
@@ -140,7 +166,7 @@ QWidget* Workspace::makeView(View view) {
     case View::Setup: return new SetupPanel(session);
     case View::Sequence: return new SequenceChart(session);
     case View::Traffic: return new TrafficMatrix(session);
-    case View::Depth: return new DepthChart(session);
+    case View::Depth: return scrolling(new DepthChart(session));
     case View::Channel: return scrolling(new ChannelPanel(session));
     case View::Wire: {
         auto* wire = new WirePanel(playback);
@@ -149,17 +175,17 @@ QWidget* Workspace::makeView(View view) {
     }
     case View::Findings: return sideBySide(new FindingsPanel(playback), new WaitGraph(session));
     case View::Requests: return new RequestsPanel(playback);
-    case View::States: return new StateDiagram(session);
+    case View::States: return scrolling(new StateDiagram(session));
     case View::Queues: return new QueuesPanel(playback);
     case View::Why: return new WhyPanel(playback);
-    case View::Iov: return new IovInspector(session);
+    case View::Iov: return scrolling(new IovInspector(session));
     case View::Steps: return new StepTable(session);
-    case View::Datatypes: return new TypeBuilder(session);
+    case View::Datatypes: return scrolling(new TypeBuilder(session));
     case View::Text: return new TextPanel(session.document);
     case View::Packets: return new EventTable(playback, Listing::Packets);
     case View::Events: return new EventTable(playback, Listing::Events);
     case View::Header: return new HeaderPanel(playback);
-    default: return new BreakpointsPanel(playback);
+    default: return scrolling(new BreakpointsPanel(playback));
     }
 }
 
@@ -172,7 +198,8 @@ QWidget* Workspace::makeCard(std::initializer_list<View> views, QWidget* footer)
     tabs->setMinimumSize(fontMetrics().height() * 10, fontMetrics().height() * 5);
     QStringList titles;
     for (const View view : views) {
-        pages_[view] = {tabs, makeView(view)};
+        pages_[view] = {tabs, needsRecording(view) ? unlessCapture(makeView(view), session_->playback)
+                                                   : makeView(view)};
         titles << titleOf(view);
         tabs->setTabToolTip(tabs->addTab(pages_[view].widget, titleOf(view)),
                             tr(kCaptions[static_cast<std::size_t>(view)].tip));
@@ -241,6 +268,9 @@ void Workspace::toggleMaximised() {
 }
 
 void Workspace::maximise(QWidget* card) {
+    if (card == maximised_) {
+        return;
+    }
     const QVariantMap before = sizes();
     maximised_ = card;
     sizesBefore_ = before;
