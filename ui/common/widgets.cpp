@@ -83,6 +83,8 @@ QTreeWidget* makeList(const QString& name, const QStringList& titles, int stretc
     list->setRootIsDecorated(false);
     list->setUniformRowHeights(true);
     list->header()->setStretchLastSection(false);
+    list->header()->setResizeContentsPrecision(
+        0); // only the rows in view, since a list is refilled at each seek
     list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     list->header()->setSectionResizeMode(stretching, QHeaderView::Stretch);
     return list;

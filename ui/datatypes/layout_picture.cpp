@@ -97,7 +97,7 @@ void LayoutPicture::draw(QPainter& painter) {
     painter.setRenderHint(QPainter::Antialiasing, false);
     const qreal line = painter.fontMetrics().height();
     const Grid grid =
-        gridIn(QRectF(rect()).adjusted(painter.fontMetrics().horizontalAdvance('0') * 10, 4, -4, -line - 6));
+        gridIn(QRectF(rect()).adjusted(painter.fontMetrics().horizontalAdvance('0') * 12, 4, -4, -line - 6));
     painter.fillRect(grid.box, colour(Ink::Window));
     drawBlocks(painter, grid);
     drawRules(painter, grid);
@@ -106,7 +106,7 @@ void LayoutPicture::draw(QPainter& painter) {
             ? tr("%1 × %2 elements of %3.").arg(grid.rows).arg(grid.columns).arg(bytesText(grid.unit))
             : tr("%1 bytes a row.").arg(grid.columns);
     caption +=
-        ' ' + (sketch_.whole ? tr("Blocks are filled, and numbered in the order that they are sent.")
+        ' ' + (sketch_.whole ? tr("Blocks are filled. Their numbers give the order of sending.")
                              : tr("Only the first %1 blocks are drawn.")
                                    .arg(locale().toString(static_cast<qlonglong>(TypeSketch::kMostBlocks))));
     setAccessibleDescription(caption);
@@ -143,7 +143,7 @@ void LayoutPicture::drawRules(QPainter& painter, const Grid& grid) {
                                 1, grid.box.height()),
                          veil(Ink::Panel, 70));
     }
-    for (std::int64_t row = 1; cell.height() >= 5 && row < grid.rows; ++row) {
+    for (std::int64_t row = 1; cell.height() >= 4 && row < grid.rows; ++row) {
         painter.fillRect(QRectF(grid.box.left(), grid.box.top() + cell.height() * static_cast<qreal>(row),
                                 grid.box.width(), 1),
                          colour(Ink::Panel));

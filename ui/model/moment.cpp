@@ -71,8 +71,9 @@ Result<> MomentMaker::findStops(std::int64_t cursor) {
 }
 
 Result<std::optional<NumberedRecord>>
-MomentMaker::lastBefore(std::int64_t cursor, const std::function<bool(const Event&)>& wanted) {
-    for (std::int64_t index = cursor - 1; index >= std::max<std::int64_t>(cursor - kSearchBack, 0); --index) {
+MomentMaker::lastBefore(std::int64_t cursor, std::int64_t first,
+                        const std::function<bool(const Event&)>& wanted) {
+    for (std::int64_t index = cursor - 1; index >= std::max(cursor - kSearchBack, first); --index) {
         RS_ASSIGN(const Record* const record, reader_.at(index));
         if (wanted(record->event)) {
             return NumberedRecord{index, *record};
@@ -96,11 +97,13 @@ Result<std::optional<NumberedRecord>> MomentMaker::packetFor(const Moment& momen
         return header != nullptr && seen &&
                (ofPacket || (messageOf(*header) == message && (own || isRdmaOperation(header->type))));
     };
-    RS_ASSIGN(std::optional<NumberedRecord> latest, lastBefore(query.cursor, isLatest));
+    const MessageView* view = ofPacket ? nullptr : moment.state.message(message);
+    RS_ASSIGN(std::optional<NumberedRecord> latest,
+              lastBefore(query.cursor, view != nullptr ? view->send.event : 0, isLatest));
     if (!latest || listedPacket(latest->record.event) != nullptr) {
         return latest;
     }
-    return lastBefore(latest->index, [&](const Event& other) {
+    return lastBefore(latest->index, 0, [&](const Event& other) {
         return listedPacket(other) != nullptr && *listedPacket(other) == *packetIn(latest->record.event);
     });
 }

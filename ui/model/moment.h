@@ -54,8 +54,8 @@ public:
 private:
     Result<std::optional<NumberedRecord>> packetFor(const Moment& moment, const MomentQuery& query);
 
-    /// It looks only so far back.
-    Result<std::optional<NumberedRecord>> lastBefore(std::int64_t cursor,
+    /// It looks only so far back, and not before the event `first`.
+    Result<std::optional<NumberedRecord>> lastBefore(std::int64_t cursor, std::int64_t first,
                                                      const std::function<bool(const Event&)>& wanted);
     Result<> findStops(std::int64_t cursor);
 

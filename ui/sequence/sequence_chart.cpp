@@ -257,7 +257,7 @@ void SequenceChart::drawBlocked(QPainter& painter, const Scene::Details& details
 
 void SequenceChart::drawBars(QPainter& painter, const Scene::Details& details) {
     const Selection& selection = moment().selection;
-    std::map<Rank, qreal> labelledUpTo;
+    std::map<Rank, std::vector<std::pair<const Scene::Bar*, QRectF>>> drawn;
     for (const Scene::Bar& bar : details.bars) {
         const std::optional<QRectF> box = boxOf(bar);
         if (!box) {
@@ -271,14 +271,7 @@ void SequenceChart::drawBars(QPainter& painter, const Scene::Details& details) {
         const qreal radius = box->width() > 16 && box->height() > 8 ? 3 : 0;
         painter.drawRoundedRect(*box, radius, radius);
         const QString kind = qt(nameOf(bar.kind));
-        const QRectF room = box->adjusted(
-            std::max({box->left(), plot().left(), labelledUpTo[bar.rank]}) - box->left() + 3, -2, 0, 2);
-        if (room.width() > 20 && room.height() >= painter.fontMetrics().height() &&
-            room.left() < box->left() + 12) {
-            painter.setPen(strength == 100 ? textColour(ink) : colour(ink, 60));
-            drawFitting(painter, room, {kind}, Qt::AlignVCenter);
-            labelledUpTo[bar.rank] = room.left() + painter.fontMetrics().horizontalAdvance(kind) + 10;
-        }
+        drawn[bar.rank].emplace_back(&bar, *box);
         const auto choose = [this, bar] {
             if (moment().state.request(bar.rank, bar.request) == nullptr ||
                 strengthOf(bar.from, true) < 100) {
@@ -290,6 +283,31 @@ void SequenceChart::drawBars(QPainter& painter, const Scene::Details& details) {
         };
         addSpot(
             {*box, tr("A %1 of rank %2").arg(kind).arg(bar.rank), choose, filterFor(bar.rank, bar.request)});
+    }
+    for (const auto& [rank, bars] : drawn) {
+        labelBars(painter, bars);
+    }
+}
+
+void SequenceChart::labelBars(QPainter& painter,
+                              std::span<const std::pair<const Scene::Bar*, QRectF>> bars) const {
+    if (2 * barHalfHeight() + 4 < painter.fontMetrics().height()) {
+        return;
+    }
+    for (auto entry = bars.begin(); entry != bars.end(); ++entry) {
+        const auto& [bar, box] = *entry;
+        const QString kind = qt(nameOf(bar->kind));
+        QRectF room(std::max(box.left(), plot().left()) + 3, box.top() - 2,
+                    painter.fontMetrics().horizontalAdvance(kind) + 6, box.height() + 4);
+        // Past the later bars that lie over its start.
+        for (auto later = entry + 1; later != bars.end() && later->second.left() < room.right(); ++later) {
+            room.moveLeft(std::max(room.left(), later->second.right() + 3));
+        }
+        if (room.right() <= box.right()) {
+            const Ink ink = bar->kind == RequestKind::Send ? Ink::Send : Ink::Receive;
+            painter.setPen(strengthOf(bar->from, bar->wanted) == 100 ? textColour(ink) : colour(ink, 60));
+            painter.drawText(room, Qt::AlignVCenter, kind);
+        }
     }
 }
 

@@ -30,6 +30,8 @@ private:
     [[nodiscard]] int strengthOf(const std::optional<Instant>& instant, bool wanted) const;
 
     void drawBars(QPainter& painter, const Scene::Details& details);
+    /// `bars` are those of one lane, in the order begun.
+    void labelBars(QPainter& painter, std::span<const std::pair<const Scene::Bar*, QRectF>> bars) const;
     void drawBlocked(QPainter& painter, const Scene::Details& details);
     void drawArrows(QPainter& painter, const Scene::Details& details);
     void drawLoads(QPainter& painter, const Scene::Details& details);
