@@ -103,8 +103,10 @@ std::int64_t PacketConnection::emit(OutgoingPacket& packet, std::int64_t offset,
         outflow_.fill(data, peer_);
     }
     const std::int64_t behind = queue_.size() - (started_ ? 1 : 0);
+    const std::int64_t kept =
+        carriesPayload(header.type) ? host_->context().tuning.keptPayload : kMostKeptBytes;
     recorder_.record(packet.subject, event::PacketSent{header, behind},
-                     data.first(std::min(header.length, kKeptPayload)));
+                     data.first(std::min(header.length, kept)));
     pipe_->publish();
     return header.length;
 }

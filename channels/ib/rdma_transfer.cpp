@@ -33,7 +33,7 @@ void RdmaTransfer::postNext(EagerPipe& pipe, Flow& flow, const Registration& loc
         header.length += length;
     }
     if (context_->recorder.on()) {
-        Bytes kept(write ? std::min(header.length, kKeptPayload) : 0);
+        Bytes kept(write ? std::min(header.length, host_->context().tuning.keptPayload) : 0);
         Segment payload = request_->transfer.buffer;
         payload.seek(header.offset);
         payload.pack(kept);

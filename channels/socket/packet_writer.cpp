@@ -50,10 +50,9 @@ void PacketWriter::start(OutgoingPacket& packet) {
     }
     outflow_.begin(*packet.send);
     if (recorder_.on()) {
-        std::array<std::byte, kKeptPayload> storage{};
-        const std::span kept = std::span(storage).first(std::min(kKeptPayload, packet.header.length));
-        Segment(packet.send->transfer.buffer).pack(kept);
-        recorder_.record(packet.subject, event::PacketSent{packet.header, queued() - 1}, kept);
+        kept_.resize(std::min(host_->context().tuning.keptPayload, packet.header.length));
+        Segment(packet.send->transfer.buffer).pack(kept_);
+        recorder_.record(packet.subject, event::PacketSent{packet.header, queued() - 1}, kept_);
     }
 }
 

@@ -34,6 +34,7 @@ private:
     bool flushing_ = false;
     FlatCursor flat_;
     Outflow outflow_;
+    Bytes kept_;                 ///< for the event of a packet
     std::uint32_t sequence_ = 0; ///< of the last packet; the handshake's was 0
 };
 

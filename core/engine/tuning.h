@@ -29,6 +29,7 @@ struct Tuning {
     std::int64_t sendTokens = 61;
     std::int64_t recvTokens = 254;
     std::string ibDevice = "auto";
+    std::int64_t keptPayload = 256; ///< of each packet, with its event
 };
 
 inline Tuning defaultTuning(ChannelKind channel) {

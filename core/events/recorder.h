@@ -6,8 +6,8 @@
 
 namespace rankscope {
 
-/// How much of what follows a packet's header is kept with its event.
-inline constexpr std::int64_t kKeptPayload = 256;
+/// The most that is kept with an event. A record's length has to fit in 2 bytes.
+inline constexpr std::int64_t kMostKeptBytes = 32768;
 
 class EventSink : Pinned {
 public:

@@ -1,6 +1,7 @@
 #include "core/lab/tuning_keys.h"
 
 #include "core/base/overloaded.h"
+#include "core/events/recorder.h"
 
 #include <fmt/core.h>
 
@@ -31,6 +32,8 @@ constexpr auto kKeys = std::to_array<TuningKey>({
     {"recv_tokens", &Tuning::recvTokens, "Packets that a peer may send unanswered", 1, kMostTokens, false,
      "ib gm"},
     {"ib_device", &Tuning::ibDevice, "auto, software, or the name of a verbs device", 0, 0, false, "ib"},
+    {"kept_payload", &Tuning::keptPayload, "How much of each packet's payload is recorded", 0, kMostKeptBytes,
+     true},
 });
 
 } // namespace
