@@ -28,24 +28,37 @@ rankscope_layer(app/explore
     SOURCES arrival_search.cpp explore.cpp
     USES app/sim)
 
+rankscope_layer(app/capture
+    SOURCES dissector.cpp pcap.cpp wire_tap.cpp
+    USES core/trace resources
+    PRIVATE PkgConfig::Pcap Threads::Threads)
+
 rankscope_layer(app/launch
     SOURCES crew.cpp event_merger.cpp live_run.cpp process_posix.cpp standstill.cpp supervisor.cpp
-    USES app/control app/faults app/run)
+    USES app/capture app/control app/faults app/run)
 add_dependencies(rs_app_launch rs_app_rank)
 
-rankscope_layer(app/capture
-    SOURCES pcap.cpp
-    USES core/trace
-    PRIVATE PkgConfig::Pcap)
+rankscope_layer(app/export
+    SOURCES csv.cpp export.cpp html.cpp otf2.cpp otf2_archive.cpp perfetto.cpp svg_chart.cpp
+    USES app/capture core/report resources
+    PRIVATE PkgConfig::Otf2)
 
 rankscope_layer(app/front
     SOURCES documents.cpp run_flags.cpp
-    USES app/capture app/launch app/sim resources
+    USES app/export app/launch app/sim resources
     PUBLIC CLI11::CLI11)
 
 rankscope_layer(app/cli PROGRAM rankscope-cli
     SOURCES doctor_command.cpp inspect_commands.cpp main.cpp run_command.cpp terminal_posix.cpp
     USES app/explore app/front)
+
+set(dissector "${PROJECT_BINARY_DIR}/share/rankscope/rankscope.lua")
+add_custom_command(OUTPUT "${dissector}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/share/rankscope"
+    COMMAND rs_app_cli dissector > "${dissector}"
+    DEPENDS rs_app_cli)
+add_custom_target(dissector ALL DEPENDS "${dissector}")
+install(FILES "${dissector}" DESTINATION share/rankscope)
 
 if(RANKSCOPE_DESKTOP)
     rankscope_layer(app/desktop PROGRAM rankscope

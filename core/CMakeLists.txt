@@ -44,11 +44,12 @@ rankscope_layer(core/trace
     USES core/datatype core/filter)
 
 rankscope_layer(core/analysis
-    SOURCES buffering.cpp deadlock.cpp explain.cpp explain_channel.cpp explain_load.cpp findings.cpp
-        message_trace.cpp near_misses.cpp races.cpp scene.cpp transfer_time.cpp transfer_time_text.cpp
+    SOURCES buffering.cpp comparison.cpp deadlock.cpp explain.cpp explain_channel.cpp explain_load.cpp
+        findings.cpp message_summary.cpp message_trace.cpp near_misses.cpp races.cpp scene.cpp
+        transfer_time.cpp transfer_time_text.cpp
     USES core/trace)
 
 rankscope_layer(core/report
-    SOURCES json.cpp junit.cpp lab_info.cpp reasons.cpp report.cpp report_text.cpp
+    SOURCES comparison_text.cpp json.cpp junit.cpp lab_info.cpp reasons.cpp report.cpp report_text.cpp
     USES core/analysis core/lab
     PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)

@@ -10,6 +10,11 @@ foreach(lesson IN LISTS lessons)
 endforeach()
 configure_file(lessons.cpp.in lessons.cpp @ONLY)
 
+file(READ page.css page_style)
+file(READ dissector.lua dissector_body)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css dissector.lua)
+configure_file(texts.cpp.in texts.cpp @ONLY)
+
 rankscope_layer(resources
-    SOURCES "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp"
+    SOURCES "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp" "${CMAKE_CURRENT_BINARY_DIR}/texts.cpp"
     USES core/base)

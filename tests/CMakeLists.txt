@@ -27,6 +27,21 @@ rankscope_test(core/packet_channels)
 rankscope_test(core/socket_channel)
 rankscope_test(core/trace)
 
+rankscope_test(exports/exports rs_app_export)
+rankscope_test(exports/wireshark rs_app_capture PkgConfig::Pcap)
+
+add_library(rs_test_readers STATIC fuzz/readers.cpp)
+target_link_libraries(rs_test_readers PUBLIC rs_app_export)
+rankscope_test(fuzz/readers rs_test_readers)
+# Every build compiles and lints it, and only one with libFuzzer can link it.
+add_library(rs_test_fuzzer OBJECT fuzz/fuzzer.cpp)
+target_link_libraries(rs_test_fuzzer PUBLIC rs_test_readers)
+if(RANKSCOPE_SANITIZE MATCHES "fuzzer")
+    add_executable(fuzzer)
+    target_link_libraries(fuzzer PRIVATE rs_test_fuzzer)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
 rankscope_test(links/ring rs_channels_links_shm)
 rankscope_test(links/verbs rs_channels_links_verbs)
 
@@ -52,6 +67,7 @@ if(RANKSCOPE_DESKTOP)
     target_link_libraries(window_bench PRIVATE rs_test_support rs_ui rs_app_front)
 
     rankscope_test(window/building rs_ui rs_app_front PkgConfig::Pcap)
+    rankscope_test(window/exporting rs_ui rs_app_front PkgConfig::Pcap)
     rankscope_test(window/habits rs_ui rs_app_front Qt6::Svg)
     rankscope_test(window/lessons rs_ui rs_app_front)
     rankscope_test(window/stepping rs_ui rs_app_front)

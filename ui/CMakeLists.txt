@@ -5,6 +5,7 @@ rankscope_layer(ui
         charts/chart.cpp charts/ring_layout.cpp charts/time_chart.cpp charts/zoom_chart.cpp
         common/dialogs.cpp common/glossary.cpp common/icons.cpp common/menus.cpp common/theme.cpp
         common/widgets.cpp
+        compare/compare_actions.cpp compare/comparison_window.cpp
         datatypes/layout_picture.cpp datatypes/type_builder.cpp datatypes/type_trial.cpp
         filter/breakpoints_panel.cpp filter/filter_bar.cpp filter/filter_edit.cpp
         iov/buffer_pieces.cpp iov/byte_route.cpp iov/iov_inspector.cpp iov/iov_layout.cpp
@@ -21,6 +22,7 @@ rankscope_layer(ui
         start/offers.cpp start/start_page.cpp
         window/edit_menu.cpp window/file_actions.cpp window/help_menu.cpp window/main_window.cpp
         window/run_actions.cpp window/run_status.cpp window/view_menu.cpp window/workspace.cpp
+        window/export_actions.cpp window/wireshark.cpp
         model/session.h
     USES app/run resources
     PUBLIC Qt6::Widgets

@@ -44,18 +44,29 @@ void dumpPacket(pcap_dumper_t* dumper, const PacketHeader& header, ByteView kept
     pcap_dump(reinterpret_cast<u_char*>(dumper), &record, reinterpret_cast<const u_char*>(bytes.data()));
 }
 
-/// Fills in all of `event` but its time, and gives the kept bytes. Nothing if it is no record of ours.
-std::optional<ByteView> takePacket(ByteView bytes, Event& event) {
+ErrorValue refuseLinkType(const std::filesystem::path& path, int linkType) {
+    const std::string name = printable(path.string());
+    return badInput(isWireCapture(path)
+                        ? name + " is a wire capture, with the TCP segments of a run"
+                        : fmt::format("{} holds {} frames, and no packets that Rankscope exported", name,
+                                      pcap_datalink_val_to_description_or_dlt(linkType)),
+                    "Open it in Wireshark.");
+}
+
+/// Fills in all of `event` but its time, and gives the kept bytes.
+Result<ByteView> takePacket(ByteView bytes, Event& event) {
     HeaderBytes
         encoded; // NOLINT(cppcoreguidelines-pro-type-member-init): filled at once, for each of millions
-    if (bytes.size() < kPrefix.size() + encoded.size() ||
-        std::memcmp(bytes.data(), kPrefix.data(), kPrefix.size()) != 0) {
-        return std::nullopt;
+    if (bytes.size() >= kPrefix.size() && std::memcmp(bytes.data(), kPrefix.data(), kPrefix.size()) != 0) {
+        return badInput("it is of another protocol than Rankscope's");
+    }
+    if (bytes.size() < kPrefix.size() + encoded.size()) {
+        return badInput(fmt::format("it is cut to {} B, which is less than its header", bytes.size()));
     }
     std::memcpy(encoded.data(), &bytes[kPrefix.size()], encoded.size());
     const Result<PacketHeader> header = decodeHeader(encoded);
     if (!header) {
-        return std::nullopt;
+        return ErrorValue(header.error());
     }
     event.rank = header->source;
     event.subject.internal = header->has(PacketFlag::Internal);
@@ -65,7 +76,7 @@ std::optional<ByteView> takePacket(ByteView bytes, Event& event) {
         event.detail.emplace<event::PacketSent>().header = *header;
     }
     const ByteView rest = bytes.subspan(kPrefix.size() + encoded.size());
-    return rest.first(std::min<std::size_t>(rest.size(), kKeptPayload));
+    return rest.first(std::min<std::size_t>(rest.size(), kMostKeptBytes));
 }
 
 } // namespace
@@ -88,18 +99,21 @@ Result<std::int64_t> scanPcap(const std::filesystem::path& path,
         return badInput(fmt::format("cannot read the capture {}: {}", name, reason.data()));
     }
     std::ignore = file.release(); // pcap_close closes it
-    const bool upperPdu = pcap_datalink(pcap.get()) == kUpperPdu;
+    if (pcap_datalink(pcap.get()) != kUpperPdu) {
+        return refuseLinkType(path, pcap_datalink(pcap.get()));
+    }
+    std::int64_t number = 1;
     Event event;
     pcap_pkthdr* header = nullptr;
     const u_char* data = nullptr;
     std::optional<std::int64_t> start;
     int status = 0;
-    while ((status = pcap_next_ex(pcap.get(), &header, &data)) == 1) {
-        const std::optional<ByteView> kept =
-            takePacket(std::as_bytes(std::span(data, header->caplen)), event);
-        if (!upperPdu || !kept) {
-            return badInput(fmt::format("{} holds packets that Rankscope did not export", name),
-                            "Open it in Wireshark.");
+    for (; (status = pcap_next_ex(pcap.get(), &header, &data)) == 1; ++number) {
+        const Result<ByteView> kept = takePacket(std::as_bytes(std::span(data, header->caplen)), event);
+        if (!kept) {
+            return badInput(fmt::format("cannot read record {} of the capture {}: {}", number, name,
+                                        kept.error().message),
+                            "Open it in Wireshark, which can also save it without that record.");
         }
         const std::int64_t time =
             static_cast<std::uint32_t>(header->ts.tv_sec) * kSecond + header->ts.tv_usec;
@@ -108,13 +122,14 @@ Result<std::int64_t> scanPcap(const std::filesystem::path& path,
         RS_TRY(visit(event, *kept));
     }
     if (status != PCAP_ERROR_BREAK) {
-        return badInput(fmt::format("the capture {} is damaged: {}", name, pcap_geterr(pcap.get())));
+        return badInput(
+            fmt::format("the capture {} is damaged at record {}: {}", name, number, pcap_geterr(pcap.get())));
     }
     return start.value_or(0);
 }
 
-Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recording,
-                                const std::filesystem::path& path, Progress* progress) {
+Result<std::int64_t> exportPcap(const Recording& recording, const std::filesystem::path& path,
+                                const Filter& filter, Progress* progress) {
     FileReplacement replacement(path);
     const Pcap pcap(pcap_open_dead_with_tstamp_precision(kUpperPdu, kSnapLength, PCAP_TSTAMP_PRECISION_NANO),
                     pcap_close);
@@ -124,10 +139,11 @@ Result<std::int64_t> exportPcap(const std::shared_ptr<const Recording>& recordin
         return fileError("write", path);
     }
     std::int64_t packets = 0;
-    RS_TRY(recording->scan(
-        0, recording->eventCount(), progress, [&](std::int64_t, const Event& event, ByteView kept) {
-            if (const PacketHeader* header = listedPacket(event)) {
-                dumpPacket(dumper.get(), *header, kept, recording->info().startedAt + event.time);
+    RS_TRY(recording.scan(
+        0, recording.eventCount(), progress, [&](std::int64_t, const Event& event, ByteView kept) {
+            if (const PacketHeader* header = listedPacket(event);
+                header != nullptr && filter.matches(event)) {
+                dumpPacket(dumper.get(), *header, kept, recording.info().startedAt + event.time);
                 ++packets;
             }
         }));
@@ -148,26 +164,41 @@ bool isCapture(const std::filesystem::path& path) {
     return std::ranges::find(kSignatures, start) != kSignatures.end();
 }
 
-Result<> checkCaptureRights() {
-    std::array<char, PCAP_ERRBUF_SIZE> reason{};
-    const Pcap pcap(pcap_create("lo", reason.data()), pcap_close);
-    if (pcap && pcap_activate(pcap.get()) >= 0) {
-        return {};
+bool isWireCapture(const std::filesystem::path& path) {
+    if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) {
+        return false;
     }
-    return unavailable(
-        fmt::format("cannot capture live traffic: {}", pcap ? pcap_geterr(pcap.get()) : reason.data()),
-        "Exporting a capture needs no rights. To watch the wire itself, give the capturing program "
-        "cap_net_raw with setcap, or join the group wireshark.");
+    constexpr int kRecordsTried = 1000;
+    constexpr std::size_t kLongestHeaders = 160; // Ethernet, IP and TCP, each with its options
+    std::array<char, PCAP_ERRBUF_SIZE> reason{};
+    const Pcap pcap(pcap_open_offline(std::filesystem::absolute(path).string().c_str(), reason.data()),
+                    pcap_close);
+    pcap_pkthdr* header = nullptr;
+    const u_char* data = nullptr;
+    for (int record = 0; pcap && pcap_datalink(pcap.get()) != kUpperPdu && record < kRecordsTried &&
+                         pcap_next_ex(pcap.get(), &header, &data) == 1;
+         ++record) {
+        // With its checksum, a header can be known wherever it lies.
+        HeaderBytes candidate{};
+        for (std::size_t offset = 0; offset < kLongestHeaders && offset + candidate.size() <= header->caplen;
+             ++offset) {
+            std::memcpy(candidate.data(), data + offset, candidate.size());
+            if (decodeHeader(candidate)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 Result<std::shared_ptr<Recording>> importPcap(const std::filesystem::path& path, Progress* progress) {
-    constexpr Rank kMostRanks = 1 << 20;
     RunInfo info;
     std::int64_t packets = 0;
     RS_ASSIGN(info.startedAt, scanPcap(path, [&](const Event& event, ByteView) {
                   const PacketHeader& header = *listedPacket(event);
-                  info.ranks = std::max(info.ranks,
-                                        std::clamp(std::max(header.source, header.dest), 0, kMostRanks) + 1);
+                  info.ranks = std::max(
+                      info.ranks,
+                      std::clamp(std::max(header.source, header.dest), 0, kMostRecordedRanks - 1) + 1);
                   return reach(progress, 0, ++packets);
               }));
     RS_ASSIGN(std::shared_ptr<Recording> recording, Recording::create(std::nullopt, info));

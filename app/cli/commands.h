@@ -32,7 +32,10 @@ Result<int> describeType(const std::string& expression, const Assignments& param
 Result<int> showEvents(const std::filesystem::path& file, const std::string& filter, const Output& output);
 Result<int> explainRecording(const std::filesystem::path& file, const Inquiry& inquiry, const Output& output);
 Result<int> exportEvents(const std::filesystem::path& file, const std::string& format,
-                         const std::filesystem::path& target);
+                         const std::filesystem::path& target, const std::string& filter);
+Result<int> compareRecordings(const std::array<std::string, 2>& files, std::size_t top, const Output& output);
+/// Prints it, unless it is to be installed.
+Result<int> giveDissector(bool install);
 Result<int> listLessons();
 Result<int> examineMachine(const Output& output);
 

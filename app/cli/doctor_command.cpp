@@ -1,5 +1,5 @@
 // What this machine offers, and how to get what it lacks. The channels are tried, not assumed.
-#include "app/capture/pcap.h"
+#include "app/capture/wire_tap.h"
 #include "app/cli/commands.h"
 #include "app/launch/live_run.h"
 #include "channels/links/verbs/device_choice.h"

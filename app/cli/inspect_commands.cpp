@@ -1,23 +1,42 @@
 // The commands that run nothing.
+#include "app/capture/dissector.h"
 #include "app/capture/pcap.h"
 #include "app/cli/commands.h"
+#include "app/cli/terminal.h"
+#include "app/export/export.h"
 #include "app/front/documents.h"
 #include "core/analysis/explain.h"
 #include "core/datatype/segment.h"
 #include "core/datatype/type_parser.h"
+#include "core/report/comparison_text.h"
 #include "core/report/json.h"
 #include "core/report/report_text.h"
 #include "resources/lessons.h"
 
 #include <fmt/format.h>
 
+#include <future>
 #include <iostream>
 
 namespace rankscope::cli {
 namespace {
 
-enum class Format : std::uint8_t { Pcap };
-RS_ENUM_NAMES(Format, "pcap")
+/// Shows how far `work` has got if it takes a while, and has Ctrl-C cancel it.
+template <class Work>
+auto watched(Work work) {
+    using namespace std::chrono_literals;
+    catchInterrupts();
+    Progress progress;
+    ProgressLine line;
+    auto result = std::async(std::launch::async, work, &progress);
+    while (result.wait_for(50ms) != std::future_status::ready) {
+        if (interrupted()) {
+            progress.cancel();
+        }
+        line.show(fmt::format("{:.0f}%", progress.share() * 100));
+    }
+    return result.get();
+}
 
 std::string firstBlocks(const Datatype& type) {
     constexpr std::int64_t kListed = 8;
@@ -47,7 +66,7 @@ void showEvent(std::int64_t index, const Event& event, const Output& output) {
 }
 
 void warnIfCutShort(const Recording& recording, const std::filesystem::path& file) {
-    if (!recording.end() && !recording.info().labText.empty()) {
+    if (!recording.end() && !recording.info().isCapture()) {
         std::cerr << fmt::format("{} ends before its run did: it holds the first {}.\n",
                                  printable(file.string()), counted(recording.eventCount(), "event"));
     }
@@ -108,7 +127,7 @@ Result<int> explainRecording(const std::filesystem::path& file, const Inquiry& i
                              const Output& output) {
     RS_ASSIGN(const Filter wanted, filterIn(inquiry.filter));
     RS_ASSIGN(const std::shared_ptr<const Recording> recording, openEvents(file));
-    if (recording->info().mode.empty()) {
+    if (recording->info().isCapture()) {
         return badInput(printable(file.string()) + " is a capture, and holds only packets",
                         "Make a recording with run --record FILE.");
     }
@@ -128,12 +147,47 @@ Result<int> explainRecording(const std::filesystem::path& file, const Inquiry& i
 }
 
 Result<int> exportEvents(const std::filesystem::path& file, const std::string& format,
-                         const std::filesystem::path& target) {
-    RS_TRY(parseEnum<Format>(format, "format"));
+                         const std::filesystem::path& target, const std::string& filter) {
+    ExportRequest request{.path = target};
+    RS_ASSIGN(request.format, parseEnum<ExportFormat>(format, "format"));
+    RS_ASSIGN(request.filter, filterIn(filter));
     RS_TRY(refuseOverwrite(file, target));
-    RS_ASSIGN(const std::shared_ptr<const Recording> recording, openEvents(file));
-    RS_TRY(exportPcap(recording, target));
+    RS_TRY(checkWritable(target));
+    RS_ASSIGN(const std::shared_ptr<const Recording> recording,
+              watched([&](Progress* progress) { return openEvents(file, progress); }));
+    RS_TRY(watched([&](Progress* progress) { return exportRecording(recording, request, progress); }));
     warnIfCutShort(*recording, file);
+    return 0;
+}
+
+Result<int> compareRecordings(const std::array<std::string, 2>& files, std::size_t top,
+                              const Output& output) {
+    Both<std::shared_ptr<const Recording>> runs;
+    for (const std::size_t run : {0, 1}) {
+        RS_ASSIGN(runs[run], openEvents(files[run]));
+        warnIfCutShort(*runs[run], files[run]);
+    }
+    RS_ASSIGN(const Comparison comparison,
+              watched([&](Progress* progress) { return compareRuns(runs, progress); }));
+    if (output.json) {
+        writeComparisonJson(std::cout, comparison);
+    } else {
+        std::cout << comparisonText(comparison,
+                                    {files[0] + ". " + describeSetting(runs[0]->info()),
+                                     files[1] + ". " + describeSetting(runs[1]->info())},
+                                    top);
+    }
+    return 0;
+}
+
+Result<int> giveDissector(bool install) {
+    if (!install) {
+        std::cout << dissectorLua();
+        return 0;
+    }
+    RS_ASSIGN(const std::filesystem::path path, installDissector());
+    std::cout << fmt::format("Installed {}. Wireshark loads it when it next starts.\n",
+                             printable(path.string()));
     return 0;
 }
 

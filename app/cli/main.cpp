@@ -73,9 +73,26 @@ Result<int> dispatch(int count, const char* const* arguments) {
     CLI::App* convert = program.add_subcommand("export", "Write a recording in another format");
     std::string format;
     std::string target;
-    convert->add_option("FILE", input, "A recording")->required();
-    convert->add_option("--to", format, "pcap")->type_name("FORMAT")->required();
+    convert->add_option("FILE", input, "A recording, or for pcap and csv a capture")->required();
+    convert->add_option("--filter", inquiry.filter, "For pcap and csv: only what matches")->type_name("EXPR");
+    convert->add_option("--to", format, "pcap, perfetto, otf2, csv or html")->type_name("FORMAT")->required();
     convert->add_option("-o,--output", target, "The file to write")->type_name("OUT")->required();
+
+    CLI::App* compare = program.add_subcommand("compare", "Compare two recordings, message by message");
+    std::array<std::string, 2> compared;
+    std::size_t listed = 20;
+    compare->add_option("A", compared[0], "A recording")->required();
+    compare->add_option("B", compared[1], "Another of the same lab")->required();
+    compare->add_option("--top", listed, "The most messages to list")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1'000'000'000).description(""))
+        ->capture_default_str();
+    compare->add_flag("--json", output.json, "Print JSON, with all messages");
+
+    CLI::App* dissector =
+        program.add_subcommand("dissector", "Print rankscope.lua, which teaches Wireshark the packets");
+    bool install = false;
+    dissector->add_flag("--install", install, "Put it among this user's Wireshark plugins instead");
 
     CLI::App* doctor =
         program.add_subcommand("doctor", "Say what this machine offers, and how to get what it lacks");
@@ -109,7 +126,13 @@ Result<int> dispatch(int count, const char* const* arguments) {
         return showEvents(input, inquiry.filter, output);
     }
     if (convert->parsed()) {
-        return exportEvents(input, format, target);
+        return exportEvents(input, format, target, inquiry.filter);
+    }
+    if (compare->parsed()) {
+        return compareRecordings(compared, listed, output);
+    }
+    if (dissector->parsed()) {
+        return giveDissector(install);
     }
     if (doctor->parsed()) {
         return examineMachine(output);

@@ -109,7 +109,7 @@ Result<TestCase> runLab(const std::string& name, RunRequest request, const Outpu
     }
     std::cout.flush();
     if (request.pcap) {
-        RS_TRY(exportPcap(run->recording(), *request.pcap));
+        RS_TRY(exportPcap(*run->recording(), *request.pcap));
     }
     return TestCase{name,
                     lab->name.empty() ? name : lab->name,
@@ -123,8 +123,8 @@ Result<TestCase> runLab(const std::string& name, RunRequest request, const Outpu
 
 Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, const Output& output,
                     const std::optional<Search>& search) {
-    if (names.size() > 1 && (request.pcap || request.options.recordTo)) {
-        return badInput("--record and --pcap take the run of one lab", "Run the labs one at a time.");
+    if (names.size() > 1 && (request.pcap || request.options.recordTo || request.options.wireTo)) {
+        return badInput("--record, --pcap and --wire take the run of one lab", "Run the labs one at a time.");
     }
     for (const std::string& name : names) {
         RS_TRY(checkOutputs(name, request, output.junit));

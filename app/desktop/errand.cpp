@@ -25,11 +25,11 @@ Errand::Errand(ui::MainWindow& window, Wishes wishes)
     QTimer::singleShot(0, this, &Errand::afterOpening);
 }
 
-void Errand::fail(const Error& error) {
+void Errand::fail(const Error& error, const ui::Remedy& remedy) {
     if (wishes_.screenshot) {
         QCoreApplication::exit(complain(error));
     } else {
-        window_->showError(error);
+        window_->showError(error, remedy);
     }
 }
 
@@ -52,7 +52,7 @@ void Errand::afterRun(bool ok) {
     status_ = ok ? 0 : 1;
     if (const std::optional<std::filesystem::path> path = std::exchange(wishes_.request.pcap, std::nullopt)) {
         const auto write = [recording = session_->playback.recording(), path](Progress* progress) {
-            return exportPcap(recording, *path, progress);
+            return exportPcap(*recording, *path, {}, progress);
         };
         ui::withProgress(window_, QCoreApplication::translate("Errand", "Exporting the capture"),
                          ui::jobOf(write, [this](const Result<std::int64_t>& exported) {

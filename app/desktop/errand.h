@@ -22,7 +22,7 @@ public:
 
 private:
     /// With nobody watching, an error ends the program.
-    void fail(const Error& error);
+    void fail(const Error& error, const ui::Remedy& remedy = {});
     void afterOpening();
     void afterRun(bool ok);
     void moveCursor();

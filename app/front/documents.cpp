@@ -5,14 +5,28 @@
 #include "resources/lessons.h"
 
 namespace rankscope {
+namespace {
+
+/// As Wireshark offers to save a capture.
+bool isCompressed(const std::filesystem::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    return file.get() == 0x1F && file.get() == 0x8B;
+}
+
+} // namespace
 
 bool holdsEvents(const std::filesystem::path& path) {
     // Looking into a pipe would use up its start.
     std::error_code missing;
-    return std::filesystem::is_regular_file(path, missing) && (ChunkFile::isOne(path) || isCapture(path));
+    return std::filesystem::is_regular_file(path, missing) &&
+           (ChunkFile::isOne(path) || isCapture(path) || isCompressed(path));
 }
 
 Result<std::shared_ptr<const Recording>> openEvents(const std::filesystem::path& path, Progress* progress) {
+    if (holdsEvents(path) && isCompressed(path)) {
+        return badInput(printable(path.string()) + " is compressed with gzip",
+                        "Unpack it, or have Wireshark save it without compression.");
+    }
     RS_ASSIGN(std::shared_ptr<Recording> recording,
               holdsEvents(path) && isCapture(path) ? importPcap(path, progress) : Recording::open(path));
     return recording;

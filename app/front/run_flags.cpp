@@ -109,6 +109,7 @@ RunFlags::RunFlags(CLI::App& command) {
     option("--set", tuning_, "KEY=VALUE", "Set a tuning key; may be repeated");
     CLI::Option* record = option("--record", record_, "FILE", "Keep the recording in this file");
     CLI::Option* pcap = option("--pcap", pcap_, "FILE", "Export the packets as a capture");
+    option("--wire", wire_, "FILE", "Capture the run's TCP segments as they go, for Wireshark");
     command.add_flag("--no-trace", noTrace_, "Record no events, for timing")
         ->excludes(record)
         ->excludes(pcap);
@@ -119,12 +120,17 @@ RunFlags::RunFlags(CLI::App& command) {
 }
 
 Result<RunRequest> RunFlags::request(Mode usualMode) const {
-    RunRequest request{.overrides = {channel_, ranks_},
-                       .options = {.schedule = schedule_, .traced = !noTrace_, .recordTo = record_},
-                       .pcap = pcap_};
+    RunRequest request{
+        .overrides = {channel_, ranks_},
+        .options = {.schedule = schedule_, .traced = !noTrace_, .recordTo = record_, .wireTo = wire_},
+        .pcap = pcap_};
     RS_ASSIGN(request.overrides.params, assignmentsIn("--param", params_));
     RS_ASSIGN(request.overrides.tuning, assignmentsIn("--set", tuning_));
     RS_ASSIGN(request.options.mode, mode_ ? parseEnum<Mode>(*mode_, "--mode") : usualMode);
+    if (wire_ && request.options.mode == Mode::Sim) {
+        return badInput("a simulation has no wire to capture", "Export its packets with --pcap.");
+    }
+    request.options.warn = [](const Error& error) { std::cerr << describe(error) + '\n'; };
     RS_ASSIGN(request.options.seed, seedIn(seed_));
     RS_ASSIGN(const LinkWish link, parseEnum<LinkWish>(link_, "--link"));
     request.options.overTcp = link == LinkWish::Tcp;
@@ -151,7 +157,7 @@ Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& requ
                       const std::optional<std::filesystem::path>& junit) {
     std::vector named{input};
     for (const std::optional<std::filesystem::path>& output :
-         {request.options.recordTo, request.pcap, junit}) {
+         {request.options.recordTo, request.pcap, request.options.wireTo, junit}) {
         for (const std::filesystem::path& other : named) {
             RS_TRY(refuseOverwrite(other, output));
         }

@@ -33,6 +33,7 @@ private:
     std::vector<std::string> tuning_;
     std::optional<std::string> record_;
     std::optional<std::string> pcap_;
+    std::optional<std::string> wire_;
     bool noTrace_ = false;
     std::string link_ = "auto";
     std::string bind_ = "none";

@@ -21,6 +21,10 @@ struct RunOptions {
     std::int64_t replayedEvents = 0;                 ///< that a simulation makes before `paused` applies
     std::optional<std::chrono::nanoseconds> timeout; ///< not counting the time that it is paused
     ReportOptions report;
+    /// For the TCP segments of a live run, which then uses TCP where shared memory would do.
+    std::optional<std::filesystem::path> wireTo;
+    /// Gets what goes wrong beside the run, which goes on. It is called on the run's own thread.
+    std::function<void(const Error&)> warn = [](const Error&) {};
 };
 
 struct RunProgress {

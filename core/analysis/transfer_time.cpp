@@ -320,9 +320,10 @@ std::vector<CopyKind> TransferTime::copies() const {
 }
 
 Result<> timeTransfers(EventReader& reader, std::int64_t cursor,
-                       const std::function<void(const TransferTime&)>& take) {
+                       const std::function<void(const TransferTime&)>& take, Progress* progress) {
     Timer timer({}, std::nullopt, take);
-    RS_TRY(reader.forEach(0, cursor, [&](std::int64_t, const Record& record) { timer.take(record.event); }));
+    RS_TRY(reader.recording().scan(0, cursor, progress,
+                                   [&](std::int64_t, const Event& event, ByteView) { timer.take(event); }));
     timer.finish();
     return {};
 }

@@ -47,7 +47,7 @@ struct TransferTime {
 
 /// Gives `take` each transfer of the events before `cursor`: as it finishes, and then those that have not.
 Result<> timeTransfers(EventReader& reader, std::int64_t cursor,
-                       const std::function<void(const TransferTime&)>& take);
+                       const std::function<void(const TransferTime&)>& take, Progress* progress = nullptr);
 
 /// One transfer, as far as the events before `cursor` go. It reads only the events of its lifetime.
 Result<TransferTime> timeTransfer(EventReader& reader, const MessageView& message, std::int64_t cursor);

@@ -13,9 +13,16 @@ class Progress {
 public:
     /// Fails once the job has been cancelled.
     Result<> reach(std::int64_t done, std::int64_t total) {
-        share_.store(static_cast<double>(done) / static_cast<double>(std::max<std::int64_t>(total, 1)),
-                     std::memory_order_relaxed);
+        const double share =
+            static_cast<double>(done) / static_cast<double>(std::max<std::int64_t>(total, 1));
+        share_.store((stage_ + share) / stages_, std::memory_order_relaxed);
         return cancelled_ ? failure("cancelled") : Result<>();
+    }
+
+    /// For a job of several passes, on its own thread: reach() is now about pass `stage`, from 0.
+    void enter(int stage, int stages) {
+        stage_ = stage;
+        stages_ = stages;
     }
 
     /// From 0 to 1.
@@ -24,6 +31,8 @@ public:
     [[nodiscard]] bool cancelled() const { return cancelled_; }
 
 private:
+    int stage_ = 0;
+    int stages_ = 1;
     std::atomic<double> share_ = 0;
     std::atomic<bool> cancelled_ = false;
 };
@@ -31,6 +40,12 @@ private:
 /// For a job that nobody may be watching.
 inline Result<> reach(Progress* progress, std::int64_t done, std::int64_t total) {
     return progress != nullptr ? progress->reach(done, total) : Result<>();
+}
+
+inline void enter(Progress* progress, int stage, int stages) {
+    if (progress != nullptr) {
+        progress->enter(stage, stages);
+    }
 }
 
 } // namespace rankscope

@@ -182,6 +182,25 @@ Json transferJson(const TransferTime& transfer) {
     return json;
 }
 
+Json messageJson(const std::optional<MessageSummary>& message) {
+    if (!message) {
+        return {};
+    }
+    return {{"dest", message->dest},
+            {"context", message->envelope.context},
+            {"tag", message->envelope.tag},
+            {"bytes", message->bytes},
+            {"step", message->step},
+            {"event", message->event + 1},
+            {"protocol", nameOf(message->protocol)},
+            {"packets", message->packets},
+            {"send_loads", message->loads[0]},
+            {"recv_loads", message->loads[1]},
+            {"copies", message->copies},
+            {"total_us", microseconds(message->nanoseconds)},
+            {"finished", message->finished}};
+}
+
 Json timingJson(const Timing& timing) {
     const auto time = [&](std::int64_t nanoseconds) {
         return timing.iterations > 0 ? microseconds(nanoseconds) : Json();
@@ -268,6 +287,36 @@ void writeReasonsJson(std::ostream& out, const Reasons& reasons, const RunInfo& 
                    {"transfer_count", reasons.transferCount},
                    {"transfers", listOf(reasons.transfers, transferJson)}})
         << '\n';
+}
+
+void writeComparisonJson(std::ostream& out, const Comparison& comparison) {
+    Json settings = Json::object();
+    for (const auto& [name, values] : comparison.settings) {
+        settings[name] = {{"a", values[0]}, {"b", values[1]}};
+    }
+    Json parting;
+    if (const std::optional<Comparison::Parting>& first = comparison.parting) {
+        parting["message"] = first->pair;
+        for (const std::size_t run : {0, 1}) {
+            parting[run == 0 ? "a" : "b"] = {
+                {"event", first->events[run] ? Json(*first->events[run] + 1) : Json()},
+                {"text", first->sentences[run]}};
+        }
+    }
+    out << R"({"settings":)" << lineOf(settings) << R"(,"parting":)" << lineOf(parting) << R"(,"messages":[)";
+    for (const Comparison::Pair& pair : comparison.pairs) {
+        out << (&pair == comparison.pairs.data() ? "" : ",")
+            << lineOf({{"source", pair.either().envelope.source},
+                       {"ordinal", pair.either().ordinal},
+                       {"parts", pair.parts},
+                       {"a", messageJson(pair.messages[0])},
+                       {"b", messageJson(pair.messages[1])}});
+    }
+    out << "]}\n";
+}
+
+std::string jsonString(const std::string& text) {
+    return lineOf(text);
 }
 
 std::string validUtf8(const std::string& text) {

@@ -1,6 +1,7 @@
 // What scripts read. docs/commands.md lists the fields, whose names are a promise.
 #pragma once
 
+#include "core/analysis/comparison.h"
 #include "core/report/reasons.h"
 #include "core/report/report.h"
 
@@ -21,10 +22,13 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
                      bool withOperations);
 void writeEventJson(std::ostream& out, std::int64_t index, const Event& event);
 void writeReasonsJson(std::ostream& out, const Reasons& reasons, const RunInfo& info);
+void writeComparisonJson(std::ostream& out, const Comparison& comparison);
 void writeChecksJson(std::ostream& out, const std::vector<Check>& checks);
 void writeTypeJson(std::ostream& out, const Datatype& type);
 
 /// With U+FFFD for the bytes that are no UTF-8, as in all of those.
 std::string validUtf8(const std::string& text);
+/// The like, as a JSON string in its quotes.
+std::string jsonString(const std::string& text);
 
 } // namespace rankscope

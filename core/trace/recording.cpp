@@ -31,6 +31,9 @@ Result<std::shared_ptr<Recording>> Recording::open(const std::filesystem::path& 
         return file->damaged();
     }
     RS_ASSIGN(RunInfo info, readValue<RunInfo>(*file, places.front()));
+    if (info.ranks < 0 || info.ranks > kMostRecordedRanks) {
+        return file->damaged();
+    }
     auto recording = std::make_shared<Recording>(std::move(file), std::move(info));
     for (const ChunkPlace& place : places) {
         recording->index(place);

@@ -11,6 +11,9 @@ namespace rankscope {
 /// Names, and their values as a lab would write them.
 using NamedTexts = std::map<std::string, std::string>;
 
+/// Views take memory for each rank, so a file that claims more is refused.
+inline constexpr Rank kMostRecordedRanks = 1 << 20;
+
 struct RunInfo {
     std::string version;        ///< of the program that made the run
     std::int64_t startedAt = 0; ///< nanoseconds since 1970; events count from here. Zero if simulated.
@@ -29,6 +32,9 @@ struct RunInfo {
     std::string schedule; ///< of a simulation, as --schedule takes it
     RS_FIELDS(version, startedAt, labText, ranks, channel, link, mode, seed, params, tuning, namedTypes,
               types, device, schedule)
+
+    /// Its events are only the packets of a capture.
+    [[nodiscard]] bool isCapture() const { return labText.empty(); }
 };
 
 struct RunEnd {

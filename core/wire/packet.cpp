@@ -23,10 +23,9 @@ static_assert(std::has_unique_object_representations_v<PacketHeader>, "the field
 /// No field lies in two words and the factor is odd, so a change to any one always shows. In a plain sum,
 /// changes to two could cancel.
 std::uint64_t checksumOf(const HeaderBytes& bytes) {
-    constexpr std::uint64_t kFactor = 0x9E3779B97F4A7C15;
     std::uint64_t sum = 0;
     for (std::size_t offset = 0; offset < sizeof(PacketHeader); offset += sizeof sum) {
-        sum = (sum + loadLittleEndian(std::span(bytes).subspan(offset, sizeof sum))) * kFactor;
+        sum = (sum + loadLittleEndian(std::span(bytes).subspan(offset, sizeof sum))) * kChecksumFactor;
     }
     return sum;
 }

@@ -92,6 +92,7 @@ struct PacketHeader {
 
 /// The fields, and then a checksum of 8 bytes.
 inline constexpr std::int64_t kHeaderSize = sizeof(PacketHeader) + 8;
+inline constexpr std::uint64_t kChecksumFactor = 0x9E3779B97F4A7C15;
 using HeaderBytes = std::array<std::byte, kHeaderSize>;
 
 /// Enough for the body of any packet but one with an RDMA window.

@@ -73,7 +73,7 @@ public:
         resident("while running");
         must(playback().recording()->saveAs(folder.filePath("run.rsc").toStdString()));
         const std::int64_t packets =
-            must(exportPcap(playback().recording(), folder.filePath("run.pcap").toStdString()));
+            must(exportPcap(*playback().recording(), folder.filePath("run.pcap").toStdString()));
         if (playback().eventCount() < kLeastEvents || packets < kLeastPackets) {
             qFatal("the run is too small: %lld packets", static_cast<long long>(packets));
         }

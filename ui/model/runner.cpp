@@ -3,6 +3,9 @@
 #include "core/lab/lab_editor.h"
 #include "core/report/lab_info.h"
 
+#include <QCoreApplication>
+#include <QPointer>
+
 namespace rankscope::ui {
 namespace {
 
@@ -19,6 +22,14 @@ bool isSame(const LabSource& a, const LabSource& b) {
 
 Runner::Runner(const Services& services, RunOptions options, LabDocument& document, Playback& playback)
     : services_(services), options_(std::move(options)), document_(&document), playback_(&playback) {
+    options_.warn = [print = options_.warn, self = QPointer(this)](const Error& error) {
+        print(error);
+        QMetaObject::invokeMethod(qApp, [self, error] {
+            if (self) {
+                emit self->warned(error);
+            }
+        });
+    };
     pacer_.setTimerType(Qt::PreciseTimer);
     connect(&pacer_, &QTimer::timeout, this, &Runner::pace);
     for (const auto signal : {&Playback::halted, &Playback::recordingChanged}) {
@@ -81,6 +92,9 @@ bool Runner::start(bool paused) {
     started_ = (*run)->recording();
     startedSource_ = document_->source();
     options_.recordTo.reset(); // it is for one run, which a later one must not replace
+    if (options_.mode == Mode::Live) {
+        options_.wireTo.reset();
+    }
     playback_->showRun(std::move(*run), document_->stops(), paused);
     emit started();
     return true;

@@ -40,6 +40,8 @@ public:
     void setStepsPerSecond(int steps);
     void setMode(Mode mode) { options_.mode = mode; }
     void setSeed(std::uint64_t seed) { options_.seed = seed; }
+    /// Of the next live run only.
+    void captureWireTo(std::optional<std::filesystem::path> path) { options_.wireTo = std::move(path); }
     /// After a switch has changed: restarts a lab that has been run.
     void runAgain();
 
@@ -47,6 +49,8 @@ signals:
     /// Any of the answers above may be another now.
     void changed();
     void started();
+    /// The run goes on.
+    void warned(const rankscope::Error& error);
     void failed(const rankscope::Error& error);
 
 private:

@@ -6,14 +6,21 @@
 
 namespace rankscope::ui {
 
+/// What can be done about an error, as a button.
+struct Remedy {
+    QString label;
+    std::function<void()> act;
+};
+
 class Session : public QObject {
     Q_OBJECT
 
 public:
     Session(const Services& given, const RunOptions& options)
         : services(given), timeline(playback), runner(given, options, document, playback) {
-        connect(&playback, &Playback::failed, this, &Session::failed);
-        connect(&runner, &Runner::failed, this, &Session::failed);
+        const auto fail = [this](const Error& error) { emit failed(error); };
+        connect(&playback, &Playback::failed, this, fail);
+        connect(&runner, &Runner::failed, this, fail);
     }
 
     Services services;
@@ -28,7 +35,7 @@ public:
 signals:
     /// For the status bar.
     void announced(const QString& message);
-    void failed(const rankscope::Error& error);
+    void failed(const rankscope::Error& error, const rankscope::ui::Remedy& remedy = {});
     void viewWanted(rankscope::View view);
 };
 

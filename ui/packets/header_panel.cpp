@@ -90,8 +90,16 @@ void HeaderPanel::showPacket() {
     empty_->setVisible(!packet);
     fields_->setVisible(packet.has_value());
     hex_->setVisible(packet.has_value());
-    remark_->setText(packet ? remarkOn(*listedPacket(packet->record.event), playback_->recording()->info())
-                            : QString());
+    QStringList remarks;
+    if (const PacketHeader* header = packet ? listedPacket(packet->record.event) : nullptr) {
+        remarks << remarkOn(*header, playback_->recording()->info());
+        if (const std::int64_t kept = std::ssize(packet->record.kept);
+            kept < header->length && header->type != PacketType::RdmaRead) {
+            remarks << tr("%1 of %2 were kept; see kept_payload.")
+                           .arg(bytesText(kept), bytesText(header->length));
+        }
+    }
+    remark_->setText(remarks.join(' ').trimmed());
     remark_->setVisible(!remark_->text().isEmpty());
     if (!packet) {
         return;

@@ -228,7 +228,7 @@ std::optional<QLineF> SequenceChart::lineOf(const Scene::Arrow& arrow) const {
         line.setP2({line.x1(), line.y2()});
         return header.type == PacketType::RdmaRead ? QLineF(line.p2(), line.p1()) : line;
     }
-    if (!arrow.to && !playback().recording()->info().labText.empty()) {
+    if (!arrow.to && !playback().recording()->info().isCapture()) {
         line.setLength(line.length() * 0.6); // not seen to arrive
     }
     return line;

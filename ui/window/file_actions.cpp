@@ -2,16 +2,14 @@
 
 #include "core/report/lab_info.h"
 #include "resources/lessons.h"
-#include "ui/charts/chart.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/widgets.h"
 #include "ui/start/offers.h"
+#include "ui/window/wireshark.h"
 
 #include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
-#include <QToolBar>
-#include <QToolButton>
 
 namespace rankscope::ui {
 namespace {
@@ -26,7 +24,7 @@ Result<Opened> read(const Services& services, const QString& name, const Overrid
     if (services.holdsEvents(name.toStdU16String())) {
         RS_ASSIGN(std::shared_ptr<const Recording> recording,
                   services.openEvents(name.toStdU16String(), progress));
-        return Opened{recording->info().labText.empty() ? LabSource{} : labSourceOf(recording->info()),
+        return Opened{recording->info().isCapture() ? LabSource{} : labSourceOf(recording->info()),
                       recording};
     }
     RS_ASSIGN(std::string text, services.loadLabText(name.toStdString()));
@@ -44,7 +42,7 @@ FileActions::FileActions(Session& session, Preferences& preferences, QWidget& wi
             [this](const Error& error) { emit session_->announced(qt(asSentence(error.message))); });
 }
 
-void FileActions::addTo(QMenu& menu, QToolBar& bar) {
+void FileActions::addTo(QMenu& menu) {
     menu.addAction(tr("&New lab"), QKeySequence::New, this, [this] { askForNew("lab"); });
     QMenu* templates = menu.addMenu(tr("New from a &template"));
     for (const Offer& offer : templateOffers()) {
@@ -66,15 +64,6 @@ void FileActions::addTo(QMenu& menu, QToolBar& bar) {
         saving->setEnabled(!session_->document.source().text.empty());
         savingAs->setEnabled(saving->isEnabled());
     });
-
-    QMenu* exports = menu.addMenu(tr("&Export"));
-    fillExports(*exports);
-    auto* button = new QToolButton;
-    button->setObjectName("exportButton");
-    button->setText(tr("Export") + " ▾");
-    button->setMenu(exports);
-    button->setPopupMode(QToolButton::InstantPopup);
-    bar.addWidget(button);
 }
 
 void FileActions::fillRecent(QMenu& menu) {
@@ -85,30 +74,6 @@ void FileActions::fillRecent(QMenu& menu) {
     if (menu.isEmpty()) {
         menu.addAction(tr("None yet"))->setEnabled(false);
     }
-}
-
-void FileActions::fillExports(QMenu& menu) {
-    QAction* capture =
-        menu.addAction(tr("Export &capture…"), Qt::CTRL | Qt::Key_E, this, &FileActions::exportCapture);
-    QAction* recording = menu.addAction(tr("Save &recording…"), this, &FileActions::saveRecording);
-    capture->setObjectName("exportCapture");
-    recording->setObjectName("saveRecording");
-    connect(&session_->playback, &Playback::recordingChanged, this, [=, this] {
-        capture->setEnabled(session_->playback.recording() != nullptr);
-        recording->setEnabled(capture->isEnabled());
-    });
-    QMenu* charts = menu.addMenu(tr("Save a &picture of"));
-    connect(charts, &QMenu::aboutToShow, this, [this, charts] {
-        charts->clear();
-        for (Chart* chart : window_->findChildren<Chart*>()) {
-            if (chart->isVisible()) {
-                charts->addAction(chart->accessibleName() + "…", chart, &Chart::askToSave);
-            }
-        }
-        if (charts->isEmpty()) {
-            charts->addAction(tr("No chart is in view"))->setEnabled(false);
-        }
-    });
 }
 
 void FileActions::newLab(const QString& name, const Overrides& overrides) {
@@ -169,7 +134,9 @@ void FileActions::open(const QString& name, const Overrides& overrides, const st
             return;
         }
         if (!result) {
-            emit session_->failed(result.error());
+            const Remedy offer{tr("Open in Wireshark"), [this, name] { openInWireshark(*session_, name); }};
+            emit session_->failed(result.error(),
+                                  session_->services.isWireCapture(name.toStdU16String()) ? offer : Remedy());
             return;
         }
         const bool lesson = name.startsWith(qt(kLessonPrefix));
@@ -234,45 +201,6 @@ bool FileActions::save(bool askForName) {
     preferences_->addRecentFile(path);
     emit session_->announced(tr("Saved the lab as %1.").arg(path));
     return true;
-}
-
-void FileActions::exportCapture() {
-    const QString path =
-        askForTarget(window_, tr("Export a capture"), suggestedPath(), {{tr("Captures"), "pcap"}});
-    if (path.isEmpty()) {
-        return;
-    }
-    withProgress(
-        window_, tr("Exporting to %1").arg(path),
-        jobOf([write = session_->services.exportPcap, recording = session_->playback.recording(),
-               path](Progress* progress) { return write(recording, path.toStdU16String(), progress); },
-              [this, path](const Result<std::int64_t>& packets) {
-                  if (packets) {
-                      emit session_->announced(
-                          tr("Exported %1 to %2.").arg(qt(counted(*packets, "packet")), path));
-                  } else {
-                      emit session_->failed(packets.error());
-                  }
-              }));
-}
-
-void FileActions::saveRecording() {
-    const QString path =
-        askForTarget(window_, tr("Save the recording"), suggestedPath(), {{tr("Recordings"), "rsc"}});
-    if (path.isEmpty()) {
-        return;
-    }
-    withProgress(window_, tr("Saving %1").arg(path),
-                 jobOf([recording = session_->playback.recording(), path](
-                           Progress* progress) { return recording->saveAs(path.toStdU16String(), progress); },
-                       [this, path](const Result<>& saved) {
-                           if (saved) {
-                               preferences_->addRecentFile(path);
-                               emit session_->announced(tr("Saved the recording as %1.").arg(path));
-                           } else {
-                               emit session_->failed(saved.error());
-                           }
-                       }));
 }
 
 } // namespace rankscope::ui

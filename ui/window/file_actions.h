@@ -1,4 +1,4 @@
-// New, Open, the lessons, Save and the exports. No edit is dropped without asking.
+// New, Open, the lessons, and Save. No edit is dropped without asking.
 #pragma once
 
 #include "ui/model/drafts.h"
@@ -6,7 +6,6 @@
 #include "ui/model/session.h"
 
 class QMenu;
-class QToolBar;
 class QWidget;
 
 namespace rankscope::ui {
@@ -17,10 +16,13 @@ class FileActions : public QObject {
 public:
     FileActions(Session& session, Preferences& preferences, QWidget& window);
 
-    void addTo(QMenu& menu, QToolBar& bar);
+    void addTo(QMenu& menu);
 
     Drafts& drafts() { return drafts_; }
     [[nodiscard]] QStringList recentFiles() const { return preferences_->recentFiles(); }
+    /// In the folder of what is open, and without a suffix.
+    [[nodiscard]] QString suggestedPath() const { return QDir(folder_).filePath(name_); }
+    void addRecentFile(const QString& path) { preferences_->addRecentFile(path); }
     /// More than the new lab that the window begins with.
     [[nodiscard]] bool hasOpened() const { return hasOpened_; }
 
@@ -46,12 +48,7 @@ signals:
 
 private:
     void fillRecent(QMenu& menu);
-    void fillExports(QMenu& menu);
     bool save(bool askForName);
-    void exportCapture();
-    void saveRecording();
-    /// In the folder of what is open, and without a suffix.
-    [[nodiscard]] QString suggestedPath() const { return QDir(folder_).filePath(name_); }
 
     Session* session_;
     Preferences* preferences_;

@@ -2,9 +2,11 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/widgets.h"
+#include "ui/compare/compare_actions.h"
 #include "ui/filter/filter_bar.h"
 #include "ui/start/start_page.h"
 #include "ui/window/edit_menu.h"
+#include "ui/window/export_actions.h"
 #include "ui/window/help_menu.h"
 #include "ui/window/run_actions.h"
 #include "ui/window/run_status.h"
@@ -16,6 +18,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QPushButton>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QToolBar>
@@ -65,6 +68,7 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
 
     connect(&session.document, &LabDocument::changed, this, &MainWindow::showTitle);
     connect(&session.runner, &Runner::started, this, &MainWindow::showWorkspace);
+    connect(&session.runner, &Runner::warned, this, [this](const Error& error) { showError(error); });
     connect(start_, &StartPage::backWanted, this, &MainWindow::showWorkspace);
     connect(&files_, &FileActions::opened, this, [this](View view) {
         showWorkspace();
@@ -105,7 +109,9 @@ void MainWindow::makeMenus() {
     new RunActions(*session_, *menuBar()->addMenu(tr("&Run")), *stepping_, *setting_);
     fillHelpMenu(*menuBar()->addMenu(tr("&Help")), *this);
     setting_->addWidget(filter);
-    files_.addTo(*file, *setting_);
+    files_.addTo(*file);
+    new ExportActions(*session_, files_, *this, *file, *setting_);
+    new CompareActions(*session_, files_, *this, *file);
     file->addSeparator();
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &MainWindow::close);
 }
@@ -184,7 +190,7 @@ void MainWindow::showTitle() {
     setWindowModified(document.modified());
 }
 
-void MainWindow::showError(const Error& error) {
+void MainWindow::showError(const Error& error, const Remedy& remedy) {
     // Several views may run into the same damage.
     if (findChild<QMessageBox*>("error") != nullptr) {
         return;
@@ -195,6 +201,11 @@ void MainWindow::showError(const Error& error) {
     box->setObjectName("error");
     box->setTextFormat(Qt::PlainText);
     box->setAttribute(Qt::WA_DeleteOnClose);
+    if (remedy.act) {
+        connect(box->addButton(remedy.label, QMessageBox::AcceptRole), &QPushButton::clicked, this,
+                remedy.act, Qt::QueuedConnection);
+    }
+    connect(box, &QDialog::finished, box, [box] { box->setObjectName({}); });
     box->open();
 }
 

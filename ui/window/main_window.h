@@ -32,7 +32,7 @@ public:
     void resetLayout();
 
     /// In a box that does not hold up the caller. Whoever made the window decides which failures to show.
-    void showError(const Error& error);
+    void showError(const Error& error, const Remedy& remedy = {});
 
 protected:
     void closeEvent(QCloseEvent* event) override;

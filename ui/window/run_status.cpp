@@ -72,7 +72,7 @@ QString RunStatus::phaseText() const {
     if (!recording) {
         return tr("Ended, with no events recorded.");
     }
-    return recording->info().labText.empty() ? QString() : tr("Cut short: the file ends before its run did.");
+    return recording->info().isCapture() ? QString() : tr("Cut short: the file ends before its run did.");
 }
 
 void RunStatus::showStatus() {

@@ -108,7 +108,7 @@ QWidget* unlessCapture(QWidget* view, const Playback& playback) {
     layout->addWidget(view);
     layout->addWidget(note);
     const auto choose = [=, &playback] {
-        const bool capture = playback.recording() && playback.recording()->info().labText.empty();
+        const bool capture = playback.recording() && playback.recording()->info().isCapture();
         view->setVisible(!capture);
         note->setVisible(capture);
     };

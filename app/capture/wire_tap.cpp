@@ -1,0 +1,100 @@
+#include "app/capture/wire_tap.h"
+
+#include <fmt/format.h>
+#include <pcap/pcap.h>
+
+#include <thread>
+
+namespace rankscope {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kBufferBytes = 64 << 20;
+
+/// The system hands over a block of segments when it is full, or after this long.
+constexpr auto kBlockTime = 10ms;
+
+Result<std::shared_ptr<pcap_t>> openLoopback() {
+    std::array<char, PCAP_ERRBUF_SIZE> reason{};
+    pcap_t* created = pcap_create("lo", reason.data());
+    if (created == nullptr) {
+        return unavailable(fmt::format("cannot capture live traffic: {}", reason.data()));
+    }
+    std::shared_ptr<pcap_t> source(created, pcap_close);
+    // These fail only on a handle that is active, but for the precision, which is then microseconds.
+    pcap_set_buffer_size(created, kBufferBytes);
+    pcap_set_timeout(created, static_cast<int>(kBlockTime.count()));
+    pcap_set_tstamp_precision(created, PCAP_TSTAMP_PRECISION_NANO);
+    if (pcap_activate(created) < 0 || pcap_setnonblock(created, 1, reason.data()) != 0) {
+        return unavailable(
+            fmt::format("cannot capture live traffic: {}", pcap_geterr(created)),
+            "To capture the wire, run: sudo setcap cap_net_raw=ep PROGRAM, for rankscope or rankscope-cli. "
+            "Exporting a capture needs no rights.");
+    }
+    return source;
+}
+
+Result<> restrictTo(pcap_t* source, std::span<const std::uint16_t> ports) {
+    const std::string filter =
+        fmt::format("ip host 127.0.0.1 and tcp and (port {})", fmt::join(ports, " or port "));
+    bpf_program program{};
+    const bool set = pcap_compile(source, &program, filter.c_str(), 1, PCAP_NETMASK_UNKNOWN) == 0 &&
+                     pcap_setfilter(source, &program) == 0;
+    pcap_freecode(&program);
+    return set ? Result<>()
+               : unavailable(fmt::format("cannot capture the run's ports: {}", pcap_geterr(source)));
+}
+
+} // namespace
+
+Result<> checkCaptureRights() {
+    RS_TRY(openLoopback());
+    return {};
+}
+
+Result<std::unique_ptr<WireTap>> WireTap::start(const std::filesystem::path& path,
+                                                std::span<const std::uint16_t> ports) {
+    auto tap = std::make_unique<WireTap>(path);
+    RS_ASSIGN(tap->source_, openLoopback());
+    RS_TRY(restrictTo(tap->source_.get(), ports));
+    pcap_dumper_t* dumper =
+        pcap_dump_open(tap->source_.get(), std::filesystem::absolute(tap->file_.draft()).string().c_str());
+    if (dumper == nullptr) {
+        return fileError("write", path);
+    }
+    tap->dumper_ = {dumper, pcap_dump_close};
+    tap->copying_ = std::async(std::launch::async, &WireTap::copySegments, tap.get());
+    return tap;
+}
+
+Result<> WireTap::copySegments() {
+    // After the stop, until the last block has had its time.
+    for (int idleRounds = 0; idleRounds < 5;) {
+        const bool stopped = stopping_;
+        const int copied =
+            pcap_dispatch(source_.get(), -1, pcap_dump, reinterpret_cast<u_char*>(dumper_.get()));
+        if (copied < 0) {
+            return failure(fmt::format("capturing the wire failed: {}", pcap_geterr(source_.get())));
+        }
+        if (copied == 0) {
+            idleRounds += stopped ? 1 : 0;
+            std::this_thread::sleep_for(stopped ? kBlockTime : 2ms);
+        }
+    }
+    if (pcap_dump_flush(dumper_.get()) != 0 || std::ferror(pcap_dump_file(dumper_.get())) != 0) {
+        return fileError("write", path_);
+    }
+    return {};
+}
+
+Result<std::int64_t> WireTap::finish() {
+    stopping_ = true;
+    RS_TRY(copying_.get());
+    dumper_.reset();
+    RS_TRY(file_.commit());
+    pcap_stat counts{};
+    return pcap_stats(source_.get(), &counts) == 0 ? std::int64_t{counts.ps_drop} : 0;
+}
+
+} // namespace rankscope

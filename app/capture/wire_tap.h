@@ -1,0 +1,42 @@
+// Captures the TCP segments between a run's ranks from the loopback interface, as they go.
+#pragma once
+
+#include "core/base/files.h"
+
+#include <atomic>
+#include <future>
+#include <span>
+
+struct pcap;        // NOLINT(readability-identifier-naming): the library's name
+struct pcap_dumper; // NOLINT(readability-identifier-naming)
+
+namespace rankscope {
+
+/// Whether this user may capture live traffic. Exporting needs no rights.
+Result<> checkCaptureRights();
+
+class WireTap : Pinned {
+public:
+    /// It sees only TCP to and from these ports of this machine, from now on.
+    static Result<std::unique_ptr<WireTap>> start(const std::filesystem::path& path,
+                                                  std::span<const std::uint16_t> ports);
+
+    explicit WireTap(const std::filesystem::path& path) : path_(path), file_(path) {}
+    ~WireTap() { stopping_ = true; }
+
+    /// Puts the file in its place. Gives the number of segments that the system dropped, since they came too
+    /// fast.
+    Result<std::int64_t> finish();
+
+private:
+    Result<> copySegments();
+
+    std::filesystem::path path_;
+    FileReplacement file_;
+    std::shared_ptr<pcap> source_;
+    std::shared_ptr<pcap_dumper> dumper_;
+    std::atomic<bool> stopping_ = false;
+    std::future<Result<>> copying_; ///< last, because its thread uses all the rest
+};
+
+} // namespace rankscope

@@ -1,0 +1,63 @@
+#include "app/export/export.h"
+
+#include "app/capture/pcap.h"
+#include "app/export/writers.h"
+#include "core/report/lab_info.h"
+
+#include <fmt/format.h>
+
+namespace rankscope {
+namespace {
+
+Result<std::int64_t> writeText(const std::shared_ptr<const Recording>& recording,
+                               const ExportRequest& request, Progress* progress) {
+    FileReplacement replacement(request.path);
+    std::ofstream out(replacement.draft(), std::ios::binary);
+    const auto write = [&]() -> Result<std::int64_t> {
+        switch (request.format) {
+        case ExportFormat::Csv: return writeCsv(out, *recording, request.filter, progress);
+        case ExportFormat::Perfetto: return writePerfetto(out, *recording, progress);
+        default: return writeHtml(out, recording, progress);
+        }
+    };
+    if (!out) {
+        return fileError("write", request.path);
+    }
+    RS_ASSIGN(const std::int64_t count, write());
+    out.close();
+    if (!out) {
+        return fileError("write", request.path);
+    }
+    RS_TRY(replacement.commit());
+    return count;
+}
+
+} // namespace
+
+std::string labNameOf(const RunInfo& info) {
+    const Result<Lab> lab = readLab(labSourceOf(info));
+    return lab ? lab->name : "";
+}
+
+Result<std::string> exportRecording(const std::shared_ptr<const Recording>& recording,
+                                    const ExportRequest& request, Progress* progress) {
+    const ExportFormat format = request.format;
+    if (!isList(format) && recording->info().isCapture()) {
+        return badInput(fmt::format("a capture holds only packets, and {} needs more", nameOf(format)),
+                        "Export it to pcap or csv, or make a recording with run --record FILE.");
+    }
+    if (!isList(format) && !request.filter.text().empty()) {
+        return badInput(fmt::format("{} holds the whole run, and takes no filter", nameOf(format)),
+                        "Filter with pcap or csv.");
+    }
+    if (format == ExportFormat::Pcap) {
+        RS_ASSIGN(const std::int64_t packets, exportPcap(*recording, request.path, request.filter, progress));
+        return counted(packets, "packet");
+    }
+    RS_ASSIGN(const std::int64_t count, format == ExportFormat::Otf2
+                                            ? writeOtf2(request.path, *recording, progress)
+                                            : writeText(recording, request, progress));
+    return counted(count, format == ExportFormat::Csv ? "event" : "message");
+}
+
+} // namespace rankscope

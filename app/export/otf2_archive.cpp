@@ -1,0 +1,117 @@
+#include "app/export/otf2_archive.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A buffer gets one chunk, and is flushed when that is full. The library's own way holds 128 MiB for each.
+void* allocateChunk(void* /*user*/, OTF2_FileType /*type*/, OTF2_LocationRef /*location*/, void** chunk,
+                    std::uint64_t size) {
+    if (*chunk != nullptr) {
+        return nullptr;
+    }
+    return *chunk = ::operator new(size, std::nothrow);
+}
+
+void freeChunk(void* /*user*/, OTF2_FileType /*type*/, OTF2_LocationRef /*location*/, void** chunk,
+               bool /*final*/) {
+    ::operator delete(std::exchange(*chunk, nullptr));
+}
+
+constexpr OTF2_MemoryCallbacks kMemory{allocateChunk, freeChunk};
+constexpr OTF2_FlushCallbacks kFlushing{
+    [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; },
+    nullptr};
+
+fs::path folderOf(fs::path anchor) {
+    return anchor.replace_extension();
+}
+
+fs::path definitionsOf(fs::path anchor) {
+    return anchor.replace_extension(".def");
+}
+
+/// Nothing would be lost but an earlier archive.
+bool mayReplace(const fs::path& anchor) {
+    std::error_code error;
+    if (!fs::exists(fs::symlink_status(folderOf(anchor), error))) {
+        return fs::exists(anchor, error) || !fs::exists(definitionsOf(anchor), error);
+    }
+    const fs::directory_iterator entries(folderOf(anchor), error);
+    return !error && fs::is_regular_file(anchor, error) &&
+           std::all_of(begin(entries), end(entries), [](const fs::directory_entry& entry) {
+               return entry.path().extension() == ".evt" || entry.path().extension() == ".def";
+           });
+}
+
+} // namespace
+
+Result<std::unique_ptr<Otf2Archive>> Otf2Archive::create(const fs::path& anchor) {
+    if (anchor.extension() != ".otf2" || anchor.stem() == "." || anchor.stem() == "..") {
+        return badInput(printable(anchor.string()) + " is no name for an OTF2 archive",
+                        "End the name with .otf2.");
+    }
+    RS_TRY(checkWritable(anchor));
+    if (!mayReplace(anchor)) {
+        return badInput("the archive needs the names " + printable(folderOf(anchor).string()) + " and " +
+                            printable(definitionsOf(anchor).string()) +
+                            ", and something else has one of them",
+                        "Choose another name.");
+    }
+    auto archive = std::make_unique<Otf2Archive>(anchor);
+    RS_TRY(archive->status());
+    return archive;
+}
+
+Otf2Archive::Otf2Archive(fs::path anchor)
+    : anchor_(std::move(anchor)), draft_(definitionsOf(anchor_) += ".new") {
+    // The library would print its errors as well as return them.
+    OTF2_Error_RegisterCallback([](void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code,
+                                   const char*, va_list) { return code; },
+                                nullptr);
+    archive_ = OTF2_Archive_Open(draft_.draft().string().c_str(), anchor_.stem().string().c_str(),
+                                 OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
+                                 OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    check(OTF2_Archive_SetFlushCallbacks(archive_, &kFlushing, nullptr));
+    check(OTF2_Archive_SetMemoryCallbacks(archive_, &kMemory, nullptr));
+    check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_));
+}
+
+Otf2Archive::~Otf2Archive() {
+    if (archive_ != nullptr) {
+        OTF2_Archive_Close(archive_);
+    }
+    std::error_code alreadyGone;
+    fs::remove_all(draft_.draft(), alreadyGone);
+}
+
+Result<> Otf2Archive::status() const {
+    return error_ == OTF2_SUCCESS ? Result<>()
+                                  : unavailable("cannot write " + printable(anchor_.string()) + ": " +
+                                                OTF2_Error_GetDescription(error_));
+}
+
+Result<> Otf2Archive::commit() {
+    check(OTF2_Archive_Close(std::exchange(archive_, nullptr)));
+    RS_TRY(status());
+    // The anchor goes first and comes last, so that no reader meets a mix of two archives.
+    std::error_code error;
+    for (const fs::path& old : {anchor_, folderOf(anchor_)}) {
+        if (fs::remove_all(old, error); error) {
+            return fileError("replace", old, error.value());
+        }
+    }
+    for (const fs::path& part : {folderOf(anchor_), definitionsOf(anchor_), anchor_}) {
+        if (fs::rename(draft_.draft() / part.filename(), part, error); error) {
+            return fileError("write", part, error.value());
+        }
+    }
+    return {};
+}
+
+} // namespace rankscope

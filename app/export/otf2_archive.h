@@ -1,0 +1,33 @@
+// An OTF2 archive that is being written, and that takes the place of its target only when it is whole.
+#pragma once
+
+#include "core/base/files.h"
+
+#include <otf2/otf2.h>
+
+namespace rankscope {
+
+class Otf2Archive : Pinned {
+public:
+    /// Refuses if NAME.def or NAME is there, and is no part of an archive.
+    static Result<std::unique_ptr<Otf2Archive>> create(const std::filesystem::path& anchor);
+
+    explicit Otf2Archive(std::filesystem::path anchor);
+    ~Otf2Archive();
+
+    [[nodiscard]] OTF2_Archive* handle() const { return archive_; }
+
+    /// Notes the first error. The library's functions refuse a null writer, so one check at the end will do.
+    void check(OTF2_ErrorCode code) { error_ = error_ == OTF2_SUCCESS ? code : error_; }
+    [[nodiscard]] Result<> status() const;
+
+    Result<> commit();
+
+private:
+    std::filesystem::path anchor_;
+    FileReplacement draft_; ///< only for its name, which becomes that of a folder
+    OTF2_Archive* archive_ = nullptr;
+    OTF2_ErrorCode error_ = OTF2_SUCCESS;
+};
+
+} // namespace rankscope

@@ -1,0 +1,150 @@
+-- Rankscope writes the tables that this needs above it.
+-- luacheck: read globals HEADER_SIZE CHECKSUM_FACTOR FIELDS PACKETS FLAGS CARRIES_DATA ABOUT_MESSAGE
+-- luacheck: read globals Proto ProtoField ProtoExpert UInt64 base expert DESEGMENT_ONE_MORE_SEGMENT
+
+local TCP_PORTS = 2 -- a pinfo.port_type
+local LONGEST_REASSEMBLED = 0x7fff0000
+
+local proto = Proto("rankscope", "Rankscope")
+local by_name = {}
+local flag_fields = {}
+local all_fields = {}
+
+local function register(field)
+    table.insert(all_fields, field)
+    return field
+end
+
+for _, field in ipairs(FIELDS) do
+    local make = ProtoField[(field.signed and "int" or "uint") .. (8 * field.size)]
+    local names = field.name == "packet" and PACKETS or nil
+    local display = field.hex and base.HEX or base.DEC
+    field.proto = register(make("rankscope." .. field.name, field.name, display, names, nil, field.meaning))
+    by_name[field.name] = field
+end
+for bit, name in ipairs(FLAGS) do
+    flag_fields[bit] = register(ProtoField.bool("rankscope." .. name, name, 8, nil, math.floor(2 ^ (bit - 1))))
+end
+local payload_field = register(ProtoField.bytes("rankscope.payload", "payload"))
+local body_field = register(ProtoField.bytes("rankscope.body", "body"))
+proto.fields = all_fields
+
+local wrong_checksum = ProtoExpert.new("rankscope.checksum.wrong", "The header's checksum is wrong",
+    expert.group.CHECKSUM, expert.severity.ERROR)
+proto.experts = { wrong_checksum }
+
+local function range_of(tvb, at, name)
+    return tvb(at + by_name[name].offset, by_name[name].size)
+end
+
+local function number_of(tvb, at, name)
+    local range = range_of(tvb, at, name)
+    if range:len() == 8 then
+        return range:le_int64():tonumber()
+    end
+    return by_name[name].signed and range:le_int() or range:le_uint()
+end
+
+local function is_intact(tvb, at)
+    local factor = UInt64.fromhex(CHECKSUM_FACTOR)
+    local sum = UInt64.new(0)
+    for offset = 0, by_name.checksum.offset - 8, 8 do
+        sum = (sum + tvb(at + offset, 8):le_uint64()) * factor
+    end
+    return sum == range_of(tvb, at, "checksum"):le_uint64()
+end
+
+local function summary_of(tvb, at)
+    local name = PACKETS[number_of(tvb, at, "packet")] or "unknown"
+    if not ABOUT_MESSAGE[name] then
+        return name
+    end
+    local bytes, length = number_of(tvb, at, "bytes"), number_of(tvb, at, "length")
+    local summary = string.format("%s tag %d, %.0f B", name, number_of(tvb, at, "tag"), bytes)
+    if CARRIES_DATA[name] and length < bytes then
+        return string.format("%s (%.0f B at %.0f)", summary, length, number_of(tvb, at, "offset"))
+    end
+    return summary
+end
+
+-- `size` is how much of the packet there is, with its header.
+local function dissect_packet(tvb, at, size, pinfo, tree)
+    local summary = summary_of(tvb, at)
+    local item = tree:add(proto, tvb(at, size)):append_text(", " .. summary)
+    for _, field in ipairs(FIELDS) do
+        local range = range_of(tvb, at, field.name)
+        local added = item:add_le(field.proto, range)
+        for _, flag in ipairs(field.name == "flags" and flag_fields or {}) do
+            added:add(flag, range)
+        end
+    end
+    if not is_intact(tvb, at) then
+        item:add_proto_expert_info(wrong_checksum)
+    end
+    local kept, length = size - HEADER_SIZE, number_of(tvb, at, "length")
+    if kept > 0 then
+        local is_data = CARRIES_DATA[PACKETS[number_of(tvb, at, "packet")] or ""]
+        item:add(is_data and payload_field or body_field, tvb(at + HEADER_SIZE, kept))
+    end
+    if kept < length then
+        item:add(string.format("%.0f of the %.0f B after the header were not kept", length - kept, length))
+            :set_generated()
+    end
+
+    pinfo.cols.protocol = "Rankscope"
+    pinfo.cols.src = "rank " .. number_of(tvb, at, "source")
+    pinfo.cols.dst = "rank " .. number_of(tvb, at, "dest")
+    -- A segment may hold several packets, some of them from other calls.
+    local before = pinfo.private.rankscope
+    pinfo.private.rankscope = before and before .. "; " .. summary or summary
+    pinfo.cols.info:set(pinfo.private.rankscope)
+end
+
+local function dissect_stream(tvb, pinfo, tree)
+    local at = 0
+    while at < tvb:len() do
+        local left = tvb:len() - at
+        local needed = HEADER_SIZE
+        if left >= HEADER_SIZE then
+            if not is_intact(tvb, at) then
+                break -- a segment is missing, or a fault has changed this header
+            end
+            needed = HEADER_SIZE + number_of(tvb, at, "length")
+        end
+        if left < needed and pinfo.can_desegment > 0 and needed < LONGEST_REASSEMBLED then
+            pinfo.desegment_offset = at
+            pinfo.desegment_len = left < HEADER_SIZE and DESEGMENT_ONE_MORE_SEGMENT or needed - left
+            return tvb:len()
+        end
+        if left < HEADER_SIZE then
+            break
+        end
+        dissect_packet(tvb, at, math.min(needed, left), pinfo, tree)
+        at = at + needed
+    end
+    if at < tvb:len() then
+        tree:add(proto, tvb(at)):append_text(", no header begins here")
+    end
+    return tvb:len()
+end
+
+function proto.dissector(tvb, pinfo, tree)
+    if pinfo.port_type == TCP_PORTS then
+        return dissect_stream(tvb, pinfo, tree)
+    end
+    if tvb:len() < HEADER_SIZE then
+        return 0
+    end
+    dissect_packet(tvb, 0, tvb:len(), pinfo, tree)
+    return tvb:len()
+end
+
+-- The ports are new in each run, so a connection is known by a header at the start of a segment.
+proto:register_heuristic("tcp", function(tvb, pinfo, tree)
+    if tvb:len() < HEADER_SIZE or number_of(tvb, 0, "packet") == 0 or not is_intact(tvb, 0) then
+        return false
+    end
+    pinfo.conversation = proto
+    dissect_stream(tvb, pinfo, tree)
+    return true
+end)

@@ -1,0 +1,13 @@
+// The files in resources/ that the command line needs too.
+#pragma once
+
+#include <string_view>
+
+namespace rankscope {
+
+/// page.css
+std::string_view pageStyle();
+/// dissector.lua
+std::string_view dissectorBody();
+
+} // namespace rankscope

@@ -1,0 +1,21 @@
+// Two runs side by side, message by message. Choosing a message moves the cursor to it in the second run, for
+// as long as that is the one that is shown.
+#pragma once
+
+#include "core/analysis/comparison.h"
+#include "ui/model/playback.h"
+
+#include <QDialog>
+
+namespace rankscope::ui {
+
+class ComparisonWindow : public QDialog {
+    Q_OBJECT
+
+public:
+    /// It deletes itself when it is closed.
+    ComparisonWindow(QWidget& parent, Playback& playback, const std::shared_ptr<const Recording>& second,
+                     const QString& heading, Comparison comparison);
+};
+
+} // namespace rankscope::ui
