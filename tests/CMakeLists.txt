@@ -30,7 +30,7 @@ rankscope_test(core/trace)
 rankscope_test(exports/exports rs_app_export)
 rankscope_test(exports/wireshark rs_app_capture PkgConfig::Pcap)
 
-add_library(rs_test_readers STATIC fuzz/readers.cpp)
+add_library(rs_test_readers STATIC fuzz/bare_chunks.cpp fuzz/readers.cpp)
 target_link_libraries(rs_test_readers PUBLIC rs_app_export)
 rankscope_test(fuzz/readers rs_test_readers)
 # Every build compiles and lints it, and only one with libFuzzer can link it.

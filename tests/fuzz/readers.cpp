@@ -10,6 +10,7 @@
 #include "core/report/report_text.h"
 #include "core/wire/bodies.h"
 #include "core/wire/header_fields.h"
+#include "tests/fuzz/bare_chunks.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -19,8 +20,6 @@
 
 namespace rankscope {
 namespace {
-
-constexpr std::size_t kChunkHead = 4;
 
 /// A file in memory.
 class MemoryFile : Pinned {
@@ -66,38 +65,29 @@ void useInEveryWay(const std::shared_ptr<const Recording>& recording) {
 
 } // namespace
 
-void readAsRecording(ByteView input) {
+bool readAsRecording(ByteView input) {
     const MemoryFile file;
     {
         const std::unique_ptr<ChunkFile> chunks = ChunkFile::create(file.path()).value();
-        while (input.size() >= kChunkHead) {
-            const ByteView rest = input.subspan(kChunkHead);
-            const ByteView content =
-                rest.first(std::min<std::size_t>(loadLittleEndian(input.subspan(2, 2)), rest.size()));
-            std::ignore = chunks->append(static_cast<ChunkKind>(input[0]), content,
-                                         static_cast<std::int64_t>(input[1]));
-            input = rest.subspan(content.size());
+        for (const BareChunk& chunk : splitChunks(input)) {
+            std::ignore = chunks->append(chunk.kind, chunk.content, chunk.events);
         }
     }
-    if (const Result<std::shared_ptr<Recording>> recording = Recording::open(file.path())) {
-        useInEveryWay(*recording);
-    }
+    return Recording::open(file.path()).map(useInEveryWay).has_value();
 }
 
-void readAsCapture(ByteView input) {
+bool readAsCapture(ByteView input) {
     const MemoryFile file;
     std::ofstream(file.path(), std::ios::binary)
         .write(reinterpret_cast<const char*>(input.data()), std::ssize(input));
-    if (const Result<std::shared_ptr<Recording>> recording = importPcap(file.path())) {
-        useInEveryWay(*recording);
-    }
+    return importPcap(file.path()).map(useInEveryWay).has_value();
 }
 
-void readAsHeader(ByteView input) {
+bool readAsHeader(ByteView input) {
     HeaderBytes bytes{};
     const std::size_t size = std::min(input.size(), sizeof(PacketHeader));
     std::ranges::copy(input.first(size), bytes.begin());
-    std::ignore = decodeHeader(bytes);
+    const bool accepted = decodeHeader(bytes).has_value();
     PacketHeader fields;
     std::memcpy(static_cast<void*>(&fields), bytes.data(), sizeof fields);
     bytes = encodeHeader(fields);
@@ -110,41 +100,7 @@ void readAsHeader(ByteView input) {
     }
     const ByteView body = input.subspan(size);
     std::ignore = std::tuple(remoteRangeIn(body), windowIn(body), landedRangeIn(body));
-}
-
-Bytes chunksOf(const std::filesystem::path& recording) {
-    constexpr std::int64_t kEventsPerChunk = 100;
-    const std::unique_ptr<ChunkFile> file = ChunkFile::open(recording).value();
-    Bytes input;
-    const auto add = [&](ChunkKind kind, std::int64_t events, ByteView content) {
-        std::array<std::byte, kChunkHead> head{static_cast<std::byte>(kind), static_cast<std::byte>(events)};
-        storeLittleEndian(std::span(head).last(2), content.size());
-        input.insert(input.end(), head.begin(), head.end());
-        input.insert(input.end(), content.begin(), content.end());
-    };
-    RunState state;
-    for (const ChunkPlace& place : file->scan()) {
-        const Bytes content = file->read(place).value();
-        if (place.kind != ChunkKind::Events) {
-            add(place.kind, 0, content);
-        }
-        for (ByteView rest(content); place.kind == ChunkKind::Events && !rest.empty();) {
-            const ByteView start = rest;
-            std::int64_t events = 0;
-            Event event;
-            for (ByteView kept; events < std::min(kEventsPerChunk, place.events / 2 + 1) && !rest.empty() &&
-                                takeRecord(rest, event, kept);
-                 ++events) {
-                state.apply(event);
-            }
-            add(ChunkKind::Events, events, start.first(start.size() - rest.size()));
-            // A short run has no snapshot of its own.
-            Bytes snapshot;
-            Encoder{snapshot}(RunState::kVersion, state);
-            add(rest.empty() ? ChunkKind{} : ChunkKind::Snapshot, 0, rest.empty() ? ByteView() : snapshot);
-        }
-    }
-    return input;
+    return accepted;
 }
 
 } // namespace rankscope
