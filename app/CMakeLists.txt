@@ -7,13 +7,15 @@ rankscope_layer(app/faults
     USES core/lab channels/link)
 
 rankscope_layer(app/agent
-    SOURCES agent.cpp placement_posix.cpp rank_links.cpp
+    SOURCES agent.cpp live_rank.cpp placement_posix.cpp rank_links.cpp
     USES app/control app/faults core/filter channels/am channels/gm channels/ib channels/socket
         channels/links/shm channels/links/soft_verbs)
 
 rankscope_layer(app/rank PROGRAM rankscope-rank
-    SOURCES main.cpp rank_loop.cpp
+    SOURCES main.cpp
     USES app/agent)
+
+add_subdirectory(mpi)
 
 rankscope_layer(app/run
     SOURCES schedule.cpp threaded_run.cpp
@@ -28,18 +30,20 @@ rankscope_layer(app/explore
     SOURCES arrival_search.cpp explore.cpp
     USES app/sim)
 
-rankscope_layer(app/capture
+rankscope_layer(app/capture READS_EVENTS
     SOURCES dissector.cpp pcap.cpp wire_tap.cpp
     USES core/trace resources
     PRIVATE PkgConfig::Pcap Threads::Threads)
 
 rankscope_layer(app/launch
-    SOURCES crew.cpp event_merger.cpp live_run.cpp process_posix.cpp standstill.cpp supervisor.cpp
-    USES app/capture app/control app/faults app/run)
-add_dependencies(rs_app_launch rs_app_rank)
+    SOURCES binary_linux.cpp crew.cpp event_merger.cpp live_run.cpp process_posix.cpp program_command.cpp
+        program_log.cpp standstill.cpp supervisor.cpp
+    USES app/capture app/control app/faults app/run
+    PRIVATE PkgConfig::Dw)
+add_dependencies(rs_app_launch rs_app_rank rs_app_mpi)
 
-rankscope_layer(app/export
-    SOURCES csv.cpp export.cpp html.cpp otf2.cpp otf2_archive.cpp perfetto.cpp svg_chart.cpp
+rankscope_layer(app/export READS_EVENTS
+    SOURCES c_program.cpp c_types.cpp csv.cpp export.cpp html.cpp otf2.cpp otf2_archive.cpp perfetto.cpp svg_chart.cpp
     USES app/capture core/report resources
     PRIVATE PkgConfig::Otf2)
 
@@ -49,7 +53,7 @@ rankscope_layer(app/front
     PUBLIC CLI11::CLI11)
 
 rankscope_layer(app/cli PROGRAM rankscope-cli
-    SOURCES doctor_command.cpp inspect_commands.cpp main.cpp run_command.cpp terminal_posix.cpp
+    SOURCES doctor_command.cpp inspect_commands.cpp main.cpp mpirun_command.cpp run_command.cpp terminal_posix.cpp
     USES app/explore app/front)
 
 set(dissector "${PROJECT_BINARY_DIR}/share/rankscope/rankscope.lua")

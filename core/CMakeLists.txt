@@ -38,18 +38,18 @@ rankscope_layer(core/lab
     USES core/engine core/filter
     PRIVATE tomlplusplus::tomlplusplus)
 
-rankscope_layer(core/trace
-    SOURCES channel_state.cpp chunk_file.cpp event_reader.cpp recording.cpp recording_writer.cpp run_info.cpp
+rankscope_layer(core/trace READS_EVENTS
+    SOURCES channel_state.cpp chunk_file.cpp event_reader.cpp places.cpp recording.cpp recording_writer.cpp run_info.cpp
             run_state.cpp stepping.cpp wire_state.cpp
     USES core/datatype core/filter)
 
-rankscope_layer(core/analysis
+rankscope_layer(core/analysis READS_EVENTS
     SOURCES buffering.cpp comparison.cpp deadlock.cpp explain.cpp explain_channel.cpp explain_load.cpp
         findings.cpp message_summary.cpp message_trace.cpp near_misses.cpp races.cpp scene.cpp
         transfer_time.cpp transfer_time_text.cpp
     USES core/trace)
 
-rankscope_layer(core/report
+rankscope_layer(core/report READS_EVENTS
     SOURCES comparison_text.cpp json.cpp junit.cpp lab_info.cpp reasons.cpp report.cpp report_text.cpp
     USES core/analysis core/lab
     PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)

@@ -1,11 +1,16 @@
 -- Rankscope writes the tables that this needs above it.
 -- luacheck: read globals HEADER_SIZE CHECKSUM_FACTOR FIELDS PACKETS FLAGS CARRIES_DATA ABOUT_MESSAGE
+-- luacheck: read globals COLLECTIVE_CONTEXTS
 -- luacheck: read globals Proto ProtoField ProtoExpert UInt64 base expert DESEGMENT_ONE_MORE_SEGMENT
 
 local TCP_PORTS = 2 -- a pinfo.port_type
 local LONGEST_REASSEMBLED = 0x7fff0000
 
-local proto = Proto("rankscope", "Rankscope")
+local is_new, proto = pcall(Proto, "rankscope", "Rankscope")
+if not is_new then
+    return -- it is installed, and has been named on the command line too
+end
+
 local by_name = {}
 local flag_fields = {}
 local all_fields = {}
@@ -60,7 +65,14 @@ local function summary_of(tvb, at)
         return name
     end
     local bytes, length = number_of(tvb, at, "bytes"), number_of(tvb, at, "length")
-    local summary = string.format("%s tag %d, %.0f B", name, number_of(tvb, at, "tag"), bytes)
+    local context = number_of(tvb, at, "context")
+    local envelope = context < 0 and "of a barrier" or "tag " .. number_of(tvb, at, "tag")
+    if context >= COLLECTIVE_CONTEXTS then
+        envelope = "of a collective"
+    elseif context > 0 then
+        envelope = envelope .. " in context " .. context
+    end
+    local summary = string.format("%s %s, %.0f B", name, envelope, bytes)
     if CARRIES_DATA[name] and length < bytes then
         return string.format("%s (%.0f B at %.0f)", summary, length, number_of(tvb, at, "offset"))
     end
@@ -94,6 +106,9 @@ local function dissect_packet(tvb, at, size, pinfo, tree)
     pinfo.cols.protocol = "Rankscope"
     pinfo.cols.src = "rank " .. number_of(tvb, at, "source")
     pinfo.cols.dst = "rank " .. number_of(tvb, at, "dest")
+    if pinfo.port_type == TCP_PORTS then -- Wireshark fills those two with the addresses
+        summary = string.format("%d → %d %s", number_of(tvb, at, "source"), number_of(tvb, at, "dest"), summary)
+    end
     -- A segment may hold several packets, some of them from other calls.
     local before = pinfo.private.rankscope
     pinfo.private.rankscope = before and before .. "; " .. summary or summary
@@ -139,8 +154,18 @@ function proto.dissector(tvb, pinfo, tree)
     return tvb:len()
 end
 
+-- A connection's first header has no flags or tokens, and the sequence number 0.
+local function may_begin_handshake(tvb)
+    local known = math.min(tvb:len(), by_name.context.offset)
+    return known > 0 and PACKETS[tvb(0, 1):uint()] == "CONTEXT" and tvb:raw(1, known - 1) == ("\0"):rep(known - 1)
+end
+
 -- The ports are new in each run, so a connection is known by a header at the start of a segment.
 proto:register_heuristic("tcp", function(tvb, pinfo, tree)
+    if tvb:len() < HEADER_SIZE and pinfo.can_desegment > 0 and may_begin_handshake(tvb) then
+        dissect_stream(tvb, pinfo, tree) -- asks for more, and then this is tried again
+        return true
+    end
     if tvb:len() < HEADER_SIZE or number_of(tvb, 0, "packet") == 0 or not is_intact(tvb, 0) then
         return false
     end

@@ -9,5 +9,7 @@ namespace rankscope {
 std::string_view pageStyle();
 /// dissector.lua
 std::string_view dissectorBody();
+/// lab_support.c
+std::string_view labSupport();
 
 } // namespace rankscope

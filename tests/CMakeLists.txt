@@ -32,6 +32,7 @@ rankscope_test(exports/wireshark rs_app_capture PkgConfig::Pcap)
 
 add_library(rs_test_readers STATIC fuzz/bare_chunks.cpp fuzz/readers.cpp)
 target_link_libraries(rs_test_readers PUBLIC rs_app_export)
+target_compile_options(rs_test_readers PRIVATE -fwrapv) # like the layers whose inline functions it shares
 rankscope_test(fuzz/readers rs_test_readers)
 # Every build compiles and lints it, and only one with libFuzzer can link it.
 add_library(rs_test_fuzzer OBJECT fuzz/fuzzer.cpp)
@@ -50,6 +51,17 @@ rankscope_test(live/conformance)
 rankscope_test(live/faults)
 rankscope_test(live/processes rs_app_launch)
 rankscope_test(live/vectors)
+
+add_library(rs_test_mpi STATIC mpi/mpi_tools.cpp)
+target_link_libraries(rs_test_mpi PUBLIC rs_test_support)
+foreach(name families interface lab_to_c mpirun)
+    rankscope_test(mpi/${name} rs_test_mpi)
+endforeach()
+if(RANKSCOPE_SANITIZE MATCHES "address")
+    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libasan.so
+        OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set_property(TEST families interface lab_to_c mpirun APPEND PROPERTY ENVIRONMENT "RANKSCOPE_TEST_PRELOAD=${asan}")
+endif()
 
 rankscope_test(sim/explore rs_app_explore)
 rankscope_test(sim/findings)
@@ -70,6 +82,7 @@ if(RANKSCOPE_DESKTOP)
     rankscope_test(window/exporting rs_ui rs_app_front PkgConfig::Pcap)
     rankscope_test(window/habits rs_ui rs_app_front Qt6::Svg)
     rankscope_test(window/lessons rs_ui rs_app_front)
+    rankscope_test(window/program rs_ui rs_app_front rs_test_mpi)
     rankscope_test(window/stepping rs_ui rs_app_front)
     rankscope_test(window/window rs_ui rs_app_front PkgConfig::Pcap)
 endif()

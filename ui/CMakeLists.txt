@@ -1,4 +1,4 @@
-rankscope_layer(ui
+rankscope_layer(ui READS_EVENTS
     SOURCES
         analysis/findings_panel.cpp analysis/wait_graph.cpp analysis/why_panel.cpp
         channel/channel_panel.cpp channel/gauges.cpp channel/wire_panel.cpp
@@ -16,6 +16,7 @@ rankscope_layer(ui
         model/background.cpp model/drafts.cpp model/lab_document.cpp model/moment.cpp model/playback.cpp
         model/runner.cpp model/timeline.cpp
         packets/event_index.cpp packets/event_model.cpp packets/event_table.cpp packets/header_panel.cpp
+        program/output_panel.cpp program/program_dialog.cpp program/source_panel.cpp
         requests/depth_chart.cpp requests/queues_panel.cpp requests/request_card.cpp
         requests/requests_panel.cpp requests/state_diagram.cpp
         sequence/sequence_chart.cpp sequence/traffic_matrix.cpp

@@ -42,6 +42,14 @@ Result<Endpoints> Agent::awaitStart(Endpoint own) {
                       : failure("the launcher ended the run before it began");
 }
 
+std::optional<std::int32_t> Agent::ask(const control::FromRank& question) {
+    send(question);
+    for (answerAsBusy(); !answer_ && !concluding_; answerAsBusy()) {
+        waitForLauncher(kIndefinitely);
+    }
+    return std::exchange(answer_, std::nullopt);
+}
+
 void Agent::record(Event& event, ByteView kept) {
     event.time = now();
     if (allowed_ == 0 || event.time - lastServed_ > kServeEvery.count()) {
@@ -125,7 +133,11 @@ void Agent::serve(const control::Status& status) {
                                   status_.time = lastServed_ = now();
                                   send(status_);
                               },
-                              [&](control::Conclude&) { concluding_ = true; }},
+                              [&](control::Number& number) { answer_ = number.value; },
+                              [&](control::Conclude& conclude) {
+                                  concluding_ = true;
+                                  allFinished_ = conclude.allFinished;
+                              }},
                    *message);
     }
     concluding_ = concluding_ || connection_.closed();
@@ -134,10 +146,15 @@ void Agent::serve(const control::Status& status) {
 void Agent::leave(Result<RankOutcome> outcome) {
     flushEvents();
     if (outcome) {
-        send(control::Concluded{std::move(*outcome), recordingWait_});
+        leaveWith(control::Concluded{std::move(*outcome), recordingWait_});
     } else {
-        send(control::Fault{outcome.error().kind, outcome.error().message, outcome.error().hint});
+        leaveWith(control::Fault{outcome.error().kind, outcome.error().message, outcome.error().hint});
     }
+}
+
+void Agent::leaveWith(const control::FromRank& last) {
+    flushEvents();
+    send(last);
     for (answerAsBusy(); !connection_.closed() && connection_.wait(kIndefinitely);) {
         answerAsBusy();
     }

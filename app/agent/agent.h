@@ -20,6 +20,9 @@ public:
     Result<control::Setup> greet(const control::Hello& hello);
     Result<Endpoints> awaitStart(Endpoint own);
 
+    /// Waits for the Number that answers `question`. Nothing if the run ends first.
+    std::optional<std::int32_t> ask(const control::FromRank& question);
+
     void record(Event& event, ByteView kept) override;
 
     /// Answers what the launcher has sent, as far as the poller has noticed it.
@@ -39,21 +42,26 @@ public:
 
     /// True once the launcher wants the outcome, or is gone.
     [[nodiscard]] bool concluding() const { return concluding_; }
+    [[nodiscard]] bool allFinished() const { return allFinished_; }
 
     /// Sends the last message, and returns when the launcher has hung up. Until then the rank's connections
     /// stay open, so that no other rank takes it for lost.
     void leave(Result<RankOutcome> outcome);
+    void abort(const control::Abort& abort) { leaveWith(abort); }
 
 private:
     /// Waits until it has gone, or the launcher has.
     void send(const control::FromRank& message);
+    void leaveWith(const control::FromRank& last);
     void answerAsBusy();
     void allow(const control::Allow& allowance);
 
     control::Connection connection_;
     std::optional<control::Setup> setup_;
     std::optional<Endpoints> endpoints_; ///< they come with the start
+    std::optional<std::int32_t> answer_;
     bool concluding_ = false;
+    bool allFinished_ = false;
     std::int64_t origin_ = 0;
     std::optional<std::int64_t> allowed_;
     std::optional<Filter> breakpoint_;

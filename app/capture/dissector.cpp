@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/version.h"
+#include "core/events/vocabulary.h"
 #include "core/wire/header_fields.h"
 #include "resources/texts.h"
 
@@ -53,10 +54,11 @@ std::string dissectorLua() {
     }
     return fmt::format(
         "-- Wireshark's dissector for the packets of Rankscope {}, which wrote this file. MIT licence.\n\n"
+        "local COLLECTIVE_CONTEXTS = {}\n"
         "local HEADER_SIZE = {}\nlocal CHECKSUM_FACTOR = \"{:016X}\"\nlocal FIELDS = {{\n{}}}\nlocal PACKETS "
         "= {{\n{}}}\n"
         "local FLAGS = {{ \"{}\" }}\nlocal CARRIES_DATA = {{\n{}}}\nlocal ABOUT_MESSAGE = {{\n{}}}\n\n{}",
-        productVersion(), kHeaderSize, kChecksumFactor, fields, packets,
+        productVersion(), kCollectiveContexts, kHeaderSize, kChecksumFactor, fields, packets,
         fmt::join(kNames<PacketFlag>, "\", \""), data, aboutMessage, dissectorBody());
 }
 
@@ -68,9 +70,11 @@ Result<fs::path> installDissector() {
 
 Result<std::vector<std::string>> wiresharkArguments(const fs::path& capture, const fs::path& scratch) {
     std::vector<std::string> arguments{"-r", fs::absolute(capture).string()};
-    // Wireshark refuses to load a protocol twice.
+    // One that is installed comes first, and may be from an earlier version.
     std::error_code missing;
-    if (!fs::exists(installedPath().value_or(fs::path()), missing)) {
+    if (const fs::path installed = installedPath().value_or(fs::path()); fs::exists(installed, missing)) {
+        RS_TRY(writeDissector(installed));
+    } else {
         RS_TRY(writeDissector(scratch / kFileName));
         arguments.insert(arguments.end(), {"-X", "lua_script:" + (scratch / kFileName).string()});
     }

@@ -122,8 +122,9 @@ Result<std::int64_t> scanPcap(const std::filesystem::path& path,
         RS_TRY(visit(event, *kept));
     }
     if (status != PCAP_ERROR_BREAK) {
-        return badInput(
-            fmt::format("the capture {} is damaged at record {}: {}", name, number, pcap_geterr(pcap.get())));
+        return badInput(fmt::format("the capture {} is damaged or mixed at record {}: {}", name, number,
+                                    pcap_geterr(pcap.get())),
+                        "Wireshark can save what is whole, and one link type alone.");
     }
     return start.value_or(0);
 }

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "app/front/run_flags.h"
+#include "core/report/junit.h"
 
 namespace rankscope::cli {
+
+inline constexpr std::int64_t kOperationsInJson = 1'000'000;
 
 struct Output {
     bool json = false;
@@ -28,11 +31,22 @@ struct Inquiry {
 Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, const Output& output,
                     const std::optional<Search>& search = {});
 
+/// The program is in the request's overrides. `report` is for the JSON.
+Result<int> runProgram(RunRequest request, const Output& output,
+                       const std::optional<std::filesystem::path>& report);
+
+/// Waits for the run's report, and stops the run on Ctrl-C.
+const Result<Report>& await(Run& run, bool showsProgress = true);
+/// `text` is the report for people.
+TestCase testCaseOf(const std::string& name, const Lab& lab, const Report& report,
+                    const ReportOptions& options, std::string text);
+
 Result<int> describeType(const std::string& expression, const Assignments& params, const Output& output);
 Result<int> showEvents(const std::filesystem::path& file, const std::string& filter, const Output& output);
 Result<int> explainRecording(const std::filesystem::path& file, const Inquiry& inquiry, const Output& output);
 Result<int> exportEvents(const std::filesystem::path& file, const std::string& format,
-                         const std::filesystem::path& target, const std::string& filter);
+                         const std::filesystem::path& target, const std::string& filter,
+                         const Overrides& overrides);
 Result<int> compareRecordings(const std::array<std::string, 2>& files, std::size_t top, const Output& output);
 /// Prints it, unless it is to be installed.
 Result<int> giveDissector(bool install);

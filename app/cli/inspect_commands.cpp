@@ -54,15 +54,15 @@ Result<Filter> filterIn(const std::string& text) {
     return filter ? filter : badInput(describe(filter.error(), "--filter", text));
 }
 
-void showEvent(std::int64_t index, const Event& event, const Output& output) {
+void showEvent(std::int64_t index, const Event& event, const Places& places, const Output& output) {
     if (output.json) {
-        writeEventJson(std::cout, index, event);
+        writeEventJson(std::cout, index, event, places);
         return;
     }
     std::cout << fmt::format("{:>7} {:>12.3f} {:>4} {:>4}  {:<18} {}{}\n", index + 1,
                              static_cast<double>(event.time) / 1000, event.rank,
                              event.subject.step == 0 ? "" : std::to_string(event.subject.step), event.name(),
-                             event.subject.internal ? "(barrier) " : "", explain(event));
+                             event.subject.internal ? "(barrier) " : "", explain(event, places));
 }
 
 void warnIfCutShort(const Recording& recording, const std::filesystem::path& file) {
@@ -99,13 +99,14 @@ Result<int> describeType(const std::string& expression, const Assignments& param
 Result<int> showEvents(const std::filesystem::path& file, const std::string& filter, const Output& output) {
     RS_ASSIGN(const Filter wanted, filterIn(filter));
     bool headed = output.json;
+    Places places;
     const auto show = [&](std::int64_t index, const Event& event, ByteView /*kept*/) {
         if (!std::exchange(headed, true)) {
             std::cout << fmt::format("{:>7} {:>12} {:>4} {:>4}  {:<18} {}\n", "No.", "Time, µs", "Rank",
                                      "Step", "Event", "What happened");
         }
         if (wanted.matches(event)) {
-            showEvent(index, event, output);
+            showEvent(index, event, places, output);
         }
     };
     if (holdsEvents(file) && isCapture(file)) {
@@ -118,6 +119,7 @@ Result<int> showEvents(const std::filesystem::path& file, const std::string& fil
         return 0;
     }
     RS_ASSIGN(const std::shared_ptr<const Recording> recording, openEvents(file));
+    places = recording->places();
     RS_TRY(recording->scan(0, recording->eventCount(), nullptr, show));
     warnIfCutShort(*recording, file);
     return 0;
@@ -147,15 +149,29 @@ Result<int> explainRecording(const std::filesystem::path& file, const Inquiry& i
 }
 
 Result<int> exportEvents(const std::filesystem::path& file, const std::string& format,
-                         const std::filesystem::path& target, const std::string& filter) {
+                         const std::filesystem::path& target, const std::string& filter,
+                         const Overrides& overrides) {
     ExportRequest request{.path = target};
     RS_ASSIGN(request.format, parseEnum<ExportFormat>(format, "format"));
     RS_ASSIGN(request.filter, filterIn(filter));
     RS_TRY(refuseOverwrite(file, target));
     RS_TRY(checkWritable(target));
+    if (request.format == ExportFormat::C && filter.empty() && !holdsEvents(file)) {
+        RS_ASSIGN(const std::string text, loadLabText(file.string()));
+        const Result<std::string> written = exportLab({text, overrides}, target);
+        return written ? Result<int>(0)
+                       : ErrorValue({written.error().kind, describe(written.error(), file.string(), text)});
+    }
+    if (overrides.ranks || !overrides.params.empty()) {
+        return badInput("--ranks and --param are for writing a lab as C");
+    }
     RS_ASSIGN(const std::shared_ptr<const Recording> recording,
               watched([&](Progress* progress) { return openEvents(file, progress); }));
-    RS_TRY(watched([&](Progress* progress) { return exportRecording(recording, request, progress); }));
+    RS_ASSIGN(const std::string written,
+              watched([&](Progress* progress) { return exportRecording(recording, request, progress); }));
+    if (!filter.empty() && written.starts_with("0 ")) {
+        std::cerr << fmt::format("The filter matches {}.\n", written);
+    }
     warnIfCutShort(*recording, file);
     return 0;
 }

@@ -17,12 +17,15 @@ Result<int> dispatch(int count, const char* const* arguments) {
     std::string input;
 
     std::vector<std::string> labs;
+    const auto addReportFlags = [&](CLI::App& command) {
+        command.add_flag("--summary", output.summary, "Leave the operations out of the report");
+        command.add_option("--junit", output.junit, "Write the results as JUnit XML")->type_name("FILE");
+    };
     const auto addRunning = [&](const char* name, const char* help) {
         CLI::App* command = program.add_subcommand(name, help);
         command->add_option("LAB", labs, "A lab file, or lesson:NAME")->required();
         command->add_flag("--json", output.json, "Print the report as JSON, a line for each lab");
-        command->add_flag("--summary", output.summary, "Leave the operations out of the report");
-        command->add_option("--junit", output.junit, "Write the results as JUnit XML")->type_name("FILE");
+        addReportFlags(*command);
         return command;
     };
     CLI::App* run = addRunning("run", "Run labs, and report how they went");
@@ -40,6 +43,15 @@ Result<int> dispatch(int count, const char* const* arguments) {
         ->type_name("N")
         ->check(CLI::Range(0, 1'000'000'000).description(""))
         ->capture_default_str();
+
+    CLI::App* mpirun = program.add_subcommand(
+        "mpirun", "Run an MPI program on the engine: mpirun -n N [flags] -- PROGRAM [ARGS]");
+    const RunFlags mpirunFlags(*mpirun);
+    std::optional<std::filesystem::path> report;
+    mpirun->add_option("--report", report, "Write the report as JSON")->type_name("FILE");
+    mpirun->add_flag("--json", output.json)->group("");
+    addReportFlags(*mpirun);
+    mpirun->footer("PROGRAM has been built with MPICH or rankscope-mpicc.");
 
     CLI::App* type = program.add_subcommand("type", "Give the size, bounds and blocks of a datatype");
     std::vector<std::string> params;
@@ -70,13 +82,25 @@ Result<int> dispatch(int count, const char* const* arguments) {
         ->capture_default_str();
     why->add_flag("--json", output.json, "Print JSON");
 
-    CLI::App* convert = program.add_subcommand("export", "Write a recording in another format");
+    CLI::App* convert =
+        program.add_subcommand("export", "Write a recording in another format, or a lab as C");
     std::string format;
     std::string target;
-    convert->add_option("FILE", input, "A recording, or for pcap and csv a capture")->required();
+    convert->add_option("FILE", input, "A recording; for pcap and csv also a capture, and for c a lab")
+        ->required();
     convert->add_option("--filter", inquiry.filter, "For pcap and csv: only what matches")->type_name("EXPR");
-    convert->add_option("--to", format, "pcap, perfetto, otf2, csv or html")->type_name("FORMAT")->required();
-    convert->add_option("-o,--output", target, "The file to write")->type_name("OUT")->required();
+    convert->add_option("--to", format, "pcap, perfetto, otf2, csv, html or c")
+        ->type_name("FORMAT")
+        ->required();
+    Overrides overrides;
+    convert->add_option("-n,--ranks", overrides.ranks, "For c: this many ranks instead of the lab's")
+        ->type_name("N");
+    convert->add_option("--param", params, "For c: set one of the lab's [params]; may be repeated")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    convert->add_option("-o,--output", target, "The file to write, or - for standard output")
+        ->type_name("OUT")
+        ->required();
 
     CLI::App* compare = program.add_subcommand("compare", "Compare two recordings, message by message");
     std::array<std::string, 2> compared;
@@ -100,8 +124,17 @@ Result<int> dispatch(int count, const char* const* arguments) {
 
     const CLI::App* lessons = program.add_subcommand("lessons", "List the built-in lessons");
 
-    if (const std::optional<int> status = parseCommandLine(program, count, arguments)) {
+    const ProgramLine line = count > 1 && arguments[1] == mpirun->get_name()
+                                 ? splitProgram(*mpirun, {arguments, arguments + count}, 2)
+                                 : ProgramLine{{arguments, arguments + count}};
+    if (const std::optional<int> status =
+            parseCommandLine(program, static_cast<int>(line.own.size()), line.own.data())) {
         return *status;
+    }
+    if (mpirun->parsed()) {
+        RS_ASSIGN(RunRequest request, mpirunFlags.request());
+        request.overrides.program = line.program;
+        return runProgram(std::move(request), output, report);
     }
     if (run->parsed()) {
         RS_ASSIGN(RunRequest request, flags.request());
@@ -126,7 +159,8 @@ Result<int> dispatch(int count, const char* const* arguments) {
         return showEvents(input, inquiry.filter, output);
     }
     if (convert->parsed()) {
-        return exportEvents(input, format, target, inquiry.filter);
+        RS_ASSIGN(overrides.params, assignmentsIn("--param", params));
+        return exportEvents(input, format, target == "-" ? "/dev/stdout" : target, inquiry.filter, overrides);
     }
     if (compare->parsed()) {
         return compareRecordings(compared, listed, output);

@@ -6,7 +6,6 @@
 #include "app/front/documents.h"
 #include "app/front/start_run.h"
 #include "core/report/json.h"
-#include "core/report/junit.h"
 #include "core/report/report_text.h"
 
 #include <fmt/format.h>
@@ -19,7 +18,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::int64_t kOperationsInJson = 1'000'000;
 constexpr std::int64_t kOperationsInText = 20;
 
 /// An error in a lab is shown with its file and line.
@@ -29,21 +27,6 @@ Result<T> inLab(const std::string& name, const std::string& text, Result<T> resu
         return ErrorValue(Error{result.error().kind, describe(result.error(), name, text)});
     }
     return result;
-}
-
-const Result<Report>& await(Run& run) {
-    ProgressLine line;
-    while (true) {
-        if (const Result<Report>* report = run.report(100ms)) {
-            return *report;
-        }
-        if (interrupted()) {
-            run.stop();
-        }
-        const std::shared_ptr<const Recording> recording = run.recording();
-        line.show(fmt::format("{:.0f}% of the steps{}", run.progress().done * 100,
-                              recording ? ", " + counted(recording->eventCount(), "event") : ""));
-    }
 }
 
 /// Changes the request into that for the schedule which was found.
@@ -111,15 +94,36 @@ Result<TestCase> runLab(const std::string& name, RunRequest request, const Outpu
     if (request.pcap) {
         RS_TRY(exportPcap(*run->recording(), *request.pcap));
     }
-    return TestCase{name,
-                    lab->name.empty() ? name : lab->name,
-                    0,
-                    report.ok ? TestCase::Outcome::Passed : TestCase::Outcome::Failed,
-                    failureTypeOf(report, request.options.report),
-                    forPeople};
+    return testCaseOf(name, *lab, report, request.options.report, forPeople);
 }
 
 } // namespace
+
+const Result<Report>& await(Run& run, bool showsProgress) {
+    ProgressLine line;
+    while (true) {
+        if (const Result<Report>* report = run.report(100ms)) {
+            return *report;
+        }
+        if (interrupted()) {
+            run.stop();
+        }
+        if (const std::shared_ptr<const Recording> recording = run.recording(); showsProgress) {
+            line.show(fmt::format("{:.0f}% of the steps{}", run.progress().done * 100,
+                                  recording ? ", " + counted(recording->eventCount(), "event") : ""));
+        }
+    }
+}
+
+TestCase testCaseOf(const std::string& name, const Lab& lab, const Report& report,
+                    const ReportOptions& options, std::string text) {
+    return {name,
+            lab.name.empty() ? name : lab.name,
+            0,
+            report.ok ? TestCase::Outcome::Passed : TestCase::Outcome::Failed,
+            failureTypeOf(report, options),
+            std::move(text)};
+}
 
 Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, const Output& output,
                     const std::optional<Search>& search) {
@@ -127,7 +131,7 @@ Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, c
         return badInput("--record, --pcap and --wire take the run of one lab", "Run the labs one at a time.");
     }
     for (const std::string& name : names) {
-        RS_TRY(checkOutputs(name, request, output.junit));
+        RS_TRY(checkOutputs(name, request, {output.junit}));
     }
     if (!output.summary) {
         request.options.report.listedOperations = output.json ? kOperationsInJson : kOperationsInText;

@@ -83,7 +83,30 @@ struct Hit {
     RS_FIELDS(serial)
 };
 
-using FromRank = std::variant<Hello, Ready, Events, Status, Concluded, Fault, Hit>;
+/// A program's rank asks for the step of a call, or the id of a type, the first time that it meets one. The
+/// answer is a Number, and the same for all ranks.
+struct NameCall {
+    std::string function;
+    std::string module;
+    std::uint64_t offset = 0; ///< of the address that the call returns to
+    RS_FIELDS(function, module, offset)
+};
+
+struct NameType {
+    std::string expression;
+    RS_FIELDS(expression)
+};
+
+/// A program's rank ends the run. "Rank 1 <deed> at <the step's place><reason>" says why.
+struct Abort {
+    std::int32_t status = 0;
+    StepNumber step = 0;
+    std::string deed;
+    std::string reason;
+    RS_FIELDS(status, step, deed, reason)
+};
+
+using FromRank = std::variant<Hello, Ready, Events, Status, Concluded, Fault, Hit, NameCall, NameType, Abort>;
 
 // From the launcher.
 
@@ -123,8 +146,16 @@ struct Poll {
     RS_FIELDS(round)
 };
 
-struct Conclude {};
+struct Conclude {
+    bool allFinished = false; ///< so a program may go on after MPI_Finalize
+    RS_FIELDS(allFinished)
+};
 
-using FromLauncher = std::variant<Setup, Start, Allow, Poll, Conclude>;
+struct Number {
+    std::int32_t value = 0;
+    RS_FIELDS(value)
+};
+
+using FromLauncher = std::variant<Setup, Start, Allow, Poll, Conclude, Number>;
 
 } // namespace rankscope::control

@@ -18,7 +18,11 @@ Errand::Errand(ui::MainWindow& window, Wishes wishes)
         window.files().open(QString::fromStdString(*wishes_.file), overrides, [this] { afterOpening(); });
         return;
     }
-    window.files().newLab("lab", overrides);
+    if (overrides.program.empty()) {
+        window.files().newLab("lab", overrides);
+    } else {
+        window.files().openProgram(overrides);
+    }
     if (!wishes_.show.empty() || encoded(overrides) != encoded(Overrides{})) {
         window.showWorkspace();
     }

@@ -102,10 +102,20 @@ Result<int> runWindow(int count, char** words) {
     program.add_option("--size", own.size, "The window's size, such as 1366x768")->type_name("WxH");
     program.add_option("--theme", own.theme, "light or dark")->type_name("NAME");
     const RunFlags flags(program);
-    if (const std::optional<int> status = parseCommandLine(program, count, words)) {
+    program.footer("For an MPI program: rankscope -n N [OPTIONS] -- PROGRAM [ARGS]");
+    const bool ranksGiven = std::any_of(words, words + count, [](std::string_view word) {
+        return word == "-n" || word == "-np" || word == "--ranks";
+    });
+    const bool ofProgram =
+        ranksGiven && std::any_of(words, words + count, [](std::string_view word) { return word == "--"; });
+    const ProgramLine line =
+        ofProgram ? splitProgram(program, {words, words + count}, 1) : ProgramLine{{words, words + count}};
+    if (const std::optional<int> status =
+            parseCommandLine(program, static_cast<int>(line.own.size()), line.own.data())) {
         return *status;
     }
     RS_ASSIGN(wishes.request, flags.request());
+    wishes.request.overrides.program = line.program;
     RS_TRY(takeViewWishes(own, wishes));
     RS_ASSIGN(const QSize size, parseSize(own.size.value_or("1440x900")));
     RS_ASSIGN(const ui::Look look, named<ui::Look>("theme", own.theme.value_or("light")));

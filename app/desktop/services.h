@@ -9,8 +9,8 @@
 
 namespace rankscope {
 
-inline constexpr ui::Services kDesktopServices{startRun,         exportRecording,   holdsEvents,
-                                               openEvents,       loadLabText,       isWireCapture,
-                                               installDissector, wiresharkArguments};
+inline constexpr ui::Services kDesktopServices{startRun,      exportRecording,  exportLab,
+                                               holdsEvents,   openEvents,       loadLabText,
+                                               isWireCapture, installDissector, wiresharkArguments};
 
 } // namespace rankscope

@@ -53,12 +53,13 @@ Result<std::int64_t> writeCsv(std::ostream& out, const Recording& recording, con
     std::vector<const EventField*> fields;
     std::ranges::transform(kFields, std::back_inserter(fields), findEventField);
     std::vector<std::string> types;
-    std::ranges::transform(info.types, std::back_inserter(types),
+    std::ranges::transform(recording.types(), std::back_inserter(types),
                            [](const std::string& type) { return textCell(validUtf8(type)); });
     const std::string ending =
         fmt::format(",{},{}\r\n", textCell(validUtf8(info.mode)), textCell(labNameOf(info)));
     out << fmt::format("number,{},type,text,mode,lab\r\n", fmt::join(kFields, ","));
 
+    const Places places = recording.places();
     std::int64_t rows = 0;
     std::string row;
     const auto write = [&](std::int64_t index, const Event& event, ByteView) {
@@ -73,7 +74,8 @@ Result<std::int64_t> writeCsv(std::ostream& out, const Recording& recording, con
         row.append(",").append(begun != nullptr && begun->type >= 0 && begun->type < std::ssize(types)
                                    ? types[begun->type]
                                    : "");
-        out << row << ',' << textCell(explain(event)) << ending;
+        out << row << ',' << textCell(places.ofProgram() ? validUtf8(explain(event, places)) : explain(event))
+            << ending;
         ++rows;
     };
     RS_TRY(recording.scan(0, recording.eventCount(), progress, write));

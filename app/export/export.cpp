@@ -1,6 +1,7 @@
 #include "app/export/export.h"
 
 #include "app/capture/pcap.h"
+#include "app/export/c_program.h"
 #include "app/export/writers.h"
 #include "core/report/lab_info.h"
 
@@ -34,7 +35,20 @@ Result<std::int64_t> writeText(const std::shared_ptr<const Recording>& recording
 
 } // namespace
 
+Result<std::string> exportLab(const LabSource& source, const std::filesystem::path& path) {
+    if (source.text.empty() || !source.overrides.program.empty()) {
+        return badInput("only a lab can be written as C, and there is none here");
+    }
+    RS_ASSIGN(const Lab lab, readLab(source));
+    RS_ASSIGN(const std::string text, cProgramOf(lab));
+    RS_TRY(writeFile(path, text));
+    return counted(std::ssize(lab.steps), "step");
+}
+
 std::string labNameOf(const RunInfo& info) {
+    if (!info.program.empty()) {
+        return fmt::format("{}", fmt::join(info.program, " "));
+    }
     const Result<Lab> lab = readLab(labSourceOf(info));
     return lab ? lab->name : "";
 }
@@ -49,6 +63,9 @@ Result<std::string> exportRecording(const std::shared_ptr<const Recording>& reco
     if (!isList(format) && !request.filter.text().empty()) {
         return badInput(fmt::format("{} holds the whole run, and takes no filter", nameOf(format)),
                         "Filter with pcap or csv.");
+    }
+    if (format == ExportFormat::C) {
+        return exportLab(labSourceOf(recording->info()), request.path);
     }
     if (format == ExportFormat::Pcap) {
         RS_ASSIGN(const std::int64_t packets, exportPcap(*recording, request.path, request.filter, progress));

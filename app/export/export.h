@@ -2,6 +2,7 @@
 // unless the export succeeds.
 #pragma once
 
+#include "core/lab/lab.h"
 #include "core/report/export_request.h"
 #include "core/trace/recording.h"
 
@@ -10,5 +11,8 @@ namespace rankscope {
 /// Of the events so far. Gives what was written, such as "5 packets".
 Result<std::string> exportRecording(const std::shared_ptr<const Recording>& recording,
                                     const ExportRequest& request, Progress* progress = nullptr);
+
+/// As a C program. Gives the like.
+Result<std::string> exportLab(const LabSource& source, const std::filesystem::path& path);
 
 } // namespace rankscope

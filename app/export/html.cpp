@@ -114,8 +114,16 @@ Result<std::int64_t> writeHtml(std::ostream& out, const std::shared_ptr<const Re
     out << "<h2>Sequence</h2>\n" << svgChartOf(builder.scene());
     EventReader reader(recording);
     RS_TRY(writeMessages(out, reader, messages));
-    out << "<h2>The lab, as it was run</h2>\n<pre>"
-        << escaped(withOverrides(labSourceOf(info)).value_or(info.labText)) << "</pre>\n";
+    if (info.program.empty()) {
+        out << "<h2>The lab, as it was run</h2>\n<pre>"
+            << escaped(withOverrides(labSourceOf(info)).value_or(info.labText)) << "</pre>\n";
+    } else {
+        out << "<h2>The program's output</h2>\n<pre>";
+        for (const Printed& printed : recording->output()) {
+            out << escaped(printed.text);
+        }
+        out << "</pre>\n";
+    }
     if (!info.schedule.empty()) {
         out << "<p>With the schedule <code>" << escaped(info.schedule) << "</code></p>\n";
     }

@@ -13,11 +13,12 @@ namespace {
 /// Each has a file open, with some MiB of buffers. More ranks take more passes.
 constexpr Rank kRanksAtOnce = 32;
 
-/// A region's number is its Op.
-constexpr std::array<const char*, kNames<Op>.size()> kRegions{
-    "MPI_Send",    "MPI_Ssend",  "MPI_Rsend",    "MPI_Isend", "MPI_Issend",
-    "MPI_Recv",    "MPI_Irecv",  "MPI_Sendrecv", "MPI_Probe", "MPI_Waitall",
-    "MPI_Waitany", "MPI_Cancel", "MPI_Barrier",  "sleep",     "compute"};
+/// A lab's region has the number of its Op. A program's come after these, one for each step.
+constexpr std::array kRegions{"MPI_Send",    "MPI_Ssend",  "MPI_Rsend",    "MPI_Isend", "MPI_Issend",
+                              "MPI_Recv",    "MPI_Irecv",  "MPI_Sendrecv", "MPI_Probe", "MPI_Waitall",
+                              "MPI_Waitany", "MPI_Cancel", "MPI_Barrier",  "sleep",     "compute",
+                              "MPI_Test",    "collective"};
+static_assert(kRegions.size() == kNames<Op>.size());
 
 /// What the passes over the events find out for the definitions.
 struct Tally {
@@ -25,6 +26,22 @@ struct Tally {
     std::vector<std::uint64_t> records; ///< by rank
     std::int64_t messages = 0;
     OTF2_TimeStamp end = 0;
+
+    Places places;
+    std::map<StepNumber, OTF2_RegionRef> regions;
+    std::vector<std::pair<Op, const CallSite*>> calls; ///< by region, after a lab's
+
+    OTF2_RegionRef regionOf(StepNumber step, Op op) {
+        if (places.site(step) == nullptr) {
+            return std::min<OTF2_RegionRef>(static_cast<OTF2_RegionRef>(op), kRegions.size() - 1);
+        }
+        const auto [region, isNew] =
+            regions.try_emplace(step, static_cast<OTF2_RegionRef>(kRegions.size() + calls.size()));
+        if (isNew) {
+            calls.emplace_back(op, places.site(step));
+        }
+        return region->second;
+    }
 
     OTF2_CommRef communicatorOf(ContextId context) {
         return communicators.try_emplace(context, static_cast<OTF2_CommRef>(communicators.size()))
@@ -41,7 +58,9 @@ public:
         now_ = std::max<OTF2_TimeStamp>(now_, std::max<std::int64_t>(event.time, 0));
         if (const auto* step = event.as<event::StepBegun>()) {
             leave();
-            enter(step->op);
+            enter(event.subject.step, step->op);
+        } else if (event.as<event::CallReturned>() != nullptr) {
+            leave();
         } else if (event.as<event::RankFinished>() != nullptr) {
             releaseAll();
             leave();
@@ -84,17 +103,18 @@ private:
         archive_->check(record(writer_, nullptr, now_, static_cast<Parameters>(arguments)...));
     }
 
-    void enter(Op op) {
+    void enter(StepNumber step, Op op) {
         op_ = op;
-        put(OTF2_EvtWriter_Enter, op);
+        region_ = tally_->regionOf(step, op);
+        put(OTF2_EvtWriter_Enter, region_);
         if (op == Op::Barrier) {
             put(OTF2_EvtWriter_MpiCollectiveBegin);
         }
     }
 
     void leave() {
-        if (const std::optional<Op> op = std::exchange(op_, std::nullopt)) {
-            put(OTF2_EvtWriter_Leave, *op);
+        if (std::exchange(op_, std::nullopt)) {
+            put(OTF2_EvtWriter_Leave, region_);
         }
     }
 
@@ -147,8 +167,16 @@ private:
     OTF2_EvtWriter* writer_;
     OTF2_TimeStamp now_ = 0;
     std::optional<Op> op_;
+    OTF2_RegionRef region_ = 0;
     std::map<RequestId, Open> open_;
 };
+
+OTF2_RegionRole roleOf(Op op) {
+    if (op == Op::Barrier || op == Op::Collective) {
+        return op == Op::Barrier ? OTF2_REGION_ROLE_BARRIER : OTF2_REGION_ROLE_COLL_OTHER;
+    }
+    return takesTime(op) ? OTF2_REGION_ROLE_FUNCTION : OTF2_REGION_ROLE_POINT2POINT;
+}
 
 void define(Otf2Archive& archive, const RunInfo& info, const Tally& tally) {
     OTF2_GlobalDefWriter* writer = OTF2_Archive_GetGlobalDefWriter(archive.handle());
@@ -161,15 +189,19 @@ void define(Otf2Archive& archive, const RunInfo& info, const Tally& tally) {
                                                             info.startedAt > 0 ? info.startedAt
                                                                                : OTF2_UNDEFINED_TIMESTAMP));
     const OTF2_StringRef none = text("");
-    for (OTF2_RegionRef region = 0; region < kRegions.size(); ++region) {
-        const auto op = static_cast<Op>(region);
-        const OTF2_StringRef name = text(kRegions[region]);
-        const OTF2_RegionRole role =
-            op == Op::Barrier ? OTF2_REGION_ROLE_BARRIER : OTF2_REGION_ROLE_POINT2POINT;
+    OTF2_RegionRef regions = 0;
+    const auto region = [&](Op op, const CallSite& site) {
+        const OTF2_StringRef name = text(site.function);
         archive.check(OTF2_GlobalDefWriter_WriteRegion(
-            writer, region, name, name, none,
-            takesTime(op) ? OTF2_RegionRole{OTF2_REGION_ROLE_FUNCTION} : role,
-            takesTime(op) ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, none, 0, 0));
+            writer, regions++, name, name, none, roleOf(op),
+            takesTime(op) ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE,
+            site.file.empty() ? none : text(site.file), site.line, site.line));
+    };
+    for (const char* name : kRegions) {
+        region(static_cast<Op>(regions), {name});
+    }
+    for (const auto& [op, site] : tally.calls) {
+        region(op, *site);
     }
     const OTF2_StringRef setting = text(describeSetting(info));
     archive.check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, setting, text("machine"),
@@ -211,7 +243,7 @@ Result<std::int64_t> writeOtf2(const std::filesystem::path& anchor, const Record
     archive->check(OTF2_Archive_SetCreator(handle, ("Rankscope " + std::string(productVersion())).c_str()));
     archive->check(OTF2_Archive_SetDescription(handle, printable(labNameOf(info)).substr(0, 1024).c_str()));
     archive->check(OTF2_Archive_OpenEvtFiles(handle));
-    Tally tally;
+    Tally tally{.places = recording.places()};
     const std::int64_t events = recording.eventCount();
     for (Rank first = 0; first < info.ranks; first += kRanksAtOnce) {
         std::vector<Location> locations;

@@ -28,6 +28,21 @@ constexpr OTF2_FlushCallbacks kFlushing{
     [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; },
     nullptr};
 
+/// The library tells of some failed writes only through its callback, which is global and runs on the
+/// caller's thread.
+Otf2Archive*& archiveOfThisThread() {
+    thread_local Otf2Archive* archive = nullptr; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+    return archive;
+}
+
+OTF2_ErrorCode noteError(void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code, const char*,
+                         va_list) {
+    if (code > OTF2_SUCCESS && archiveOfThisThread() != nullptr) {
+        archiveOfThisThread()->check(code);
+    }
+    return code;
+}
+
 fs::path folderOf(fs::path anchor) {
     return anchor.replace_extension();
 }
@@ -70,10 +85,8 @@ Result<std::unique_ptr<Otf2Archive>> Otf2Archive::create(const fs::path& anchor)
 
 Otf2Archive::Otf2Archive(fs::path anchor)
     : anchor_(std::move(anchor)), draft_(definitionsOf(anchor_) += ".new") {
-    // The library would print its errors as well as return them.
-    OTF2_Error_RegisterCallback([](void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code,
-                                   const char*, va_list) { return code; },
-                                nullptr);
+    archiveOfThisThread() = this;
+    OTF2_Error_RegisterCallback(noteError, nullptr);
     archive_ = OTF2_Archive_Open(draft_.draft().string().c_str(), anchor_.stem().string().c_str(),
                                  OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
                                  OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
@@ -86,6 +99,7 @@ Otf2Archive::~Otf2Archive() {
     if (archive_ != nullptr) {
         OTF2_Archive_Close(archive_);
     }
+    archiveOfThisThread() = nullptr;
     std::error_code alreadyGone;
     fs::remove_all(draft_.draft(), alreadyGone);
 }
@@ -100,15 +114,23 @@ Result<> Otf2Archive::commit() {
     check(OTF2_Archive_Close(std::exchange(archive_, nullptr)));
     RS_TRY(status());
     // The anchor goes first and comes last, so that no reader meets a mix of two archives.
+    std::vector<std::pair<fs::path, fs::path>> moves;
+    const std::array parts{anchor_, definitionsOf(anchor_), folderOf(anchor_)};
     std::error_code error;
-    for (const fs::path& old : {anchor_, folderOf(anchor_)}) {
-        if (fs::remove_all(old, error); error) {
-            return fileError("replace", old, error.value());
+    for (const fs::path& old : parts) {
+        if (fs::exists(old, error)) {
+            moves.emplace_back(old, (draft_.draft() / old.filename()) += ".old");
         }
     }
-    for (const fs::path& part : {folderOf(anchor_), definitionsOf(anchor_), anchor_}) {
-        if (fs::rename(draft_.draft() / part.filename(), part, error); error) {
-            return fileError("write", part, error.value());
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+        moves.emplace_back(draft_.draft() / part->filename(), *part);
+    }
+    for (auto move = moves.begin(); move != moves.end(); ++move) {
+        if (fs::rename(move->first, move->second, error); error) {
+            const int cause = error.value();
+            std::for_each(std::reverse_iterator(move), moves.rend(),
+                          [&](const auto& done) { fs::rename(done.second, done.first, error); });
+            return fileError("write", anchor_, cause);
         }
     }
     return {};

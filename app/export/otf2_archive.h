@@ -9,7 +9,7 @@ namespace rankscope {
 
 class Otf2Archive : Pinned {
 public:
-    /// Refuses if NAME.def or NAME is there, and is no part of an archive.
+    /// One thread has one at a time. It refuses if NAME.def or NAME is there, and is no part of an archive.
     static Result<std::unique_ptr<Otf2Archive>> create(const std::filesystem::path& anchor);
 
     explicit Otf2Archive(std::filesystem::path anchor);

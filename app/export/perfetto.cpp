@@ -12,7 +12,7 @@ namespace {
 
 class Trace {
 public:
-    explicit Trace(std::ostream& out) : out_(&out) {}
+    Trace(std::ostream& out, Places places) : out_(&out), state_{.places = std::move(places)} {}
 
     void take(const Event& event) {
         state_.apply(event);
@@ -22,14 +22,17 @@ public:
         now_ = std::max(now_, event.time);
         Process& process = processOf(event.rank);
         const auto* step = event.as<event::StepBegun>();
-        if ((step != nullptr || event.as<event::RankFinished>() != nullptr) &&
+        if ((step != nullptr || event.as<event::CallReturned>() != nullptr ||
+             event.as<event::RankFinished>() != nullptr) &&
             std::exchange(process.inStep, step != nullptr)) {
             put('E', process.id, process.steps, {});
         }
         if (step != nullptr) {
+            const std::string name = state_.places.ofProgram()
+                                         ? state_.places.call(event.subject.step, nameOf(step->op))
+                                         : fmt::format("step {}: {}", event.subject.step, nameOf(step->op));
             put('B', process.id, process.steps,
-                fmt::format(R"(,"cat":"step","name":"step {}: {}","args":{{"pass":{}}})", event.subject.step,
-                            nameOf(step->op), step->pass));
+                fmt::format(R"(,"cat":"step","name":{},"args":{{"pass":{}}})", jsonString(name), step->pass));
         } else if (const auto* begun = event.as<event::RequestBegun>()) {
             begin(process, event, *begun);
         } else if (const auto open = process.open.find(event.subject.request); open != process.open.end()) {
@@ -164,7 +167,7 @@ Result<std::int64_t> writePerfetto(std::ostream& out, const Recording& recording
     out << fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"lab":{},"setting":{}}},"traceEvents":[)",
                        jsonString(labNameOf(recording.info())), jsonString(describeSetting(recording.info())))
         << '\n';
-    Trace trace(out);
+    Trace trace(out, recording.places());
     RS_TRY(recording.scan(0, recording.eventCount(), progress,
                           [&](std::int64_t, const Event& event, ByteView) { trace.take(event); }));
     const std::int64_t messages = trace.finish();

@@ -107,7 +107,7 @@ private:
             const double down = 0.25 + 0.25 * (label % 3);
             const double along = y2 > y1 ? down : 1 - down;
             add(R"(<text x="{:.1f}" y="{:.1f}">{}</text>)",
-                std::min(x1 + (x2 - x1) * along + 6, kWidth - 7.0 * static_cast<double>(name.size())),
+                std::min(x1 + (x2 - x1) * along + 6, kWidth - 8.0 * static_cast<double>(name.size())),
                 y1 + (y2 - y1) * along + 4, name);
         }
         add("</g>\n");

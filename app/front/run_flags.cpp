@@ -104,7 +104,7 @@ RunFlags::RunFlags(CLI::App& command) {
            "live: the ranks are processes (default). sim: simulated links and time");
     option("--seed", seed_, "N", "Fixes a simulation's schedule (default: 0)");
     option("--schedule", schedule_, "TEXT", "Replay a simulation, as explore printed it");
-    option("--ranks", ranks_, "N", "Run with this many ranks instead of the lab's");
+    option("-n,--ranks", ranks_, "N", "Run with this many ranks instead of the lab's");
     option("--param", params_, "NAME=VALUE", "Set one of the lab's [params]; may be repeated");
     option("--set", tuning_, "KEY=VALUE", "Set a tuning key; may be repeated");
     CLI::Option* record = option("--record", record_, "FILE", "Keep the recording in this file");
@@ -143,6 +143,17 @@ Result<RunRequest> RunFlags::request(Mode usualMode) const {
     return request;
 }
 
+ProgramLine splitProgram(const CLI::App& command, std::vector<const char*> words, std::size_t first) {
+    auto word = words.begin() + static_cast<std::ptrdiff_t>(first);
+    for (; word != words.end() && **word == '-' && *word != std::string_view("--"); ++word) {
+        *word = *word == std::string_view("-np") ? "-n" : *word;
+        const CLI::Option* option = command.get_option_no_throw(*word);
+        word += option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end() ? 1 : 0;
+    }
+    return {{words.begin(), word},
+            {word + (word != words.end() && *word == std::string_view("--") ? 1 : 0), words.end()}};
+}
+
 std::optional<int> parseCommandLine(CLI::App& program, int count, const char* const* arguments) {
     program.set_version_flag("--version", fmt::format("Rankscope {}", productVersion()));
     try {
@@ -154,10 +165,10 @@ std::optional<int> parseCommandLine(CLI::App& program, int count, const char* co
 }
 
 Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request,
-                      const std::optional<std::filesystem::path>& junit) {
+                      std::vector<std::optional<std::filesystem::path>> reports) {
     std::vector named{input};
-    for (const std::optional<std::filesystem::path>& output :
-         {request.options.recordTo, request.pcap, request.options.wireTo, junit}) {
+    reports.insert(reports.begin(), {request.options.recordTo, request.pcap, request.options.wireTo});
+    for (const std::optional<std::filesystem::path>& output : reports) {
         for (const std::filesystem::path& other : named) {
             RS_TRY(refuseOverwrite(other, output));
         }

@@ -44,13 +44,23 @@ private:
 /// Splits each NAME=VALUE that `flag` was given.
 Result<Assignments> assignmentsIn(std::string_view flag, const std::vector<std::string>& texts);
 
+/// A command line that ends with an MPI program's own, which no flag of ours may be looked for in.
+struct ProgramLine {
+    std::vector<const char*> own;
+    std::vector<std::string> program;
+};
+
+/// The program begins after `--`, or at the first word from `first` on that is no flag of `command` nor the
+/// value of one. It also takes mpiexec's -np for -n.
+ProgramLine splitProgram(const CLI::App& command, std::vector<const char*> words, std::size_t first);
+
 /// Parses the command line. If the program should end instead of going on, gives its exit status, and has
 /// printed the help, the version or what was wrong.
 std::optional<int> parseCommandLine(CLI::App& program, int count, const char* const* arguments);
 
 /// Finds out before a run whether its files can be written, and that none of them is the file `input`.
 Result<> checkOutputs(const std::filesystem::path& input, const RunRequest& request,
-                      const std::optional<std::filesystem::path>& junit = {});
+                      std::vector<std::optional<std::filesystem::path>> reports = {});
 
 /// The command line that simulates `lab` as the request says, without its outputs.
 std::string replayCommand(const std::string& program, const std::string& lab, const RunRequest& request);

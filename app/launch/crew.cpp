@@ -14,14 +14,13 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::string_view kRankProgram = "rankscope-rank";
 constexpr auto kStartWithin = 120s;
 constexpr auto kExitWithin = 1s;
 
 /// Beyond the run's own ranks. Callers that stay silent cannot use up the descriptors.
 constexpr std::size_t kSpareCallers = 32;
 
-std::optional<std::string> endingBy(ChildProcess& process, Clock::time_point deadline) {
+std::optional<Ending> endingBy(ChildProcess& process, Clock::time_point deadline) {
     while (!process.ending() && Clock::now() < deadline) {
         std::this_thread::sleep_for(200us);
     }
@@ -44,25 +43,28 @@ Crew::~Crew() {
             endingBy(*member.process, deadline);
         }
     }
+    readOutput(true);
 }
 
-Result<bool> Crew::assemble(const control::Setup& setup, const std::function<bool()>& cancelled) {
+Result<bool> Crew::assemble(const Command& command, const control::Setup& setup,
+                            const std::function<bool()>& cancelled) {
     std::random_device random;
     std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
     RS_ASSIGN(const std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller_));
     for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
         const control::Invitation invitation{listener->endpoint(), rank, secret_};
-        RS_ASSIGN(
-            members_[rank].process,
-            ChildProcess::start(programBeside(kRankProgram),
-                                fmt::format("{}={}", control::Invitation::kVariable, invitation.text())));
+        Command own = command;
+        own.variables.push_back(fmt::format("{}={}", control::Invitation::kVariable, invitation.text()));
+        own.sharesInput = command.sharesInput && rank == 0;
+        RS_ASSIGN(members_[rank].process, ChildProcess::start(std::move(own), poller_));
     }
     bool setUp = false;
     for (const auto deadline = Clock::now() + kStartWithin; !std::ranges::all_of(members_, &Member::ready);) {
-        if (cancelled()) {
+        if (cancelled() || (log_ != nullptr && std::ranges::any_of(members_, hasEnded))) {
             return false;
         }
-        if (Clock::now() > deadline) {
+        // A program may do any amount of work before MPI_Init.
+        if (log_ == nullptr && Clock::now() > deadline) {
             return unavailable(fmt::format("the ranks did not start within {} s", kStartWithin.count()),
                                "Use fewer ranks.");
         }
@@ -78,6 +80,20 @@ Result<bool> Crew::assemble(const control::Setup& setup, const std::function<boo
         }
     }
     callers_.clear();
+    return true;
+}
+
+Result<bool> Crew::dismiss(const std::function<bool()>& cancelled) {
+    for (Member& member : members_) {
+        member.connection.reset();
+    }
+    callers_.clear();
+    while (!std::ranges::all_of(members_, hasEnded)) {
+        if (cancelled()) {
+            return false;
+        }
+        RS_TRY(wait(2ms));
+    }
     return true;
 }
 
@@ -98,7 +114,8 @@ Result<> Crew::admit(TcpListener& listener) {
         if (hello != nullptr && sameSecret(hello->secret, secret_) && hello->rank >= 0 &&
             hello->rank < std::ssize(members_)) {
             if (hello->version != productVersion()) {
-                return unavailable(fmt::format("{} is version {}, and this program is {}", kRankProgram,
+                return unavailable(fmt::format("{} is version {}, and this program is {}",
+                                               log_ != nullptr ? "the MPI library" : kRankProgram,
                                                printable(hello->version), productVersion()),
                                    "Install them together.");
             }
@@ -124,8 +141,8 @@ Result<> Crew::hearReady(Rank rank) {
             }
         }
     }
-    if (const std::optional<std::string> how = member.process->ending()) {
-        return unavailable(fmt::format("rank {} {} before the run began", rank, *how));
+    if (const std::optional<Ending>& ended = member.process->ending(); ended && log_ == nullptr) {
+        return unavailable(fmt::format("rank {} {} before the run began", rank, ended->how));
     }
     return {};
 }
@@ -143,12 +160,22 @@ Result<> Crew::wait(std::chrono::nanoseconds timeout) {
             member.connection->flush();
         }
     }
-    return {};
+    readOutput(false);
+    return log_ != nullptr ? log_->flush() : Result<>();
 }
 
-std::string Crew::ending(Rank rank) {
+void Crew::readOutput(bool all) {
+    for (Rank rank = 0; log_ != nullptr && rank < std::ssize(members_) && members_[rank].process; ++rank) {
+        const auto& outputs = members_[rank].process->outputs;
+        for (const std::unique_ptr<OutputPipe>& pipe : outputs) {
+            log_->take(rank, pipe == outputs.back(), all ? pipe->read() : pipe->readNoticed());
+        }
+    }
+}
+
+Ending Crew::awaitEnding(Rank rank) {
     return endingBy(*members_[rank].process, Clock::now() + kExitWithin)
-        .value_or("broke off its control connection");
+        .value_or(Ending{0, "broke off its control connection"});
 }
 
 } // namespace rankscope

@@ -4,21 +4,31 @@
 #include "app/control/connection.h"
 #include "app/control/messages.h"
 #include "app/launch/process.h"
+#include "app/launch/program_log.h"
 
 #include <functional>
 #include <list>
 
 namespace rankscope {
 
+inline constexpr const char* kRankProgram = "rankscope-rank";
+
 /// Destroying it hangs up, gives the ranks a moment to exit, and kills those that have not.
 class Crew : Pinned {
 public:
-    explicit Crew(Rank ranks) : members_(ranks), endpoints_(ranks) {}
+    /// `log` is null for a lab, and must outlive the crew.
+    Crew(Rank ranks, ProgramLog* log) : log_(log), members_(ranks), endpoints_(ranks) {}
     ~Crew();
 
-    /// Starts the ranks, gives them `setup`, and waits until all are ready. It
-    /// gives up, and returns false, once `cancelled` says so.
-    Result<bool> assemble(const control::Setup& setup, const std::function<bool()>& cancelled);
+    /// Starts the ranks, gives them `setup`, and waits until all are ready. Only rank 0 shares the input. It
+    /// gives up, and returns false, once `cancelled` says so, or a rank of a program has ended.
+    Result<bool> assemble(const Command& command, const control::Setup& setup,
+                          const std::function<bool()>& cancelled);
+
+    /// Hangs up, and waits until all have ended. False if `cancelled` says so first.
+    Result<bool> dismiss(const std::function<bool()>& cancelled);
+
+    [[nodiscard]] ProgramLog* log() const { return log_; }
 
     /// Where the ranks listen for each other, once they are assembled.
     [[nodiscard]] const Endpoints& endpoints() const { return endpoints_; }
@@ -30,7 +40,9 @@ public:
     Result<> wait(std::chrono::nanoseconds timeout);
 
     /// How a rank ended whose connection has closed.
-    std::string ending(Rank rank);
+    Ending awaitEnding(Rank rank);
+    /// Nothing while it runs.
+    const std::optional<Ending>& ending(Rank rank) { return members_[rank].process->ending(); }
 
 private:
     struct Member {
@@ -39,9 +51,14 @@ private:
         bool ready = false;
     };
 
+    static bool hasEnded(const Member& member) { return member.process->ending().has_value(); }
     Result<> admit(TcpListener& listener);
     Result<> hearReady(Rank rank);
 
+    /// `all`: also what the poller has not noticed yet.
+    void readOutput(bool all);
+
+    ProgramLog* log_;
     Poller poller_;
     Secret secret_{};
     std::vector<Member> members_;

@@ -32,7 +32,7 @@ constexpr std::int64_t kMostWaitingEvents = 200'000;
 } // namespace
 
 Supervisor::Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* writer,
-                       std::optional<nanoseconds> timeout)
+                       std::optional<nanoseconds>& timeLeft)
     : crew_(&crew),
       remote_(&remote),
       writer_(writer),
@@ -40,7 +40,7 @@ Supervisor::Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* 
       merger_(ranks),
       standstill_(ranks),
       result_{.outcomes = std::vector<RankOutcome>(ranks)},
-      timeLeft_(timeout) {}
+      timeLeft_(timeLeft) {}
 
 Result<RunResult> Supervisor::run(std::int64_t origin) {
     origin_ = origin;
@@ -50,6 +50,9 @@ Result<RunResult> Supervisor::run(std::int64_t origin) {
         RS_TRY(crew_->wait(patience()));
         const nanoseconds passed = Clock::now() - now_;
         now_ += passed;
+        if (!wish_.runsFreely()) {
+            result_.pausedNanoseconds += passed.count();
+        }
         if (timeLeft_ && wish_.runsFreely()) {
             *timeLeft_ -= passed;
         }
@@ -128,7 +131,9 @@ Result<> Supervisor::hear(Rank rank) {
         RS_TRY(take(rank, *message));
     }
     if (connection.closed() && !members_[rank].done) {
-        lose(rank, crew_->ending(rank));
+        Ending ending = crew_->awaitEnding(rank);
+        ending.how += crew_->log() != nullptr ? " before MPI_Finalize" : "";
+        lose(rank, ending);
     }
     return {};
 }
@@ -149,22 +154,37 @@ Result<> Supervisor::take(Rank rank, control::FromRank& message) {
         if (fault->kind != ErrorKind::Failure) {
             return errorOf(rank, *fault);
         }
-        lose(rank, gaveUpOn({fault->kind, fault->message, fault->hint}));
+        lose(rank, {0, gaveUpOn({fault->kind, fault->message, fault->hint})});
     } else if (const auto* hit = std::get_if<control::Hit>(&message);
                hit != nullptr && hit->serial == wish_.serial) {
         hit_ = true;
         crew_->broadcast(control::Allow{0});
+    } else if (crew_->log() != nullptr) {
+        return takeFromProgram(rank, message);
     }
     return {};
 }
 
-void Supervisor::lose(Rank rank, std::string how) {
-    if (writer_ != nullptr) {
-        const ByteView text = std::as_bytes(std::span(how));
-        merger_.add(rank,
-                    {{{control::now() - origin_, rank, {}, event::RankLost{}}, {text.begin(), text.end()}}});
+Result<> Supervisor::takeFromProgram(Rank rank, const control::FromRank& message) {
+    ProgramLog& log = *crew_->log();
+    if (const auto* call = std::get_if<control::NameCall>(&message)) {
+        crew_->connection(rank).send(control::FromLauncher(control::Number{log.stepOf(*call)}));
+    } else if (const auto* type = std::get_if<control::NameType>(&message)) {
+        crew_->connection(rank).send(control::FromLauncher(control::Number{log.idOf(*type)}));
+    } else if (const auto* abort = std::get_if<control::Abort>(&message)) {
+        lose(rank, {abort->status, abort->deed + " at " + log.places().name(abort->step) + abort->reason});
     }
-    result_.lost.push_back({rank, std::move(how)});
+    return log.flush();
+}
+
+void Supervisor::lose(Rank rank, const Ending& ending) {
+    if (writer_ != nullptr) {
+        merger_.add(rank, {lossRecord(rank, ending.how, control::now() - origin_)});
+    }
+    if (result_.lost.empty() && crew_->log() != nullptr) {
+        result_.exitStatus = ending.status & 0xFF;
+    }
+    result_.lost.push_back({rank, ending.how});
     result_.ending = Verdict::Aborted;
     abortAt_ = abortAt_.value_or(now_ + kAbortGrace);
     retire(rank);
@@ -181,10 +201,10 @@ void Supervisor::decideEnding() {
     const bool cutShort = timedOut || remote_->stopping() || (abortAt_ && now_ >= *abortAt_);
     if (!concluding_ && (cutShort || standstill_.verdict())) {
         concluding_ = true;
-        crew_->broadcast(control::Conclude{});
         if (result_.lost.empty()) {
             result_.ending = standstill_.verdict().value_or(timedOut ? Verdict::Timeout : Verdict::Stopped);
         }
+        crew_->broadcast(control::Conclude{result_.ending == Verdict::Passed});
     }
     if (cutShort && !giveUpAt_) {
         giveUpAt_ = now_ + kOutcomeGrace;

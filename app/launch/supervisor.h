@@ -12,9 +12,9 @@ namespace rankscope {
 
 class Supervisor {
 public:
-    /// The crew must be assembled. `writer` is null if the run is not traced.
+    /// The crew must be assembled. `writer` is null if the run is not traced. `timeLeft` is counted down.
     Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* writer,
-               std::optional<std::chrono::nanoseconds> timeout);
+               std::optional<std::chrono::nanoseconds>& timeLeft);
 
     /// `origin` is the control::now() that event times count from.
     Result<RunResult> run(std::int64_t origin);
@@ -32,7 +32,8 @@ private:
     void poll();
     Result<> hear(Rank rank);
     Result<> take(Rank rank, control::FromRank& message);
-    void lose(Rank rank, std::string how);
+    Result<> takeFromProgram(Rank rank, const control::FromRank& message);
+    void lose(Rank rank, const Ending& ending);
     void retire(Rank rank);
     Result<> record();
     void decideEnding();
@@ -55,7 +56,7 @@ private:
     Clock::time_point now_ = Clock::now();
     Clock::time_point nextPoll_;
     Clock::time_point nextFlush_;
-    std::optional<std::chrono::nanoseconds> timeLeft_;
+    std::optional<std::chrono::nanoseconds>& timeLeft_;
     std::optional<Clock::time_point> abortAt_;
     bool concluding_ = false;
     std::optional<Clock::time_point> giveUpAt_; ///< on ranks that have not given their outcome

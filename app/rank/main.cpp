@@ -1,38 +1,33 @@
-// rankscope-rank: one rank of a live run.
+// rankscope-rank: one rank of a lab's live run.
+#include "app/agent/live_rank.h"
 #include "app/agent/placement.h"
-#include "app/agent/rank_links.h"
-#include "app/rank/rank_loop.h"
-#include "core/base/version.h"
+#include "core/lab/interpreter.h"
 
 #include <fmt/core.h>
 
 namespace rankscope {
 namespace {
 
+Result<> goOn(LiveRank& live, const Interpreter& interpreter, RankPhase phase) {
+    switch (phase) {
+    case RankPhase::Running: return live.endStep();
+    case RankPhase::Blocked: return live.wait(control::Standing::Blocked);
+    case RankPhase::Finished: return live.wait(control::Standing::Finished);
+    case RankPhase::Sleeping: return live.wait(control::Standing::Busy, interpreter.wakeTime());
+    default: live.standAside(interpreter.wakeTime()); return {};
+    }
+}
+
 /// Leaves the run while the engine still lives, because its connections must outlast the launcher's. After an
 /// error they close first, so that the peers learn of it.
 Result<> takePart(Agent& agent, Poller& poller, const control::Invitation& invitation) {
-    RS_ASSIGN(control::Setup setup,
-              agent.greet({invitation.secret, invitation.rank, std::string(productVersion())}));
-    if (setup.bindToCore) {
-        RS_TRY(bindToCore(invitation.rank));
+    RS_ASSIGN(const std::unique_ptr<LiveRank> live, LiveRank::prepare(agent, poller, invitation));
+    Interpreter interpreter(live->lab(), live->engine(), live->keptOperations());
+    RS_TRY(live->start());
+    while (!agent.concluding()) {
+        RS_ASSIGN(const RankPhase phase, interpreter.advance(agent.scriptTime()));
+        RS_TRY(goOn(*live, interpreter, phase));
     }
-    RS_ASSIGN(const Lab lab, readLab(std::move(setup.lab)));
-    EventSink* const sink = setup.traced ? &agent : nullptr;
-    FaultInjector faults(lab, invitation.rank, sink, std::bind_front(&Agent::scriptTime, &agent), [&agent] {
-        agent.flushEvents();
-        killSelf();
-    });
-    RS_ASSIGN(const std::unique_ptr<RankLinks> links,
-              RankLinks::open(poller, lab, setup.links, invitation.secret, faults));
-    RS_ASSIGN(const std::unique_ptr<Engine> engine,
-              Engine::create(
-                  {invitation.rank, lab.ranks(), lab.tuning, sink, lab.faults.empty() ? nullptr : &faults},
-                  [&](ChannelHost& host) { return links->makeChannel(host); }));
-    Interpreter interpreter(lab, *engine, setup.keptOperations);
-    RS_ASSIGN(Endpoints peers, agent.awaitStart(links->endpoint()));
-    links->setPeers(std::move(peers));
-    RS_TRY(RankLoop(agent, poller, *engine, interpreter, faults, links->pollsMemory()).run());
     agent.leave(interpreter.conclude());
     return {};
 }

@@ -9,6 +9,9 @@ namespace rankscope {
 enum class Mode : std::uint8_t { Live, Sim };
 RS_ENUM_NAMES(Mode, "live", "sim")
 
+/// It is called on the run's own thread.
+using PrintSink = std::function<void(const Printed&)>;
+
 struct RunOptions {
     Mode mode = Mode::Live;
     std::uint64_t seed = 0;
@@ -25,6 +28,9 @@ struct RunOptions {
     std::optional<std::filesystem::path> wireTo;
     /// Gets what goes wrong beside the run, which goes on. It is called on the run's own thread.
     std::function<void(const Error&)> warn = [](const Error&) {};
+    /// Gets a program's output.
+    PrintSink print = [](const Printed&) {};
+    bool sharesInput = false; ///< rank 0 of a program reads this process's standard input
 };
 
 struct RunProgress {

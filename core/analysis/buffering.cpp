@@ -30,9 +30,11 @@ void BufferingFinder::take(const Event& event, const RunState& state) {
     } else if (const RequestView* request =
                    event.as<event::RequestReleased>() != nullptr ? state.request(event.rank, id) : nullptr) {
         const RankView& view = state.ranks.at(event.rank);
-        replay.open[id].free |= request->status.cancelled || request->status.error == TransferError::PeerLost;
+        replay.open[id].free |= event.as<event::RequestReleased>()->detached || request->status.cancelled ||
+                                request->status.error == TransferError::PeerLost;
         replay.open[id].wasEager = request->status.protocol != Protocol::Rendezvous;
-        append(event.rank, {view.op == Op::Waitany ? Act::Kind::WaitAny : Act::Kind::Wait, view.step, id});
+        const Act::Kind wait = view.op == Op::Waitany ? Act::Kind::WaitAny : Act::Kind::Wait;
+        append(event.rank, {view.op == Op::Test ? Act::Kind::Test : wait, view.step, id});
     } else if (const auto* stepBegun = event.as<event::StepBegun>();
                stepBegun != nullptr && stepBegun->op == Op::Barrier) {
         append(event.rank, {Act::Kind::EnterBarrier, step});
@@ -172,11 +174,16 @@ bool BufferingFinder::breakCycle(std::span<const Rank> cycle, bool final) {
         return id != 0 ? &ranks_[rank].open.at(id) : nullptr;
     };
     // In the run, one of the cycle's sends was over before its receive began.
-    const auto buffered = std::ranges::find_if(cycle, [&](Rank rank) {
-        const Open* send = awaited(rank);
-        return send != nullptr && send->begun.kind == RequestKind::Send &&
-               send->begun.mode != SendMode::Synchronous && send->wasEager;
-    });
+    const auto firstBuffered = [&](bool collective) {
+        return std::ranges::find_if(cycle, [&](Rank rank) {
+            const Open* send = awaited(rank);
+            return send != nullptr && send->begun.kind == RequestKind::Send &&
+                   send->begun.mode != SendMode::Synchronous && send->wasEager &&
+                   isCollective(send->begun.context) == collective;
+        });
+    };
+    const bool own = firstBuffered(false) != cycle.end();
+    const auto buffered = firstBuffered(!own);
     if (buffered == cycle.end()) {
         return false;
     }
@@ -188,7 +195,7 @@ bool BufferingFinder::breakCycle(std::span<const Rank> cycle, bool final) {
         anyChoice_ = anyChoice_.value_or(false);
         certain = anyChoice_ == false;
     }
-    if (certain) {
+    if (certain && own) {
         std::vector<Rank> fromSender(cycle.size());
         std::ranges::rotate_copy(cycle, buffered, fromSender.begin());
         report(fromSender);
@@ -202,6 +209,10 @@ bool BufferingFinder::breakCycle(std::span<const Rank> cycle, bool final) {
 
 bool BufferingFinder::hasChoice(Rank rank, bool onlyOnOffer) const {
     const Replay& replay = ranks_[rank];
+    // A test that had failed would have let the program do anything.
+    if (!replay.acts.empty() && replay.acts.front().kind == Act::Kind::Test) {
+        return true;
+    }
     const bool inWaitany = !replay.acts.empty() && replay.acts.front().kind == Act::Kind::WaitAny;
     return std::any_of(replay.open.begin(), replay.open.upper_bound(replay.begun), [&](const auto& entry) {
         const Open& request = entry.second;
@@ -244,18 +255,20 @@ void BufferingFinder::report(const std::vector<Rank>& cycle) {
             if (request != nullptr) {
                 finding.events.push_back(request->event);
                 deed = request->begun.kind == RequestKind::Send ? "receive" : "send";
+                deed = isCollective(request->begun.context) ? "take part" : deed;
             }
-            waits.push_back(fmt::format("rank {} {}in step {} for rank {} to {}", rank,
-                                        waits.empty() ? "would wait " : "", act.step,
-                                        awaitedBy(rank).value_or(rank), deed));
+            waits.push_back(
+                fmt::format("rank {} {}in {} for rank {} to {}", rank, waits.empty() ? "would wait " : "",
+                            places_.ofProgram() ? places_.call(act.step, {}) : places_.name(act.step),
+                            awaitedBy(rank).value_or(rank), deed));
         }
-        finding.message =
-            fmt::format("The run went on only because rank {}'s send of step {} ({}) was eager. Without that "
-                        "buffering, {}{}: the cycle {}. "
-                        "A larger message or another MPI library would deadlock. Post the receive first, or "
-                        "use isend or sendrecv.",
-                        cycle.front(), send.step, formatBytes(send.begun.bytes), fmt::join(waits, ", and "),
-                        cycle.size() > kWaitsTold ? ", and so on" : "", cycleText(cycle));
+        finding.message = fmt::format(
+            "The run went on only because rank {}'s {} ({}) was eager. Without that "
+            "buffering, {}{}: the cycle {}. "
+            "A larger message or another MPI library would deadlock. Post the receive first, or "
+            "use isend or sendrecv.",
+            cycle.front(), places_.call(send.step, "send"), formatBytes(send.begun.bytes),
+            fmt::join(waits, ", and "), cycle.size() > kWaitsTold ? ", and so on" : "", cycleText(cycle));
         return finding;
     });
 }

@@ -2,8 +2,9 @@
 //
 // It replays each rank's beginnings and waits under the rule that a send completes only once its receive has
 // begun, with the matches that the run had. The replay lags the events as little as it can. Where it comes to
-// a cycle, an MPI library that buffers less would deadlock; unless a wildcard or a waitany would have chosen
-// otherwise, and then nothing is reported. Either way one send of the cycle is let through, to look further.
+// a cycle, an MPI library that buffers less would deadlock; unless a wildcard, a waitany or a test would have
+// chosen otherwise, and then nothing is reported. Either way one send of the cycle is let through, to look
+// further.
 #pragma once
 
 #include "core/analysis/finding_list.h"
@@ -13,7 +14,8 @@ namespace rankscope {
 
 class BufferingFinder {
 public:
-    BufferingFinder(Rank ranks, FindingList& list) : list_(&list), ranks_(ranks) {}
+    BufferingFinder(Rank ranks, Places places, FindingList& list)
+        : list_(&list), places_(std::move(places)), ranks_(ranks) {}
 
     /// `state` is that after the event, which is not one of a barrier's own.
     void take(const Event& event, const RunState& state);
@@ -21,7 +23,7 @@ public:
 
 private:
     struct Act {
-        enum class Kind : std::uint8_t { Begin, Wait, WaitAny, EnterBarrier, LeaveBarrier };
+        enum class Kind : std::uint8_t { Begin, Wait, WaitAny, Test, EnterBarrier, LeaveBarrier };
         Kind kind = Kind::Begin;
         StepNumber step = 0;
         RequestId request = 0;
@@ -65,6 +67,7 @@ private:
     void report(const std::vector<Rank>& cycle);
 
     FindingList* list_;
+    Places places_;
     std::vector<Replay> ranks_;
     std::map<std::int64_t, std::int64_t> entered_; ///< ranks, by the barrier's number
     std::int64_t backlog_ = 0;

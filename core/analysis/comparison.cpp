@@ -103,6 +103,10 @@ Result<Comparison> compareRuns(const Both<std::shared_ptr<const Recording>>& run
         RS_ASSIGN(summaries[run], summariseMessages(runs[run], {}, progress, 2 * run, 4));
     }
     Comparison comparison{differingSettings(runs), paired(std::move(summaries))};
+    comparison.ofOneLab = runs[0]->info().labText == runs[1]->info().labText &&
+                          runs[0]->info().program == runs[1]->info().program;
+    std::ranges::transform(runs, comparison.pausedNanoseconds.begin(),
+                           [](const auto& run) { return run->end().value_or(RunEnd{}).pausedNanoseconds; });
     std::optional<Comparison::Parting>& first = comparison.parting;
     for (std::size_t index = 0; index < comparison.pairs.size(); ++index) {
         Comparison::Pair& pair = comparison.pairs[index];

@@ -34,6 +34,8 @@ struct Comparison {
     std::vector<Setting> settings; ///< that differ
     std::vector<Pair> pairs;       ///< in the first run's order, and then those that only the second has
     std::optional<Parting> parting;
+    Both<std::int64_t> pausedNanoseconds{};
+    bool ofOneLab = true; ///< or program
 };
 
 /// Refuses a capture.

@@ -13,8 +13,10 @@ namespace {
 constexpr std::size_t kMostTold = 6;
 constexpr std::size_t kNearMissesTold = 2;
 constexpr std::size_t kFaultsTold = 3;
-constexpr const char* kCheckEnvelopes =
-    "Check that the peers, tags and contexts agree, and the order of the steps.";
+/// For a lab, and for a program.
+constexpr std::array kCheckEnvelopes{
+    "Check that the peers, tags and contexts agree, and the order of the steps.",
+    "Check that the peers, tags and communicators agree, and the order of the calls."};
 
 std::string ranksPhrase(std::span<const Rank> ranks) {
     const std::span listed = ranks.first(std::min(ranks.size(), kMostTold));
@@ -45,6 +47,9 @@ public:
             chain.push_back(next);
         }
         tellFaults(chain, next);
+        if (places().ofProgram() && !chain.empty()) {
+            tellChain(chain, next);
+        }
         for (const Rank rank : std::span(chain).first(std::min(chain.size(), kMostTold))) {
             tellWait(rank);
         }
@@ -54,10 +59,10 @@ public:
         }
         if (waits_->contains(next)) {
             finding_.cycle.assign(std::ranges::find(chain, next), chain.end());
-            if (faultsTold_ == 0) {
+            if (faultsTold_ == 0 && (!places().ofProgram() || chain.size() > kMostTold)) {
                 add(fmt::format("The cycle is {}.", cycleText(finding_.cycle)));
             }
-        } else if (next != kAnySource) {
+        } else if (next != kAnySource && !places().ofProgram()) {
             add(fmt::format("Rank {} has finished.", next));
         }
         add(advice());
@@ -65,6 +70,22 @@ public:
     }
 
 private:
+    [[nodiscard]] const Places& places() const { return last_->places; }
+
+    /// A program's calls, in one sentence.
+    void tellChain(std::span<const Rank> chain, Rank end) {
+        std::string sentence = fmt::format("Nobody can go on: rank {}", chain.front());
+        for (std::size_t index = 0; index < std::min(chain.size(), kMostTold); ++index) {
+            const Wait& wait = waits_->at(chain[index]);
+            const Rank next = index + 1 < chain.size() ? chain[index + 1] : end;
+            sentence += fmt::format("{} waits in {} for {}", index == 0 ? "" : ", which",
+                                    places().theCall(wait.step, nameOf(wait.op)), peerPhrase(next));
+        }
+        add(sentence + (chain.size() <= kMostTold && end != kAnySource && !waits_->contains(end)
+                            ? ", which is in MPI_Finalize."
+                            : "."));
+    }
+
     void add(const std::string& sentence) {
         finding_.message.append(finding_.message.empty() ? "" : " ").append(sentence);
     }
@@ -124,16 +145,19 @@ private:
         const std::span told = std::span(wait.anyOf).first(std::min(wait.anyOf.size(), kMostTold));
         std::vector<std::string> wanted;
         for (const Wait::Awaited& awaited : told) {
-            wanted.push_back(awaited.step == wait.step ? awaited.phrase
-                                                       : fmt::format("{} (the {} of step {})", awaited.phrase,
-                                                                     nameOf(awaited.op), awaited.step));
+            wanted.push_back(awaited.step == wait.step
+                                 ? awaited.phrase
+                                 : fmt::format("{} ({})", awaited.phrase,
+                                               places().theCall(awaited.step, nameOf(awaited.op))));
         }
         if (wait.op == Op::Barrier) {
             wanted = {outsideBarrier_.empty() ? "packets that do not come"
                                               : ranksPhrase(outsideBarrier_) + " to reach it"};
         }
-        add(fmt::format("Rank {} waits in the {} of step {} for {}.", rank, nameOf(wait.op), wait.step,
-                        fmt::join(wanted, " or ")));
+        add(places().ofProgram()
+                ? fmt::format("Rank {} needs {}.", rank, fmt::join(wanted, " or "))
+                : fmt::format("Rank {} waits in {} for {}.", rank,
+                              places().theCall(wait.step, nameOf(wait.op)), fmt::join(wanted, " or ")));
         if (const auto view = last_->ranks.find(rank); view != last_->ranks.end()) {
             finding_.events.push_back(view->second.stepEvent);
         }
@@ -175,7 +199,8 @@ private:
         return !finding_.cycle.empty() && toldMisses_.empty() &&
                std::ranges::all_of(finding_.cycle, [&](Rank rank) {
                    const std::vector<Wait::Awaited>& awaited = waits_->at(rank).anyOf;
-                   return !awaited.empty() && awaited.front().sending == sending;
+                   return !awaited.empty() && awaited.front().sending == sending &&
+                          waits_->at(rank).op != Op::Collective;
                });
     }
 
@@ -185,13 +210,19 @@ private:
                    "finishes without the fault; if this end is meant, set verdict = \"deadlock\" in "
                    "[expect].";
         }
+        if (std::ranges::any_of(*waits_,
+                                [](const auto& entry) { return entry.second.op == Op::Collective; }) &&
+            !allInCycle(true) && !allInCycle(false)) {
+            return "Check that all ranks of a communicator make the same collective calls, in the same order "
+                   "and with the same root.";
+        }
         if (allInCycle(true)) {
             return "Each of these sends waits for a receive that comes after a send. Receive first on one "
                    "rank, or use irecv or sendrecv.";
         }
         return allInCycle(false) ? "Each of these ranks waits to receive before it sends. Send first on one "
                                    "rank, or use irecv or sendrecv."
-                                 : kCheckEnvelopes;
+                                 : kCheckEnvelopes[places().ofProgram() ? 1 : 0];
     }
 
     const Waits* waits_;

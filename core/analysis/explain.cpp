@@ -43,8 +43,13 @@ std::string say(const event::RequestCompleted& completed) {
         status.error == TransferError::None ? "" : fmt::format(", with the error {}", nameOf(status.error)));
 }
 
-std::string say(const event::RequestReleased&) {
-    return "The wait returns, and the request is freed.";
+std::string say(const event::CallReturned&) {
+    return "The call returns to the program.";
+}
+
+std::string say(const event::RequestReleased& released) {
+    return released.detached ? "The request, which nobody waits for, is freed."
+                             : "The wait returns, and the request is freed.";
 }
 
 std::string say(const event::ProtocolChosen& chosen) {
@@ -149,7 +154,16 @@ std::string say(const event::BarrierLeft& left) {
 
 } // namespace
 
-std::string explain(const Event& event) {
+std::string explain(const Event& event, const Places& places) {
+    if (event.as<event::StepBegun>() != nullptr && places.site(event.subject.step) != nullptr) {
+        return fmt::format("Calls {}.", places.call(event.subject.step, {}));
+    }
+    if (const auto* finished = event.as<event::RankFinished>(); finished != nullptr && places.ofProgram()) {
+        return fmt::format("Calls MPI_Finalize{}.",
+                           finished->openRequests == 0
+                               ? ""
+                               : ", and never waited for " + counted(finished->openRequests, "request"));
+    }
     return std::visit(
         [&]<class Kind>(const Kind& detail) {
             if constexpr (std::is_same_v<Kind, event::StepBegun>) {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "core/events/event.h"
+#include "core/trace/places.h"
 
 namespace rankscope {
 
 /// One or two sentences about the event's own rank, which they do not name.
-std::string explain(const Event& event);
+std::string explain(const Event& event, const Places& places = {});
 
 /// "16 entries, 8 B each, under 16 KiB: packing into the SRBuf."
 std::string explainLoad(const event::IovLoaded& loaded);

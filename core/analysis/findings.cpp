@@ -14,8 +14,14 @@ namespace {
 
 class Inspection {
 public:
-    Inspection(const RunInfo& info, std::vector<TypeProgram> types)
-        : info_(&info), types_(std::move(types)), races_(list_), buffering_(info.ranks, list_) {}
+    Inspection(const Recording& recording, std::vector<TypeProgram> types)
+        : info_(&recording.info()),
+          types_(std::move(types)),
+          typeTexts_(recording.types()),
+          races_(list_),
+          buffering_(info_->ranks, recording.places(), list_) {
+        state_.places = recording.places();
+    }
 
     void take(const Record& record) {
         state_.apply(record.event);
@@ -50,10 +56,12 @@ public:
 private:
     [[nodiscard]] const Event& event() const { return record_->event; }
     [[nodiscard]] std::int64_t index() const { return state_.cursor - 1; }
+    [[nodiscard]] std::string at(StepNumber step) const { return state_.places.name(step); }
     [[nodiscard]] bool isKnown(TypeId type) const { return type >= 0 && type < std::ssize(types_); }
 
     void inspect(const event::RequestBegun& begun) {
-        if (begun.kind != RequestKind::Receive || !isKnown(begun.type) || begun.peer == kNullRank) {
+        if (begun.kind != RequestKind::Receive || !isKnown(begun.type) || begun.peer == kNullRank ||
+            isCollective(begun.context)) {
             return;
         }
         const auto [overlap, isNew] = overlaps_.try_emplace({begun.type, begun.count});
@@ -63,12 +71,12 @@ private:
         if (const std::optional<std::int64_t> offset = overlap->second) {
             list_.add(FindingKind::OverlappingReceive, {event().subject.step, 0}, event().rank, [&] {
                 return Finding{.ranks = {event().rank},
-                               .message = fmt::format("Rank {} receives at step {} into {} × {}, whose "
+                               .message = fmt::format("Rank {} receives at {} into {} × {}, whose "
                                                       "blocks overlap at offset {}. What is left there "
                                                       "depends on the order of the copies. Make the stride "
                                                       "or extent at least as long as the blocks.",
-                                                      event().rank, event().subject.step, begun.count,
-                                                      inQuotes(info_->types[begun.type]), *offset),
+                                                      event().rank, at(event().subject.step), begun.count,
+                                                      inQuotes(typeTexts_[begun.type]), *offset),
                                .events = {index()}};
             });
         }
@@ -76,7 +84,7 @@ private:
 
     void inspect(const event::Matched& matched) {
         const MessageView* message = state_.message(matched.message);
-        if (message == nullptr) {
+        if (message == nullptr || isCollective(matched.envelope.context)) {
             return;
         }
         const auto add = [&](FindingKind kind, const auto& describe) {
@@ -88,22 +96,23 @@ private:
         };
         if (matched.bytes > matched.capacity) {
             add(FindingKind::Truncate, [&] {
-                return fmt::format("Rank {} receives into {} at step {}, but rank {} sent {} at step {}. "
+                return fmt::format("Rank {} receives into {} at {}, but rank {} sent {} at {}. "
                                    "Make the receive larger.",
-                                   event().rank, formatBytes(matched.capacity), event().subject.step,
-                                   matched.message.source, formatBytes(matched.bytes), message->send.step);
+                                   event().rank, formatBytes(matched.capacity), at(event().subject.step),
+                                   matched.message.source, formatBytes(matched.bytes),
+                                   at(message->send.step));
             });
         }
         if (const std::optional<SignatureClash> clash =
                 clashIn(*message, std::min(matched.bytes, matched.capacity))) {
             add(FindingKind::TypeMismatch, [&] {
-                return fmt::format("At offset {} of a message, rank {} sends {} (step {}) where rank {} "
-                                   "receives {} (step {}). The bytes "
+                return fmt::format("At offset {} of a message, rank {} sends {} ({}) where rank {} "
+                                   "receives {} ({}). The bytes "
                                    "arrive, but mean something else. Use the same basic types in the same "
                                    "order, or byte on one side.",
                                    clash->offset, matched.message.source, clash->sent->name,
-                                   message->send.step, event().rank, clash->received->name,
-                                   message->receive.step);
+                                   at(message->send.step), event().rank, clash->received->name,
+                                   at(message->receive.step));
             });
         }
     }
@@ -128,12 +137,12 @@ private:
         }
         list_.add(FindingKind::ReadySendUnmatched, {message->send.step, 0}, event().rank, [&] {
             return Finding{.ranks = {early.envelope.source, event().rank},
-                           .message = fmt::format("The ready send of step {} from rank {} with {} found no "
-                                                  "receive posted on rank {}. Post the "
-                                                  "receive and synchronise first, or use a standard send.",
-                                                  message->send.step, early.envelope.source,
-                                                  tagPhrase(early.envelope.tag, early.envelope.context),
-                                                  event().rank),
+                           .message = fmt::format(
+                               "The {} from rank {} with {} found no "
+                               "receive posted on rank {}. Post the "
+                               "receive and synchronise first, or use a standard send.",
+                               state_.places.call(message->send.step, "ready send"), early.envelope.source,
+                               tagPhrase(early.envelope.tag, early.envelope.context), event().rank),
                            .events = {index(), message->send.event}};
         });
     }
@@ -141,7 +150,8 @@ private:
     void inspect(const event::RankLost&) {
         list_.add(FindingKind::RankLost, {event().rank, 0}, event().rank, [&] {
             Finding finding = lossOf(
-                event().rank, {reinterpret_cast<const char*>(record_->kept.data()), record_->kept.size()});
+                event().rank, {reinterpret_cast<const char*>(record_->kept.data()), record_->kept.size()},
+                state_.places);
             finding.events = {index()};
             return finding;
         });
@@ -154,7 +164,8 @@ private:
 
     void inspectUnreceived(const RankView& view) {
         for (const auto& entry : view.unexpected) {
-            if (const MessageView* message = state_.message(entry.second)) {
+            if (const MessageView* message = state_.message(entry.second);
+                message != nullptr && !isCollective(message->envelope.context)) {
                 list_.add(FindingKind::UnreceivedMessage, {message->send.step, 0}, message->envelope.source,
                           [&] { return unreceived(*message); });
             }
@@ -164,25 +175,24 @@ private:
     [[nodiscard]] Finding unreceived(const MessageView& message) const {
         const Envelope& envelope = message.envelope;
         const std::vector<NearMiss> misses = nearMisses(state_, envelope.source, message.send.request);
-        return {
-            .ranks = {envelope.source, message.dest},
-            .message = fmt::format(
-                "Rank {} never received the {} that rank {} sent with {} at step {}. {}Add a receive for it.",
-                message.dest, formatBytes(message.bytes), envelope.source,
-                tagPhrase(envelope.tag, envelope.context), message.send.step,
-                misses.empty() ? "" : fmt::format("A near miss: {}. ", misses.front().text)),
-            .events = {message.send.event, message.arrival - 1}};
+        return {.ranks = {envelope.source, message.dest},
+                .message = fmt::format(
+                    "Rank {} never received the {} that rank {} sent with {} at {}. {}Add a receive for it.",
+                    message.dest, formatBytes(message.bytes), envelope.source,
+                    tagPhrase(envelope.tag, envelope.context), at(message.send.step),
+                    misses.empty() ? "" : fmt::format("A near miss: {}. ", misses.front().text)),
+                .events = {message.send.event, message.arrival - 1}};
     }
 
     void inspectRequests(Rank rank, const RankView& view) {
         for (const auto& entry : view.requests) {
             if (const RequestView& request = entry.second; !request.released) {
                 list_.add(FindingKind::RequestLeak, {request.step, 0}, rank, [&] {
-                    return Finding{.ranks = {rank},
-                                   .message = fmt::format(
-                                       "Rank {} never waited for the request of step {} ({}). Add a wait.",
-                                       rank, request.step, describeRequest(request.begun)),
-                                   .events = {request.event}};
+                    return Finding{
+                        .ranks = {rank},
+                        .message = fmt::format("Rank {} never waited for the request of {} ({}). Add a wait.",
+                                               rank, at(request.step), describeRequest(request.begun)),
+                        .events = {request.event}};
                 });
             }
         }
@@ -190,6 +200,7 @@ private:
 
     const RunInfo* info_;
     std::vector<TypeProgram> types_;
+    std::vector<std::string> typeTexts_;
     RunState state_;
     const Record* record_ = nullptr;
     FindingList list_;
@@ -202,19 +213,21 @@ private:
 } // namespace
 
 Result<std::vector<Finding>> findIn(EventReader& reader) {
-    RS_ASSIGN(std::vector<TypeProgram> types, compileTypes(reader.recording().info()));
-    Inspection inspection(reader.recording().info(), std::move(types));
+    RS_ASSIGN(std::vector<TypeProgram> types,
+              compileTypes(reader.recording().info(), reader.recording().types()));
+    Inspection inspection(reader.recording(), std::move(types));
     RS_TRY(reader.forEach(0, reader.recording().eventCount(),
                           [&](std::int64_t, const Record& record) { inspection.take(record); }));
     return inspection.finish();
 }
 
-Finding lossOf(Rank rank, std::string_view how) {
+Finding lossOf(Rank rank, std::string_view how, const Places& places) {
+    constexpr const char* kInLab =
+        " Whatever waited for it ended with peer_lost, or is pending. Look at its last events for the cause.";
     return {FindingKind::RankLost,
             {rank},
-            printable(fmt::format("Rank {} {}{} Whatever waited for it ended with peer_lost, or is pending. "
-                                  "Look at its last events for the cause.",
-                                  rank, how, how.ends_with('.') ? "" : "."))};
+            printable(fmt::format("Rank {} {}{}{}", rank, how, how.ends_with('.') ? "" : ".",
+                                  places.ofProgram() ? "" : kInLab))};
 }
 
 } // namespace rankscope

@@ -10,6 +10,6 @@ namespace rankscope {
 Result<std::vector<Finding>> findIn(EventReader& reader);
 
 /// `how` completes "Rank 1 ...".
-Finding lossOf(Rank rank, std::string_view how);
+Finding lossOf(Rank rank, std::string_view how, const Places& places);
 
 } // namespace rankscope

@@ -33,8 +33,13 @@ struct Pairing {
 
     /// Nothing if they have too little in common. A wrong tag is the commonest slip, so it is the nearest.
     [[nodiscard]] std::optional<int> distance() const {
-        const int sum = (tagDiffers() ? 2 : 0) + (contextDiffers() ? 3 : 0) + (sourceDiffers() ? 4 : 0);
+        // One collective comes near only another, and those that are over explain nothing.
         const bool bothOpen = isWaiting(receive) && message.unmatched();
+        if (isCollective(receive.begun.context) != isCollective(message.envelope.context) ||
+            (isCollective(receive.begun.context) && !bothOpen)) {
+            return std::nullopt;
+        }
+        const int sum = (tagDiffers() ? 2 : 0) + (contextDiffers() ? 3 : 0) + (sourceDiffers() ? 4 : 0);
         if (destDiffers()) {
             return bothOpen && sum == 0 && receive.begun.peer != kAnySource ? std::optional(5) : std::nullopt;
         }
@@ -53,12 +58,13 @@ struct Pairing {
     [[nodiscard]] std::string text() const {
         const Envelope& sent = message.envelope;
         if (!message.unmatched()) {
-            return fmt::format("rank {}'s message with {} fits, but the receive of step {} took it",
-                               sent.source, tagPhrase(sent.tag, sent.context), message.receive.step);
+            return fmt::format("rank {}'s message with {} fits, but {} took it", sent.source,
+                               tagPhrase(sent.tag, sent.context),
+                               state.places.theCall(message.receive.step, "receive"));
         }
         if (!isWaiting(receive)) {
-            return fmt::format("rank {}'s receive of step {} fits, but took an earlier message from rank {}",
-                               rank, receive.step, receive.message.source);
+            return fmt::format("rank {}'s {} fits, but took an earlier message from rank {}", rank,
+                               state.places.call(receive.step, "receive"), receive.message.source);
         }
         if (destDiffers()) {
             return fmt::format("rank {} waits for rank {}; rank {} sent {} to rank {}", rank, sent.source,
@@ -71,7 +77,9 @@ struct Pairing {
                                                 : fmt::format("and has not reached rank {} yet", rank));
         }
         const auto envelope = [&](Tag tag, ContextId context) {
-            return tagPhrase(tag, 0) + (contextDiffers() ? fmt::format(" in context {}", context) : "");
+            const ContextId first = isCollective(context) ? kCollectiveContexts : 0;
+            return tagPhrase(tag, first) +
+                   (contextDiffers() ? fmt::format(" in context {}", context - first) : "");
         };
         const std::string wanted = envelope(receive.begun.tag, receive.begun.context);
         if (sourceDiffers()) {
@@ -118,13 +126,16 @@ bool awaitsMatch(const RunState& state, Rank rank, RequestId request) {
 
 std::string describeUnmatched(const RunState& state, Rank rank, RequestId request) {
     if (const MessageView* sent = state.message({rank, request})) {
-        return fmt::format("Rank {}'s message to rank {} with {} (step {}) {}.", rank, sent->dest,
-                           tagPhrase(sent->envelope.tag, sent->envelope.context), sent->send.step,
+        return fmt::format("Rank {}'s message to rank {} with {} ({}) {}.", rank, sent->dest,
+                           tagPhrase(sent->envelope.tag, sent->envelope.context),
+                           state.places.name(sent->send.step),
                            sent->arrival != 0 ? "waits in the unexpected queue" : "has not arrived yet");
     }
-    const RequestView& receive = *state.request(rank, request);
-    return fmt::format("Rank {}'s {} (step {}) waits for a message.", rank, describeRequest(receive.begun),
-                       receive.step);
+    const RequestView* receive = state.request(rank, request);
+    return receive == nullptr
+               ? fmt::format("Rank {}'s request {} is unknown.", rank, request)
+               : fmt::format("Rank {}'s {} ({}) waits for a message.", rank, describeRequest(receive->begun),
+                             state.places.name(receive->step));
 }
 
 std::vector<NearMiss> nearMisses(const RunState& state, Rank rank, RequestId request) {

@@ -49,7 +49,7 @@ void RaceFinder::noteMatch(const Event& event, const MessageId& id, const RunSta
     Sent& sent = sent_.at(id);
     Knowledge& rank = ranks_[event.rank];
     const bool probe = request->begun.kind == RequestKind::Probe;
-    compete(*message, sent, taker);
+    compete(*message, sent, taker, state.places);
     if (request->begun.peer == kAnySource) {
         rank.place = rank.place ? rank.place : places_++;
         std::deque<Wildcard>& latest = rank.latest[{request->begun.context, request->begun.tag}];
@@ -114,7 +114,8 @@ void RaceFinder::decide(Knowledge& rank, const Envelope& envelope, RequestId req
     }
 }
 
-void RaceFinder::compete(const MessageView& message, const Sent& sent, RequestId taker) {
+void RaceFinder::compete(const MessageView& message, const Sent& sent, RequestId taker,
+                         const Places& places) {
     const Knowledge& rank = ranks_[message.dest];
     const Envelope& envelope = message.envelope;
     for (const Tag tag : {envelope.tag, kAnyTag}) {
@@ -133,12 +134,11 @@ void RaceFinder::compete(const MessageView& message, const Sent& sent, RequestId
                 return Finding{
                     .ranks = {message.dest, wildcard.source, envelope.source},
                     .message = fmt::format(
-                        "The wildcard {} of step {} on rank {} matched the message from rank {}, but the one "
-                        "from "
-                        "rank {} (step {}) could have come first. If the order matters, name the source. "
-                        "explore tries the other orders.",
-                        wildcard.probe ? "probe" : "receive", wildcard.step, message.dest, wildcard.source,
-                        envelope.source, message.send.step),
+                        "The wildcard {} on rank {} matched the message from rank {}, but the one from rank "
+                        "{} ({}) could have come first. If the order matters, name the source.{}",
+                        places.call(wildcard.step, wildcard.probe ? "probe" : "receive"), message.dest,
+                        wildcard.source, envelope.source, places.name(message.send.step),
+                        places.ofProgram() ? "" : " explore tries the other orders."),
                     .events = {wildcard.event, message.send.event}};
             });
         }
@@ -148,7 +148,7 @@ void RaceFinder::compete(const MessageView& message, const Sent& sent, RequestId
 void RaceFinder::finish(const RunState& state) {
     for (const auto& [id, sent] : sent_) {
         if (const MessageView* message = state.message(id); message != nullptr && message->unmatched()) {
-            compete(*message, sent, std::numeric_limits<RequestId>::max());
+            compete(*message, sent, std::numeric_limits<RequestId>::max(), state.places);
         }
     }
 }

@@ -54,7 +54,7 @@ private:
     void noteMatch(const Event& event, const MessageId& id, const RunState& state);
     void noteRelease(const Event& event, const RunState& state);
     /// Looks for wildcards before the receive `taker` that the message could have gone to.
-    void compete(const MessageView& message, const Sent& sent, RequestId taker);
+    void compete(const MessageView& message, const Sent& sent, RequestId taker, const Places& places);
     /// The wildcards up to `request` that would have taken `envelope` must have matched by now.
     static void decide(Knowledge& rank, const Envelope& envelope, RequestId request);
     static Clock merged(const Clock& a, const Clock& b);

@@ -66,7 +66,8 @@ public:
             follow(event);
         }
         ranks_[event.rank].lastEvent = now_;
-        if (event.as<event::StepBegun>() != nullptr || event.as<event::RankFinished>() != nullptr) {
+        if (event.as<event::StepBegun>() != nullptr || event.as<event::CallReturned>() != nullptr ||
+            event.as<event::RankFinished>() != nullptr) {
             updateComputing(event.rank);
         } else if (const auto* sent = event.as<event::PacketSent>()) {
             updateStarved({event.rank, sent->header.dest});
@@ -156,8 +157,10 @@ private:
 
     void updateComputing(Rank rank) {
         const auto view = state_.ranks.find(rank);
-        ranks_[rank].computing.set(
-            view != state_.ranks.end() && view->second.op == Op::Compute && !view->second.finished, now_);
+        ranks_[rank].computing.set(view != state_.ranks.end() &&
+                                       (view->second.op == Op::Compute || view->second.returned) &&
+                                       !view->second.finished,
+                                   now_);
     }
 
     void updateStarved(Route route) {

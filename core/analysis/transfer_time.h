@@ -53,7 +53,7 @@ Result<> timeTransfers(EventReader& reader, std::int64_t cursor,
 Result<TransferTime> timeTransfer(EventReader& reader, const MessageView& message, std::int64_t cursor);
 
 /// "Rank 0 to rank 1, tag 7, 1 MiB, rendezvous (steps 1 and 2)".
-std::string describeTransfer(const TransferTime& transfer);
+std::string describeTransfer(const TransferTime& transfer, const Places& places = {});
 /// "waiting for tokens or credits".
 std::string_view causePhrase(TimeCause cause);
 /// "2 copies: into the SRBuf, out of the SRBuf."

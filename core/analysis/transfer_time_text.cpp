@@ -41,14 +41,17 @@ const char* remedyFor(const TransferTime& transfer) {
 
 } // namespace
 
-std::string describeTransfer(const TransferTime& transfer) {
+std::string describeTransfer(const TransferTime& transfer, const Places& places) {
     const MessageView& view = transfer.view;
-    return fmt::format("Rank {} to rank {}, {}, {}, {} ({})", view.envelope.source, view.dest,
-                       tagPhrase(view.envelope.tag, view.envelope.context), formatBytes(view.bytes),
-                       nameOf(view.protocol),
-                       view.receive.request == 0 || view.receive.step == view.send.step
-                           ? fmt::format("step {}", view.send.step)
-                           : fmt::format("steps {} and {}", view.send.step, view.receive.step));
+    const std::string both =
+        places.ofProgram()
+            ? fmt::format("{} and {}", places.name(view.send.step), places.name(view.receive.step))
+            : fmt::format("steps {} and {}", view.send.step, view.receive.step);
+    return fmt::format(
+        "Rank {} to rank {}, {}, {}, {} ({})", view.envelope.source, view.dest,
+        tagPhrase(view.envelope.tag, view.envelope.context), formatBytes(view.bytes), nameOf(view.protocol),
+        view.receive.request == 0 || view.receive.step == view.send.step ? places.name(view.send.step)
+                                                                         : both);
 }
 
 std::string_view causePhrase(TimeCause cause) {

@@ -30,6 +30,8 @@ public:
         return slot.used ? &slot.value : nullptr;
     }
 
+    [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(size_); }
+
     Value& operator[](const Key& key) {
         if (size_ * 2 >= slots_.size()) {
             grow();

@@ -61,7 +61,7 @@ Result<T> locatedAt(std::optional<std::size_t> offset, Result<T> result) {
 #define RS_TRY(expression)                                                                                   \
     do {                                                                                                     \
         if (auto rsTried = (expression); !rsTried) {                                                         \
-            return ::rankscope::ErrorValue(std::move(rsTried.error()));                                      \
+            return ::tl::make_unexpected(std::move(rsTried.error()));                                        \
         }                                                                                                    \
     } while (false)
 
@@ -74,7 +74,7 @@ Result<T> locatedAt(std::optional<std::size_t> offset, Result<T> result) {
 #define RS_ASSIGN_VIA(holder, target, expression)                                                            \
     auto holder = (expression);                                                                              \
     if (!holder) {                                                                                           \
-        return ::rankscope::ErrorValue(std::move(holder.error()));                                           \
+        return ::tl::make_unexpected(std::move(holder.error()));                                             \
     }                                                                                                        \
     target = std::move(*holder)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -3,8 +3,10 @@
 #include "core/base/checked.h"
 #include "core/datatype/segment.h"
 
+#include <bitset>
 #include <limits>
 #include <numeric>
+#include <unordered_map>
 
 namespace rankscope {
 namespace {
@@ -47,18 +49,28 @@ std::optional<std::int64_t> byteNamedTwice(const TypeProgram& program, std::int6
     if (!span || span->size == 0 || rises(program, program.root(count))) {
         return std::nullopt;
     }
-    std::vector<bool> named(span->size);
+    // Only the pages that it touches, since a program's type may reach from the heap to the stack.
+    constexpr std::int64_t kPage = 4096;
+    std::unordered_map<std::int64_t, std::bitset<kPage>> pages;
     std::optional<std::int64_t> twice;
-    auto visit = [&](const StridedRun& run) {
-        for (std::int64_t index = 0; index < run.count; ++index) {
-            const auto first = named.begin() + (run.offset + index * run.stride - span->first);
-            if (const auto found = std::find(first, first + run.length, true); found != first + run.length) {
-                twice = span->first + (found - named.begin());
-                return false;
+    const auto mark = [&](std::int64_t at, std::int64_t last) {
+        while (at < last) {
+            std::bitset<kPage>& page = pages[at / kPage];
+            for (const std::int64_t end = std::min(last, (at / kPage + 1) * kPage); at < end; ++at) {
+                if (page[at % kPage]) {
+                    twice = span->first + at;
+                    return;
+                }
+                page[at % kPage] = true;
             }
-            std::fill_n(first, run.length, true);
         }
-        return true;
+    };
+    auto visit = [&](const StridedRun& run) {
+        for (std::int64_t index = 0; index < run.count && !twice; ++index) {
+            const std::int64_t first = run.offset + index * run.stride - span->first;
+            mark(first, first + run.length);
+        }
+        return !twice;
     };
     program.walk(program.root(count), 0, 0, program.root(count).bytes(), visit);
     return twice;

@@ -18,7 +18,7 @@ struct SignatureClash {
 std::optional<SignatureClash> firstClash(const Datatype& sent, const Datatype& received, std::int64_t bytes);
 
 /// The offset from the origin of a byte that `count` of the type name twice. Unless its blocks rise in
-/// memory, this takes a bit for each byte of the buffer.
+/// memory, this takes a bit for each byte of the pages that they touch.
 std::optional<std::int64_t> byteNamedTwice(const TypeProgram& program, std::int64_t count);
 
 } // namespace rankscope

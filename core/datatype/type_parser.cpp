@@ -1,7 +1,5 @@
 #include "core/datatype/type_parser.h"
 
-#include "core/datatype/constructors.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -19,13 +17,24 @@ struct DistributionArgument {
     Integer value = 0;
 };
 
+template <class Value>
+const Value& plain(const Value& value) {
+    return value;
+}
+
+IntegerList plain(const std::vector<DistributionArgument>& arguments) {
+    IntegerList values(arguments.size());
+    std::ranges::transform(arguments, values.begin(), &DistributionArgument::value);
+    return values;
+}
+
 /// Drops MPI's prefix from a word, as in MPI_ORDER_C or MPI_Type_create_struct.
 std::string without(std::string_view word, std::initializer_list<std::string_view> prefixes) {
-    std::string plain = lowerCase(word);
+    std::string bare = lowerCase(word);
     for (const std::string_view prefix : prefixes) {
-        plain.erase(0, plain.starts_with(prefix) ? prefix.size() : 0);
+        bare.erase(0, bare.starts_with(prefix) ? prefix.size() : 0);
     }
-    return plain;
+    return bare;
 }
 
 /// Reads the parenthesised arguments of one constructor.
@@ -39,6 +48,9 @@ public:
     Result<Datatype> apply(Construct construct, const Done&... done) {
         RS_TRY(scanner_->expect(sizeof...(Done) == 0 ? '(' : ',', usage_));
         RS_ASSIGN(const First value, read(std::type_identity<First>{}));
+        if (kept) {
+            kept->emplace_back(plain(value));
+        }
         if constexpr (sizeof...(Rest) > 0) {
             return apply<Rest...>(construct, done..., value);
         } else {
@@ -46,6 +58,8 @@ public:
             return construct(done..., value);
         }
     }
+
+    std::optional<std::vector<TypeCall::Argument>> kept; ///< the arguments, if anyone wants them
 
 private:
     Result<Integer> read(std::type_identity<Integer>) {
@@ -112,9 +126,7 @@ Result<Datatype> makeDarray(Integer processes, Integer rank, const IntegerList& 
                             const std::vector<Distribution>& distributions,
                             const std::vector<DistributionArgument>& arguments, const IntegerList& grid,
                             Order order, const Datatype& type) {
-    IntegerList values(arguments.size());
-    std::ranges::transform(arguments, values.begin(), &DistributionArgument::value);
-    return types::darray(processes, rank, sizes, distributions, values, grid, order, type);
+    return types::darray(processes, rank, sizes, distributions, plain(arguments), grid, order, type);
 }
 
 Result<Datatype> makeResized(const Datatype& type, Integer lb, Integer extent) {
@@ -207,7 +219,13 @@ Result<Datatype> TypeParser::parse(Scanner& scanner) {
         if (constructor != nullptr && (called || !definitions_.contains(word))) {
             Call call(scanner, *this, *numbers_,
                       fmt::format("Write {}({}).", constructor->name, constructor->arguments));
-            return constructor->parse(call);
+            if (!observer_) {
+                return constructor->parse(call);
+            }
+            call.kept.emplace();
+            RS_ASSIGN(const Datatype type, constructor->parse(call));
+            observer_({constructor->name, std::move(*call.kept), type});
+            return type;
         }
         return called ? unknownConstructor(word) : named(word);
     }));

@@ -1,15 +1,32 @@
 // Type expressions, such as `vector($rows, 1, 64, double)`. docs/labs.md has the grammar.
 #pragma once
 
-#include "core/datatype/datatype.h"
+#include "core/datatype/constructors.h"
 #include "core/expression/numbers.h"
 
+#include <functional>
+#include <variant>
+
 namespace rankscope {
+
+/// A constructor with its arguments evaluated, and the type that it made.
+struct TypeCall {
+    using Argument = std::variant<std::int64_t, std::vector<std::int64_t>, Datatype, std::vector<Datatype>,
+                                  types::Order, std::vector<types::Distribution>>;
+
+    std::string_view constructor;
+    std::vector<Argument> arguments;
+    Datatype type;
+};
+
+/// It hears of a call after those of its arguments.
+using TypeObserver = std::function<void(TypeCall)>;
 
 class TypeParser {
 public:
     /// `numbers` evaluates the numeric arguments and must outlive the parser.
-    explicit TypeParser(Numbers& numbers) : numbers_(&numbers) {}
+    explicit TypeParser(Numbers& numbers, TypeObserver observer = {})
+        : numbers_(&numbers), observer_(std::move(observer)) {}
 
     /// Fails if the name could not be used in an expression, or would hide a built-in one.
     Result<> define(const std::string& name, SourceText source);
@@ -24,6 +41,7 @@ private:
     Result<Datatype> named(std::string_view name);
 
     Numbers* numbers_;
+    TypeObserver observer_;
     Definitions<Datatype> definitions_;
     Nesting nesting_;
 };

@@ -27,8 +27,15 @@ public:
     /// The peer is a rank of the run or kNullRank; receives and probes may also use the wildcards. The
     /// request is valid until it is released.
     Request& send(const Transfer& transfer) { return sender_.send(transfer); }
-    Request& receive(const Transfer& transfer) { return receiver_.receive(transfer); }
+    Request& receive(const Transfer& transfer, const MessageId& claimed = {}) {
+        return receiver_.receive(transfer, claimed);
+    }
     Request& probe(const Transfer& transfer) { return receiver_.probe(transfer); }
+
+    /// Whether a probe would be complete at once. It makes no event.
+    [[nodiscard]] bool holds(const Envelope& pattern) { return receiver_.holds(pattern); }
+    /// Keeps the message that it would find, which must be there, for the receive that names it.
+    MessageId claim(const Envelope& pattern) { return receiver_.claim(pattern); }
 
     /// The request's status tells later whether it worked. A complete eager send becomes open again.
     void cancel(Request& request);
@@ -52,6 +59,10 @@ public:
     [[nodiscard]] Traffic traffic() const { return channel_->traffic(); }
     [[nodiscard]] std::int64_t completions() const { return context_.requests.completions(); }
     [[nodiscard]] std::int64_t peakUnexpectedBytes() const { return receiver_.peakUnexpectedBytes(); }
+    [[nodiscard]] std::int64_t openRequests() const { return context_.requests.open(); }
+    void forEachIncomplete(const std::function<void(const Request&)>& visit) {
+        context_.requests.forEachIncomplete(visit);
+    }
     EnvelopeCounts& envelopeCounts() { return counts_; }
 
 private:

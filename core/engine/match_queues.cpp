@@ -63,9 +63,16 @@ void UnexpectedQueue::add(Arrival& arrival) {
     ++size_;
 }
 
-void UnexpectedQueue::remove(Arrival& arrival) {
+void UnexpectedQueue::claim(Arrival& arrival) {
     for (std::size_t shape = 0; shape < kShapes; ++shape) {
         unlink(lists_, patternOf(arrival.envelope, shape), arrival.queued[shape]);
+    }
+    arrival.claimed = true;
+}
+
+void UnexpectedQueue::remove(Arrival& arrival) {
+    if (!arrival.claimed) {
+        claim(arrival);
     }
     byMessage_.erase(arrival.message);
     --size_;

@@ -41,6 +41,8 @@ class UnexpectedQueue {
 public:
     void add(Arrival& arrival);
     void remove(Arrival& arrival);
+    /// It stays in the queue, where only find() finds it.
+    void claim(Arrival& arrival);
 
     /// Null if none matches.
     Arrival* oldestMatch(const Envelope& pattern);

@@ -47,9 +47,16 @@ bool allocateTmp(Arrival& arrival) {
 
 } // namespace
 
-Request& Receiver::receive(const Transfer& transfer) {
+MessageId Receiver::claim(const Envelope& pattern) {
+    Arrival& arrival = *unexpected_.oldestMatch(pattern);
+    unexpected_.claim(arrival);
+    return arrival.message;
+}
+
+Request& Receiver::receive(const Transfer& transfer, const MessageId& claimed) {
     Request& receive = context_->requests.begin(RequestKind::Receive, transfer);
-    if (Arrival* arrival = unexpected_.oldestMatch(receive.pattern())) {
+    if (Arrival* arrival =
+            claimed.request != 0 ? unexpected_.find(claimed) : unexpected_.oldestMatch(receive.pattern())) {
         matchUnexpected(receive, *arrival);
     } else if (!completeWithoutPeer(receive)) {
         posted_.add(receive);
@@ -204,7 +211,8 @@ void Receiver::match(Request& receive, const Arrival& arrival, bool unexpected) 
     receive.sendIndex = arrival.sendIndex;
     receive.status = statusOf(arrival);
     receive.status.unexpected = unexpected;
-    receive.status.bytes = buffer.wholeElements(arrival.bytes);
+    receive.status.bytes = receive.transfer.keepsPartialElement ? std::min(arrival.bytes, buffer.size())
+                                                                : buffer.wholeElements(arrival.bytes);
     if (arrival.bytes > buffer.size()) {
         receive.status.error = TransferError::Truncate;
     } else if (receive.status.bytes < arrival.bytes) {
@@ -299,6 +307,7 @@ void Receiver::drop(Arrival& arrival) {
 
 bool Receiver::removeUnmatched(const MessageId& message, const Subject& subject) {
     Arrival* arrival = unexpected_.find(message);
+    arrival = arrival != nullptr && arrival->claimed ? nullptr : arrival;
     context_->recorder.record(
         subject,
         event::CancelDecided{message, arrival != nullptr ? CancelOutcome::Removed : CancelOutcome::TooLate});

@@ -10,7 +10,9 @@ class Receiver : Pinned {
 public:
     Receiver(RankContext& context, Outbox& outbox) : context_(&context), outbox_(&outbox) {}
 
-    Request& receive(const Transfer& transfer);
+    Request& receive(const Transfer& transfer, const MessageId& claimed);
+    [[nodiscard]] bool holds(const Envelope& pattern) { return unexpected_.oldestMatch(pattern) != nullptr; }
+    MessageId claim(const Envelope& pattern);
     Request& probe(const Transfer& transfer);
     void cancel(Request& request);
 

@@ -24,6 +24,9 @@ struct Transfer {
     /// The caller promises to call Engine::forget() before it frees the buffer. Only then may a channel keep
     /// it registered after the transfer.
     bool lifetimeKnown = false;
+
+    /// A receive into one block may take a message that ends inside an element, as MPICH lets it.
+    bool keepsPartialElement = false;
 };
 
 struct Request {
@@ -31,7 +34,8 @@ struct Request {
     RequestKind kind = RequestKind::Send;
     RequestState state = RequestState::Created;
     Transfer transfer;
-    Status status; ///< final once the state is Complete
+    Status status;         ///< final once the state is Complete
+    bool detached = false; ///< its owner will not wait for it; for its last event only
 
     /// A send's own message, or the one that a receive has matched.
     MessageId message;
@@ -73,6 +77,7 @@ struct Arrival {
     Buffer data;                ///< the temporary buffer
     bool filling = false;       ///< the channel is still reading into `data`
     Request* receive = nullptr; ///< one that matched while it was filling
+    bool claimed = false;       ///< by a matched probe, so that no pattern finds it
 
     std::array<ListNode<Arrival>, 4> queued; ///< one for each way to write a pattern that matches it
 

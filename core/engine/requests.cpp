@@ -41,7 +41,7 @@ void Requests::completeWithLostPeer(Request& request) {
 }
 
 void Requests::release(Request& request) {
-    recorder_.record(request.subject(), event::RequestReleased{request.kind});
+    recorder_.record(request.subject(), event::RequestReleased{request.kind, request.detached});
     byId_.erase(request.id);
     live_.remove(request.live);
     pool_.release(request);

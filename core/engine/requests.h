@@ -25,6 +25,8 @@ public:
     /// Grows with each completion, so a waiter can tell that there is nothing new to look at.
     [[nodiscard]] std::int64_t completions() const { return completions_; }
 
+    [[nodiscard]] std::int64_t open() const { return byId_.size(); }
+
     /// Oldest first.
     template <class Visit>
     void forEachIncomplete(Visit visit) {

@@ -57,7 +57,8 @@ struct RequestCompleted {
 struct RequestReleased {
     static constexpr std::string_view kName = "request_released";
     RequestKind kind = RequestKind::Send;
-    RS_FIELDS(kind)
+    bool detached = false; ///< nobody has waited: a program had freed it, or it was a buffered send
+    RS_FIELDS(kind, detached)
 };
 
 struct ProtocolChosen {
@@ -321,19 +322,24 @@ struct DeadlockDetected {
     static constexpr std::string_view kName = "deadlock_detected";
 };
 
+/// A program leaves the MPI call that began the step, and does its own work.
+struct CallReturned {
+    static constexpr std::string_view kName = "call_returned";
+};
+
 /// Stands for a kind that only a newer version knows, so that the events after it keep their numbers.
 struct Unknown {
     static constexpr std::string_view kName = "unknown";
 };
 
 /// The position of a kind in this list is its number in recordings.
-using Detail =
-    std::variant<Unknown, StepBegun, RankFinished, RequestBegun, StateChanged, RequestCompleted,
-                 RequestReleased, ProtocolChosen, ReceivePosted, MessageUnexpected, Matched, Probed,
-                 PacketQueued, PacketSent, PacketReceived, IovLoaded, Write, ShortWrite, Read, ShortRead,
-                 Unpacked, CancelDecided, CreditsReturned, ConnectionChanged, BarrierLeft, SendStalled,
-                 SendTokensReturned, CopiedOut, CopiedIn, WorkPosted, WorkCompleted, RdmaPosted, RdmaLanded,
-                 RegionChanged, RankBlocked, FaultInjected, LinkSteered, RankLost, DeadlockDetected>;
+using Detail = std::variant<Unknown, StepBegun, RankFinished, RequestBegun, StateChanged, RequestCompleted,
+                            RequestReleased, ProtocolChosen, ReceivePosted, MessageUnexpected, Matched,
+                            Probed, PacketQueued, PacketSent, PacketReceived, IovLoaded, Write, ShortWrite,
+                            Read, ShortRead, Unpacked, CancelDecided, CreditsReturned, ConnectionChanged,
+                            BarrierLeft, SendStalled, SendTokensReturned, CopiedOut, CopiedIn, WorkPosted,
+                            WorkCompleted, RdmaPosted, RdmaLanded, RegionChanged, RankBlocked, FaultInjected,
+                            LinkSteered, RankLost, DeadlockDetected, CallReturned>;
 
 } // namespace event
 

@@ -21,9 +21,14 @@ enum class Op : std::uint8_t {
     Barrier,
     Sleep,
     Compute,
+    Test,       ///< of a program: a test or non-blocking probe that has found something
+    Collective, ///< of a program
 };
 RS_ENUM_NAMES(Op, "send", "ssend", "rsend", "isend", "issend", "recv", "irecv", "sendrecv", "probe", "wait",
-              "waitany", "cancel", "barrier", "sleep", "compute")
+              "waitany", "cancel", "barrier", "sleep", "compute", "test", "collective")
+
+/// Those that a lab can name.
+inline constexpr std::span kLabOps = std::span(kNames<Op>).first<static_cast<std::size_t>(Op::Test)>();
 
 constexpr bool sends(Op op) {
     return op <= Op::Issend || op == Op::Sendrecv;

@@ -23,6 +23,12 @@ std::string peerPhrase(Rank rank) {
 }
 
 std::string tagPhrase(Tag tag, ContextId context) {
+    if (isCollective(context)) {
+        return std::string(nameOf(static_cast<Collective>(tag))) + "'s tag" +
+               (context == kCollectiveContexts
+                    ? ""
+                    : " in context " + std::to_string(context - kCollectiveContexts));
+    }
     return (tag == kAnyTag ? "any tag" : "tag " + std::to_string(tag)) +
            (context == 0 ? "" : " in context " + std::to_string(context));
 }

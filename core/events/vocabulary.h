@@ -6,7 +6,7 @@
 
 namespace rankscope {
 
-/// A lab's step, from 1. Zero is no step.
+/// A lab's step, from 1, or a place where a program calls MPI. Zero is no step.
 using StepNumber = std::int32_t;
 
 /// An index into the run's list of types.
@@ -132,6 +132,30 @@ enum class LinkAction : std::uint8_t {
 };
 RS_ENUM_NAMES(LinkAction, "hold", "release", "next")
 
+/// A program's collectives use their communicator's context plus this, and one of the tags below.
+inline constexpr ContextId kCollectiveContexts = 1 << 30;
+
+constexpr bool isCollective(ContextId context) {
+    return context >= kCollectiveContexts;
+}
+
+enum class Collective : std::uint8_t {
+    Barrier,
+    Bcast,
+    Gather,
+    Scatter,
+    Allgather,
+    Alltoall,
+    Reduce,
+    Allreduce,
+    ReduceScatter,
+    Scan,
+    NewCommunicator
+};
+RS_ENUM_NAMES(Collective, "MPI_Barrier", "MPI_Bcast", "MPI_Gather", "MPI_Scatter", "MPI_Allgather",
+              "MPI_Alltoall", "MPI_Reduce", "MPI_Allreduce", "MPI_Reduce_scatter", "MPI_Scan",
+              "a new communicator")
+
 struct Envelope {
     ContextId context = 0;
     Rank source = 0;
@@ -184,7 +208,7 @@ std::string tagText(Tag tag);
 /// "rank 3", "any rank" or "the null process".
 std::string peerPhrase(Rank rank);
 
-/// "tag 7", "any tag", or "tag 7 in context 2".
+/// "tag 7", "any tag", "tag 7 in context 2", or "MPI_Bcast's tag".
 std::string tagPhrase(Tag tag, ContextId context);
 /// Completes "waits for ...", of a request in `state`.
 std::string awaitedPhrase(RequestState state, Rank peer, Tag tag, ContextId context);

@@ -138,7 +138,8 @@ Result<RankOutcome> Interpreter::conclude() {
     PendingOperation pending{.step = current_->number,
                              .rank = engine_->rank(),
                              .op = current_->op,
-                             .blocksStep = current_->number};
+                             .blocksStep = current_->number,
+                             .blocksIn = current_->op};
     if (current_->op == Op::Barrier) {
         pending.state = "in_barrier";
         pending.peer = barrier_.awaited();

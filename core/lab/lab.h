@@ -77,7 +77,12 @@ struct Overrides {
     Assignments params;
     Assignments tuning;
 
-    RS_FIELDS(channel, ranks, params, tuning)
+    /// An MPI program and its arguments, to run in place of the steps. No file can name one, so running a lab
+    /// from elsewhere never runs a stranger's code.
+    std::vector<std::string> program;
+    std::string folder; ///< for it to run in; empty for the launcher's
+
+    RS_FIELDS(channel, ranks, params, tuning, program, folder)
 };
 
 /// All that it takes to read the same lab again.
@@ -112,6 +117,7 @@ struct Lab {
     std::vector<Step> steps;
     std::vector<StepGroup> groups;
 
+    [[nodiscard]] bool isProgram() const { return !source.overrides.program.empty(); }
     [[nodiscard]] Rank ranks() const { return topology.ranks; }
     [[nodiscard]] std::int64_t passes() const { return warmup + iterations; }
     [[nodiscard]] const Step& step(StepNumber number) const { return steps[number - 1]; }

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 namespace rankscope {
 namespace {
 
@@ -73,6 +75,11 @@ public:
         RS_TRY(readTuning());
         RS_TRY(readTypes());
         const std::optional<TomlValue> steps = root_.find("steps");
+        if (lab_->isProgram()) {
+            lab_->name = std::filesystem::path(overrides_->program.front()).filename().string();
+            return steps ? steps->error("a program runs in place of steps", "Undo that, or begin a new lab.")
+                         : Result<>();
+        }
         if (!steps) {
             return badInput("the lab has no 'steps'",
                             "Add them, like steps = [{ rank = 0, op = \"send\", to = 1 }, ...].", 0);

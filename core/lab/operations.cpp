@@ -3,15 +3,23 @@
 #include <fmt/core.h>
 
 namespace rankscope {
-namespace {
 
-std::string whatItWaitsFor(const Request& request) {
+PendingOperation pendingOf(const Request& request, Rank rank, Op op, StepNumber blocksStep, Op blocksIn) {
     const Transfer& transfer = request.transfer;
     const Rank peer = transfer.peer == kAnySource ? request.status.source : transfer.peer;
-    return awaitedPhrase(request.state, peer, transfer.tag, transfer.context);
+    return {transfer.step,
+            rank,
+            op,
+            std::string(nameOf(request.state)),
+            transfer.peer,
+            transfer.tag,
+            transfer.context,
+            transfer.buffer.size(),
+            awaitedPhrase(request.state, peer, transfer.tag, transfer.context),
+            blocksStep,
+            request.id,
+            blocksIn};
 }
-
-} // namespace
 
 Operations::Operations(const Lab& lab, Engine& engine, std::int64_t kept)
     : lab_(&lab), engine_(&engine), kept_(kept), buffers_(lab, engine), byName_(lab.requestNames.size()) {}
@@ -159,11 +167,9 @@ Result<RankOutcome> Operations::conclude(std::span<const RequestId> awaited, Ste
             RS_TRY(check(operation));
             continue;
         }
-        const Transfer& transfer = request.transfer;
-        outcome_.pending.push_back({transfer.step, engine_->rank(), operation.op,
-                                    std::string(nameOf(request.state)), transfer.peer, transfer.tag,
-                                    transfer.context, transfer.buffer.size(), whatItWaitsFor(request),
-                                    std::ranges::binary_search(awaited, id) ? step : 0, id});
+        const bool blocks = std::ranges::binary_search(awaited, id);
+        outcome_.pending.push_back(pendingOf(request, engine_->rank(), operation.op, blocks ? step : 0,
+                                             blocks ? lab_->step(step).op : Op::Wait));
     }
     std::ranges::sort(outcome_.operations, {}, &OperationResult::request);
     outcome_.peakUnexpectedBytes = engine_->peakUnexpectedBytes();

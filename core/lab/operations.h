@@ -8,6 +8,9 @@
 
 namespace rankscope {
 
+/// For a request that is not complete.
+PendingOperation pendingOf(const Request& request, Rank rank, Op op, StepNumber blocksStep, Op blocksIn);
+
 class Operations : Pinned {
 public:
     /// At most `kept` results of a pass are kept, besides those whose expectations need the run's events.

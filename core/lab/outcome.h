@@ -33,17 +33,23 @@ struct PendingOperation {
     StepNumber blocksStep = 0; ///< the step in which the rank was waiting for it, if it was
 
     RequestId request = 0;
-    RS_FIELDS(step, rank, op, state, peer, tag, context, bytes, waitsFor, blocksStep, request)
+    Op blocksIn = Op::Wait; ///< what that step does
+    RS_FIELDS(step, rank, op, state, peer, tag, context, bytes, waitsFor, blocksStep, request, blocksIn)
 };
 
 struct Failure {
-    StepNumber step = 0; ///< zero if it is about the lab as a whole
+    StepNumber step = 0; ///< zero if it is about the lab or a program as a whole
     Rank rank = 0;
     std::string field;
     std::string expected;
     std::string found;
 
     RS_FIELDS(step, rank, field, expected, found)
+
+    /// The field of a program's rank that has finalized and then failed.
+    static constexpr std::string_view kExitStatus = "exit_status";
+
+    [[nodiscard]] bool isOfRank() const { return step != 0 || field == kExitStatus; }
 };
 
 /// A rank reports this many failures. More of them tell nothing new.

@@ -205,7 +205,8 @@ bool keyAppliesTo(Op op, std::string_view key) {
 
 Result<Op> parseOp(const std::string& written) {
     const std::string name = lowerCase(written).starts_with("mpi_") ? written.substr(4) : written;
-    return equalIgnoringCase(name, "waitall") ? Op::Wait : parseEnum<Op>(name, "op");
+    const std::optional<Op> op = equalIgnoringCase(name, "waitall") ? Op::Wait : enumNamed<Op>(name);
+    return op && *op < Op::Test ? Result<Op>(*op) : unknownName("op", name, kLabOps);
 }
 
 Result<> readSteps(const TomlValue& steps, Numbers& numbers, TypeParser& types, Lab& lab) {

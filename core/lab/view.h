@@ -26,9 +26,11 @@ enum class View : std::uint8_t {
     Events,
     Header,
     Breakpoints,
+    Source,
+    Output,
 };
 RS_ENUM_NAMES(View, "lab", "setup", "sequence", "traffic", "depth", "channel", "wire", "findings", "requests",
               "states", "queues", "why", "iov", "steps", "datatypes", "text", "packets", "events", "header",
-              "breakpoints")
+              "breakpoints", "source", "output")
 
 } // namespace rankscope

@@ -85,6 +85,13 @@ std::string comparisonVerdict(const Comparison& comparison) {
     }
     std::string text = settings.empty() ? "The settings are the same.\n"
                                         : fmt::format("From A to B: {}.\n", fmt::join(settings, ", "));
+    text += comparison.ofOneLab ? "" : "The labs' texts or the programs differ.\n";
+    for (const std::size_t run : {0, 1}) {
+        if (const std::int64_t paused = comparison.pausedNanoseconds[run]; paused > 0) {
+            text += fmt::format("{} stood paused for {}, and its times include that.\n", "AB"[run],
+                                formatDuration(paused));
+        }
+    }
     if (!comparison.parting) {
         return text +
                "They do not part: each message has the same protocol, packets, match and loads in both.\n";

@@ -7,8 +7,8 @@
 
 namespace rankscope {
 
-enum class ExportFormat : std::uint8_t { Pcap, Perfetto, Otf2, Csv, Html };
-RS_ENUM_NAMES(ExportFormat, "pcap", "perfetto", "otf2", "csv", "html")
+enum class ExportFormat : std::uint8_t { Pcap, Perfetto, Otf2, Csv, Html, C };
+RS_ENUM_NAMES(ExportFormat, "pcap", "perfetto", "otf2", "csv", "html", "c")
 
 /// Such a format has a record for each packet or event. So it can be filtered, and made from a capture.
 constexpr bool isList(ExportFormat format) {

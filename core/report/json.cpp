@@ -64,6 +64,17 @@ Json listOf(const std::vector<Item>& items, Convert convert) {
     return list;
 }
 
+/// Adds where a program calls for the step that `json` names.
+Json withSite(Json json, const Places& places) {
+    if (const CallSite* site = places.site(json["step"].get<StepNumber>())) {
+        json["call"] = site->function;
+        json["place"] = site->place;
+        json["file"] = site->line > 0 ? Json(site->file) : Json();
+        json["line"] = site->line > 0 ? Json(site->line) : Json();
+    }
+    return json;
+}
+
 Json operationJson(const ReportedOperation& operation) {
     const OperationResult& result = operation.result;
     Json json{{"step", result.step}, {"rank", result.rank}, {"op", nameOf(result.op)}};
@@ -121,7 +132,7 @@ Json failureJson(const Failure& failure) {
     };
     const bool ofStep = failure.step != 0;
     return {{"step", ofStep ? Json(failure.step) : Json()},
-            {"rank", ofStep ? Json(failure.rank) : Json()},
+            {"rank", failure.isOfRank() ? Json(failure.rank) : Json()},
             {"field", failure.field},
             {"expected", typed(failure.expected)},
             {"found", typed(failure.found)}};
@@ -233,6 +244,10 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
     if (!info.schedule.empty()) {
         json["schedule"] = info.schedule;
     }
+    if (lab.isProgram()) {
+        json["program"] = info.program;
+        json["exit_status"] = report.exitStatus;
+    }
     if (report.coverage) {
         json["explore"] = coverageJson(*report.coverage);
     }
@@ -245,7 +260,9 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
     json["peak_unexpected_bytes"] = report.peakUnexpectedBytes;
     json["recording_wait_us"] = microseconds(report.recordingWait);
     json["timing"] = timingJson(report.timing);
-    json["pending"] = listOf(report.pending, pendingJson);
+    json["pending"] = listOf(report.pending, [&](const ReportedPending& pending) {
+        return withSite(pendingJson(pending), report.places);
+    });
     json["failures"] = listOf(report.failures, failureJson);
     json["findings"] = listOf(report.findings, findingJson);
     json["unstruck_faults"] = report.unstruckFaults;
@@ -258,19 +275,20 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
     if (withOperations) {
         out << ",\"operations\":[";
         for (const ReportedOperation& operation : report.operations) {
-            out << (&operation == report.operations.data() ? "" : ",") << lineOf(operationJson(operation));
+            out << (&operation == report.operations.data() ? "" : ",")
+                << lineOf(withSite(operationJson(operation), report.places));
         }
         out << ']';
     }
     out << "}\n";
 }
 
-void writeEventJson(std::ostream& out, std::int64_t index, const Event& event) {
+void writeEventJson(std::ostream& out, std::int64_t index, const Event& event, const Places& places) {
     Json json{{"number", index + 1}, {"event", event.name()}, {"time", event.time}, {"rank", event.rank}};
     addField(json, {}, event.subject);
     std::visit([&](const auto& detail) { addField(json, {}, detail); }, event.detail);
-    json["text"] = explain(event);
-    out << lineOf(json) << '\n';
+    json["text"] = explain(event, places);
+    out << lineOf(withSite(std::move(json), places)) << '\n';
 }
 
 void writeReasonsJson(std::ostream& out, const Reasons& reasons, const RunInfo& info) {

@@ -20,7 +20,7 @@ struct Check {
 /// Each writes one object on one line.
 void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, const RunInfo& info,
                      bool withOperations);
-void writeEventJson(std::ostream& out, std::int64_t index, const Event& event);
+void writeEventJson(std::ostream& out, std::int64_t index, const Event& event, const Places& places = {});
 void writeReasonsJson(std::ostream& out, const Reasons& reasons, const RunInfo& info);
 void writeComparisonJson(std::ostream& out, const Comparison& comparison);
 void writeChecksJson(std::ostream& out, const std::vector<Check>& checks);

@@ -1,6 +1,7 @@
 #include "core/report/lab_info.h"
 
 #include "core/base/version.h"
+#include "core/events/recorder.h"
 #include "core/lab/tuning_keys.h"
 
 #include <algorithm>
@@ -25,7 +26,8 @@ RunInfo runInfoOf(const Lab& lab) {
                  .labText = lab.source.text,
                  .ranks = lab.ranks(),
                  .channel = std::string(nameOf(lab.channel)),
-                 .namedTypes = lab.namedTypes};
+                 .namedTypes = lab.namedTypes,
+                 .program = lab.source.overrides.program};
     for (const auto& [name, quantity] : lab.params) {
         info.params[name] = std::to_string(quantity.value) + (quantity.isTime ? " ns" : "");
     }
@@ -43,7 +45,19 @@ Event deadlockEvent(std::span<const RankOutcome> outcomes, std::int64_t time) {
     return {time, static_cast<Rank>(blocked - outcomes.begin()), {}, event::DeadlockDetected{}};
 }
 
+Record lossRecord(Rank rank, std::string_view how, std::int64_t time) {
+    const ByteView text = std::as_bytes(std::span(how.substr(0, kMostKeptBytes)));
+    return {{time, rank, {}, event::RankLost{}}, {text.begin(), text.end()}};
+}
+
+LabSource programSource(Overrides overrides) {
+    return {"# The settings of a program's run.\nranks = 1\n", std::move(overrides)};
+}
+
 LabSource labSourceOf(const RunInfo& info) {
+    if (info.isCapture() || !info.program.empty()) {
+        return {};
+    }
     const Result<Lab> plain = readLab({info.labText});
     const RunInfo given = plain ? runInfoOf(*plain) : RunInfo{};
     return {info.labText,

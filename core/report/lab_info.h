@@ -1,7 +1,7 @@
 // Between a lab and what a recording keeps of it.
 #pragma once
 
-#include "core/events/event.h"
+#include "core/events/record.h"
 #include "core/lab/lab.h"
 #include "core/trace/run_info.h"
 
@@ -13,7 +13,14 @@ RunInfo runInfoOf(const Lab& lab);
 /// The event that ends the recording of a deadlock.
 Event deadlockEvent(std::span<const RankOutcome> outcomes, std::int64_t time);
 
-/// Reads as the lab that was run. The overrides are only those that make a difference to its text.
+/// `how` completes "Rank 1 ...".
+Record lossRecord(Rank rank, std::string_view how, std::int64_t time);
+
+/// The lab that runs the program which `overrides` names.
+LabSource programSource(Overrides overrides);
+
+/// Reads as the lab that was run. The overrides are only those that make a difference to its text. It is
+/// empty for a capture, and for a program, which no file can start.
 LabSource labSourceOf(const RunInfo& info);
 
 } // namespace rankscope

@@ -32,7 +32,7 @@ std::set<std::int64_t> unmatchedIn(const RunState& state) {
 Result<Reasons> findReasons(const std::shared_ptr<const Recording>& recording, std::int64_t cursor,
                             const Filter& filter, std::size_t most) {
     EventReader reader(recording);
-    Reasons reasons;
+    Reasons reasons{.places = recording->places()};
     if (const std::optional<std::string> field = filter.fieldLackedBy({.detail = event::RequestBegun{}})) {
         return badInput(
             fmt::format("requests are picked by their request_begun event, which has no {}", *field),

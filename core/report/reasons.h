@@ -20,6 +20,7 @@ struct Reasons {
     std::vector<Unmatched> unmatched; ///< waiting receives and unexpected messages, oldest first
     std::int64_t transferCount = 0;
     std::vector<TransferTime> transfers; ///< the longest first
+    Places places;
 };
 
 /// `filter` picks requests by the events that begin them, and a transfer by either of its two. At most `most`

@@ -91,7 +91,8 @@ Result<> addWhatEventsTell(Report& report, const Lab& lab,
                            const std::shared_ptr<const Recording>& recording) {
     EventReader reader(recording);
     RS_TRY(addTraces(report.operations, reader));
-    for (const auto& [result, trace] : report.operations) {
+    for (const auto& [result, trace] :
+         std::span(report.operations).first(lab.isProgram() ? 0 : report.operations.size())) {
         const Step& step = lab.step(result.step);
         const bool bound = step.op != Op::Sendrecv || !sends(result.op);
         if (trace && bound && report.failures.size() < kFailuresKept * lab.ranks()) {
@@ -121,17 +122,16 @@ void addWhatRanksTell(Report& report, const Lab& lab, std::span<const LostRank> 
                 continue;
             }
             Wait& wait =
-                waits.try_emplace(pending.rank, Wait{pending.blocksStep, lab.step(pending.blocksStep).op})
-                    .first->second;
+                waits.try_emplace(pending.rank, Wait{pending.blocksStep, pending.blocksIn}).first->second;
             if (pending.op != Op::Barrier && (wait.anyOf.empty() || wait.op == Op::Waitany)) {
                 wait.anyOf.push_back({pending.request, pending.step, pending.op, sends(pending.op),
                                       pending.peer, pending.waitsFor});
             }
         }
-        report.findings.push_back(explainDeadlock(lab.ranks(), waits, {}));
+        report.findings.push_back(explainDeadlock(lab.ranks(), waits, {.places = report.places}));
     }
     for (const auto& [rank, how] : lost) {
-        report.findings.push_back(lossOf(rank, how));
+        report.findings.push_back(lossOf(rank, how, report.places));
     }
 }
 
@@ -192,8 +192,12 @@ Result<> checkReportable(const Lab& lab, const ReportOptions& options, bool trac
 
 Result<Report> buildReport(const Lab& lab, RunResult result,
                            const std::shared_ptr<const Recording>& recording, const ReportOptions& options) {
-    Report report{
-        .verdict = result.ending, .timing = timingOf(result.outcomes), .recordingWait = result.recordingWait};
+    Report report{.verdict = result.ending,
+                  .timing = timingOf(result.outcomes),
+                  .recordingWait = result.recordingWait,
+                  .pausedNanoseconds = result.pausedNanoseconds,
+                  .places = result.places,
+                  .exitStatus = result.exitStatus};
     for (RankOutcome& outcome : result.outcomes) {
         for (const OperationResult& operation : outcome.operations) {
             report.operations.push_back({operation});
@@ -205,7 +209,7 @@ Result<Report> buildReport(const Lab& lab, RunResult result,
         }
         moveInto(report.failures, outcome.failures);
     }
-    if (result.ending == Verdict::Passed) {
+    if (result.ending == Verdict::Passed && !lab.isProgram()) {
         failUnfinished(report, lab);
     }
     if (recording) {

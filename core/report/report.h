@@ -23,6 +23,9 @@ struct RunResult {
     std::vector<RankOutcome> outcomes; ///< by rank; empty for one that gave none
     std::vector<LostRank> lost;
     std::int64_t recordingWait = 0; ///< the most nanoseconds that a rank waited for its events to be taken
+    std::int64_t pausedNanoseconds = 0;
+    Places places;
+    int exitStatus = 0; ///< a program's own
 };
 
 struct ReportOptions {
@@ -81,6 +84,9 @@ struct Report {
     std::vector<Finding> findings;
     std::vector<std::int64_t> unstruckFaults; ///< their numbers in the lab, from 1; only events tell
     std::optional<Coverage> coverage;
+    std::int64_t pausedNanoseconds = 0;
+    Places places;
+    int exitStatus = 0; ///< a program's own
 };
 
 /// Whether the lab or the options have a check that needs the run's events.

@@ -26,11 +26,12 @@ std::string section(std::string_view title, const std::vector<Item>& items, std:
     return text;
 }
 
-std::string operationLine(const ReportedOperation& operation) {
+std::string operationLine(const Places& places, const ReportedOperation& operation) {
     const OperationResult& result = operation.result;
     const Status& status = result.status;
-    std::string line = fmt::format("step {}, rank {}: {} {} {}", result.step, result.rank, nameOf(result.op),
-                                   sends(result.op) ? "to" : "from", rankText(result.peer));
+    std::string line =
+        fmt::format("{}, rank {}: {} {} {}", places.name(result.step), result.rank, nameOf(result.op),
+                    sends(result.op) ? "to" : "from", rankText(result.peer));
     if (status.cancelled) {
         return line + ", cancelled";
     }
@@ -59,8 +60,8 @@ std::string nearMissLines(std::span<const NearMiss> misses) {
     return lines;
 }
 
-std::string pendingLine(const ReportedPending& pending) {
-    return fmt::format("step {}, rank {}: {} ({}) waits for {}{}", pending.step, pending.rank,
+std::string pendingLine(const Places& places, const ReportedPending& pending) {
+    return fmt::format("{}, rank {}: {} ({}) waits for {}{}", places.name(pending.step), pending.rank,
                        nameOf(pending.op), pending.state, pending.waitsFor,
                        nearMissLines(pending.nearMisses));
 }
@@ -80,11 +81,11 @@ std::string failureTable(const std::vector<Failure>& failures) {
     using Row = std::array<std::string, 5>;
     std::vector<Row> rows{{"Step", "Rank", "Field", "Expected", "Found"}};
     for (const Failure& failure : std::span(failures).first(std::min(failures.size(), kLinesListed - 1))) {
-        const auto place = [&](std::int32_t number) {
-            return failure.step == 0 ? "-" : std::to_string(number);
+        const auto place = [](std::int32_t number, bool known) {
+            return known ? std::to_string(number) : "-";
         };
-        rows.push_back(
-            {place(failure.step), place(failure.rank), failure.field, failure.expected, failure.found});
+        rows.push_back({place(failure.step, failure.step != 0), place(failure.rank, failure.isOfRank()),
+                        failure.field, failure.expected, failure.found});
     }
     std::array<std::size_t, 5> widths{};
     for (const Row& row : rows) {
@@ -120,10 +121,10 @@ std::string coverageText(const Coverage& coverage) {
                    sightingLines);
 }
 
-std::string transferLines(const TransferTime& transfer) {
-    std::string lines =
-        fmt::format("{}: {}{} [event {}]", describeTransfer(transfer), formatDuration(transfer.total()),
-                    transfer.finished ? "" : " so far", transfer.view.send.event + 1);
+std::string transferLines(const Places& places, const TransferTime& transfer) {
+    std::string lines = fmt::format("{}: {}{} [event {}]", describeTransfer(transfer, places),
+                                    formatDuration(transfer.total()), transfer.finished ? "" : " so far",
+                                    transfer.view.send.event + 1);
     for (std::size_t cause = 0; cause < transfer.nanoseconds.size(); ++cause) {
         if (const std::int64_t time = transfer.nanoseconds[cause]; time > 0) {
             lines += fmt::format("\n    {:<30}{:>9}{:>5.0f}%", causePhrase(static_cast<TimeCause>(cause)),
@@ -159,8 +160,9 @@ const char* remarkOn(const Report& report, const Lab& lab) {
 } // namespace
 
 std::string describe(const Failure& failure) {
+    const std::string whole = failure.isOfRank() ? fmt::format("Rank {}", failure.rank) : "The lab";
     const std::string place =
-        failure.step == 0 ? "The lab" : fmt::format("Step {}, rank {}", failure.step, failure.rank);
+        failure.step == 0 ? whole : fmt::format("Step {}, rank {}", failure.step, failure.rank);
     return fmt::format("{}: {}: expected {}, found {}.", place, failure.field, failure.expected,
                        failure.found);
 }
@@ -190,8 +192,10 @@ std::string reportText(const Report& report, const Lab& lab, const RunInfo& info
     return fmt::format("{}: {}{}\n{}, {}\n{}", printable(lab.name.empty() ? name : lab.name),
                        nameOf(report.verdict), remarkOn(report, lab), describeSetting(info),
                        counted(info.ranks, "rank"), timingLine(report.timing)) +
-           section("Operations", report.operations, report.operationCount, operationLine) +
-           section("Pending", report.pending, std::ssize(report.pending), pendingLine) +
+           section("Operations", report.operations, report.operationCount,
+                   std::bind_front(operationLine, report.places)) +
+           section("Pending", report.pending, std::ssize(report.pending),
+                   std::bind_front(pendingLine, report.places)) +
            section("Findings", report.findings, std::ssize(report.findings), findingLine) +
            section("Faults that never struck", report.unstruckFaults, std::ssize(report.unstruckFaults),
                    [&](std::int64_t number) { return unstruckLine(lab, lab.faults[number - 1]); }) +
@@ -209,12 +213,14 @@ std::string reasonsText(const Reasons& reasons, const RunInfo& info) {
            section("Findings", reasons.findings, std::ssize(reasons.findings), findingLine) +
            section("Why not matched?", reasons.unmatched, reasons.unmatchedCount, unmatchedLines,
                    reasons.unmatched.size(), kMore) +
-           section("Why slow? The longest first.", reasons.transfers, reasons.transferCount, transferLines,
-                   reasons.transfers.size(), kMore);
+           section("Why slow? The longest first.", reasons.transfers, reasons.transferCount,
+                   std::bind_front(transferLines, reasons.places), reasons.transfers.size(), kMore);
 }
 
 RunEnd runEndOf(const Report& report) {
-    RunEnd end{.verdict = std::string(nameOf(report.verdict)), .findings = report.findings};
+    RunEnd end{.verdict = std::string(nameOf(report.verdict)),
+               .findings = report.findings,
+               .pausedNanoseconds = report.pausedNanoseconds};
     for (const Failure& failure : report.failures) {
         end.failures.push_back(describe(failure));
     }

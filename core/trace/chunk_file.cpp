@@ -146,7 +146,7 @@ Result<Bytes> ChunkFile::read(const ChunkPlace& place) {
     Bytes content(place.size);
     if (!readAt(place.offset, head) || !readAt(place.offset + std::ssize(head), content) ||
         valueOf(head, Word::ContentCrc) != crc32Of(content)) {
-        return damaged();
+        return damaged(fmt::format("the chunk at byte {} fails its checksum", place.offset));
     }
     return content;
 }
@@ -171,8 +171,8 @@ Result<> ChunkFile::saveAs(const fs::path& target, Progress* progress) {
     return replacement.commit();
 }
 
-ErrorValue ChunkFile::damaged() const {
-    return badInput(fmt::format("the recording {} is damaged", printable(path_.string())),
+ErrorValue ChunkFile::damaged(std::string_view cause) const {
+    return badInput(fmt::format("the recording {} is damaged: {}", printable(path_.string()), cause),
                     "Copy it again, or record the run anew.");
 }
 

@@ -15,7 +15,7 @@ namespace rankscope {
 inline constexpr std::uint32_t kRecordingFormat = 1;
 
 /// Readers skip kinds that they do not know.
-enum class ChunkKind : std::uint8_t { Info = 1, Events, Snapshot, End };
+enum class ChunkKind : std::uint8_t { Info = 1, Events, Snapshot, End, Notes };
 
 struct ChunkPlace {
     ChunkKind kind = ChunkKind::Info;
@@ -51,7 +51,7 @@ public:
     Result<> saveAs(const std::filesystem::path& target, Progress* progress);
 
     /// The error for content that makes no sense.
-    [[nodiscard]] ErrorValue damaged() const;
+    [[nodiscard]] ErrorValue damaged(std::string_view cause = "a part is missing, or makes no sense") const;
 
 private:
     bool readAt(std::int64_t offset, std::span<std::byte> out);

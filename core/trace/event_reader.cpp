@@ -33,6 +33,7 @@ Result<const RunState*> EventReader::stateAt(std::int64_t cursor) {
     }
     RS_TRY(forEach(state_.cursor, cursor,
                    [this](std::int64_t, const Record& record) { state_.apply(record.event); }));
+    state_.places = recording_->places();
     return &state_;
 }
 

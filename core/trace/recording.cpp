@@ -15,6 +15,11 @@ Result<T> readValue(ChunkFile& file, const ChunkPlace& place) {
     return std::move(*value);
 }
 
+template <class T>
+std::vector<T> tailOf(const std::vector<T>& items, std::size_t first) {
+    return {items.begin() + static_cast<std::ptrdiff_t>(std::min(first, items.size())), items.end()};
+}
+
 } // namespace
 
 Result<std::shared_ptr<Recording>> Recording::create(const std::optional<std::filesystem::path>& path,
@@ -39,9 +44,44 @@ Result<std::shared_ptr<Recording>> Recording::open(const std::filesystem::path& 
         recording->index(place);
         if (place.kind == ChunkKind::End) {
             RS_ASSIGN(recording->end_, readValue<RunEnd>(*recording->file_, place));
+        } else if (place.kind == ChunkKind::Notes) {
+            RS_ASSIGN(ProgramNotes notes, readValue<ProgramNotes>(*recording->file_, place));
+            recording->absorb(std::move(notes));
         }
     }
     return recording;
+}
+
+void Recording::absorb(ProgramNotes notes) {
+    const std::scoped_lock lock(mutex_);
+    if (!notes.sites.empty()) {
+        notes.sites.insert(places_.sites().begin(), places_.sites().end());
+        places_ = Places(std::move(notes.sites));
+    }
+    std::ranges::move(notes.types, std::back_inserter(notes_.types));
+    std::ranges::move(notes.output, std::back_inserter(notes_.output));
+    notes_.sources.merge(notes.sources);
+}
+
+Places Recording::places() const {
+    const std::scoped_lock lock(mutex_);
+    return places_;
+}
+
+std::vector<std::string> Recording::types(std::size_t first) const {
+    const std::scoped_lock lock(mutex_);
+    return tailOf(notes_.types, first);
+}
+
+std::optional<std::string> Recording::source(const std::string& path) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = notes_.sources.find(path);
+    return found != notes_.sources.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::vector<Printed> Recording::output(std::size_t first) const {
+    const std::scoped_lock lock(mutex_);
+    return tailOf(notes_.output, first);
 }
 
 void Recording::index(const ChunkPlace& place) {
@@ -117,6 +157,12 @@ Result<std::int64_t> Recording::appendSnapshot(const RunState& state) {
     RS_ASSIGN(const ChunkPlace place, file_->append(ChunkKind::Snapshot, content));
     index(place);
     return place.size;
+}
+
+Result<> Recording::appendNotes(ProgramNotes notes) {
+    RS_TRY(file_->append(ChunkKind::Notes, encoded(notes)));
+    absorb(std::move(notes));
+    return {};
 }
 
 Result<> Recording::appendEnd(RunEnd end) {

@@ -26,11 +26,22 @@ public:
     static Result<std::shared_ptr<Recording>> open(const std::filesystem::path& path);
 
     Recording(std::unique_ptr<ChunkFile> file, RunInfo info)
-        : file_(std::move(file)), info_(std::move(info)) {}
+        : file_(std::move(file)),
+          info_(std::move(info)),
+          places_(info_.program.empty() ? Places() : Places(Places::Sites())),
+          notes_{.types = info_.types} {}
 
     [[nodiscard]] const RunInfo& info() const { return info_; }
     [[nodiscard]] std::int64_t eventCount() const;
     [[nodiscard]] std::optional<RunEnd> end() const;
+
+    /// A program's grow as it runs, and are there before any event names them.
+    [[nodiscard]] Places places() const;
+    /// By TypeId, from `first` on.
+    [[nodiscard]] std::vector<std::string> types(std::size_t first = 0) const;
+    /// A program's source file as it was at the run, if it could be read.
+    [[nodiscard]] std::optional<std::string> source(const std::string& path) const;
+    [[nodiscard]] std::vector<Printed> output(std::size_t first = 0) const;
 
     /// The batch that holds the event `index`, which is less than eventCount().
     [[nodiscard]] Result<EventBatch> batchAt(std::int64_t index) const;
@@ -74,6 +85,7 @@ public:
 
     /// `state` must be that after all events so far. Gives the snapshot's size in bytes.
     Result<std::int64_t> appendSnapshot(const RunState& state);
+    Result<> appendNotes(ProgramNotes notes);
     Result<> appendEnd(RunEnd end);
 
 private:
@@ -93,6 +105,7 @@ private:
     }
 
     void index(const ChunkPlace& place);
+    void absorb(ProgramNotes notes);
     [[nodiscard]] std::optional<Indexed> lastUpTo(const std::vector<Indexed>& chunks,
                                                   std::int64_t cursor) const;
 
@@ -104,6 +117,8 @@ private:
     std::vector<Indexed> snapshots_;
     std::int64_t eventCount_ = 0;
     std::optional<RunEnd> end_;
+    Places places_;
+    ProgramNotes notes_; ///< but for the sites
 };
 
 } // namespace rankscope

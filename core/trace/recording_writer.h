@@ -11,6 +11,8 @@ public:
 
     Result<> add(const Event& event, ByteView kept = {});
 
+    Result<> addNotes(ProgramNotes notes) { return recording_->appendNotes(std::move(notes)); }
+
     /// Makes the events so far visible to readers. The writer has no clock, so its owner decides how often.
     Result<> flush();
 

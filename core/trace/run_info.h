@@ -1,8 +1,10 @@
 // What a recording says about its run, before the first event and after the last.
 #pragma once
 
+#include "core/datatype/type_parser.h"
 #include "core/datatype/type_program.h"
 #include "core/events/finding.h"
+#include "core/trace/places.h"
 
 #include <map>
 
@@ -29,12 +31,31 @@ struct RunInfo {
     std::vector<std::string> types; ///< by TypeId, as expressions over `params` and `namedTypes`
     std::string device;             ///< on ib: "software", or the name of a real one
 
-    std::string schedule; ///< of a simulation, as --schedule takes it
+    std::string schedule;             ///< of a simulation, as --schedule takes it
+    std::vector<std::string> program; ///< with its arguments; empty for a lab
     RS_FIELDS(version, startedAt, labText, ranks, channel, link, mode, seed, params, tuning, namedTypes,
-              types, device, schedule)
+              types, device, schedule, program)
 
     /// Its events are only the packets of a capture.
     [[nodiscard]] bool isCapture() const { return labText.empty(); }
+};
+
+/// What a rank of a program has written.
+struct Printed {
+    std::int64_t time = 0; ///< when the launcher read it
+    Rank rank = 0;
+    bool error = false; ///< on standard error
+    std::string text;
+    RS_FIELDS(time, rank, error, text)
+};
+
+/// What becomes known of a program only as it runs. Each adds to those before it.
+struct ProgramNotes {
+    Places::Sites sites;
+    std::vector<std::string> types;
+    NamedTexts sources; ///< by path
+    std::vector<Printed> output;
+    RS_FIELDS(sites, types, sources, output)
 };
 
 struct RunEnd {
@@ -42,10 +63,13 @@ struct RunEnd {
     std::vector<std::string> failures; ///< a sentence for each
     std::vector<Finding> findings;
 
-    RS_FIELDS(verdict, failures, findings)
+    std::int64_t pausedNanoseconds = 0; ///< of a live run, whose times include them
+
+    RS_FIELDS(verdict, failures, findings, pausedNanoseconds)
 };
 
-/// The run's types, by TypeId.
-Result<std::vector<TypeProgram>> compileTypes(const RunInfo& info);
+/// `types` are expressions over the run's `params` and `namedTypes`.
+Result<std::vector<TypeProgram>> compileTypes(const RunInfo& info, std::span<const std::string> types,
+                                              const TypeObserver& observer = {});
 
 } // namespace rankscope

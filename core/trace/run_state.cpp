@@ -57,7 +57,10 @@ private:
         rank_->op = begun.op;
         rank_->stepEvent = state_->cursor - 1;
         rank_->inBarrier = begun.op == Op::Barrier;
+        rank_->returned = false;
     }
+
+    void onRank(const event::CallReturned&) { rank_->returned = true; }
 
     void onRank(const event::BarrierLeft&) {
         rank_->inBarrier = false;

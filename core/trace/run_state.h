@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/trace/channel_state.h"
+#include "core/trace/places.h"
 #include "core/trace/wire_state.h"
 
 #include <deque>
@@ -97,15 +98,16 @@ struct RankView {
     bool inBarrier = false;
     std::set<RequestId> awaited;   ///< it is blocked until one of these is complete
     std::vector<FaultView> faults; ///< that have struck
+    bool returned = false;         ///< a program has left the call of that step
     RS_FIELDS(step, pass, finished, requests, posted, unexpected, channel, op, stepEvent, barriersLeft,
-              inBarrier, awaited, faults)
+              inBarrier, awaited, faults, returned)
 
     [[nodiscard]] bool blocked() const { return inBarrier || !awaited.empty(); }
 };
 
 struct RunState {
     /// Changes with the fields of any of these views. Snapshots of another version are replayed instead.
-    static constexpr std::uint32_t kVersion = 4;
+    static constexpr std::uint32_t kVersion = 5;
 
     /// So many released requests, and as many finished messages, stay in view.
     static constexpr std::size_t kRetained = 64;
@@ -119,6 +121,8 @@ struct RunState {
 
     WireState wire;
     RS_FIELDS(cursor, ranks, messages, focus, retiredRequests, retiredMessages, wire)
+
+    Places places; ///< the recording's, which whoever reads it puts here
 
     /// Any event is safe to apply, also one about a request or message that is unknown.
     void apply(const Event& event);

@@ -9,6 +9,7 @@ find_package(pugixml REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(Otf2 REQUIRED IMPORTED_TARGET otf2)
 pkg_check_modules(Pcap REQUIRED IMPORTED_TARGET libpcap)
 

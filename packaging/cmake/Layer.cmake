@@ -1,12 +1,15 @@
 # A layer is a folder and a target of the same name: core/wire is rs_core_wire.
 #
-#   rankscope_layer(<folder> [PROGRAM <name>] [SOURCES <file>...] [USES <layer folder>...]
+#   rankscope_layer(<folder> [PROGRAM <name> | SHARED] [READS_EVENTS] [SOURCES <file>...] [USES <layer folder>...]
 #                   [PUBLIC <library>...] [PRIVATE <library>...])
+#
+# READS_EVENTS: it computes with a recording's numbers, and a forged file can hold any. An overflow then wraps, and
+# gives a wrong figure instead of undefined behaviour.
 #
 # USES is the one statement of what a layer may include: .ci/check_layers.py reads it back from
 # layers.txt in the build folder.
 function(rankscope_layer folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "PROGRAM" "SOURCES;USES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;READS_EVENTS" "PROGRAM" "SOURCES;USES;PUBLIC;PRIVATE")
     string(MAKE_C_IDENTIFIER "rs_${folder}" target)
     list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/${folder}/" REGEX "^[^:/][^:]*$") # not generated ones
     list(TRANSFORM arg_USES REPLACE "/" "_" OUTPUT_VARIABLE used)
@@ -16,6 +19,8 @@ function(rankscope_layer folder)
     if(arg_PROGRAM)
         add_executable(${target} ${arg_SOURCES})
         set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_PROGRAM})
+    elseif(arg_SHARED)
+        add_library(${target} SHARED ${arg_SOURCES})
     elseif(arg_SOURCES)
         add_library(${target} STATIC ${arg_SOURCES})
     else()
@@ -24,6 +29,9 @@ function(rankscope_layer folder)
     endif()
     target_include_directories(${target} ${scope} "${PROJECT_SOURCE_DIR}")
     target_link_libraries(${target} ${scope} ${used} ${arg_PUBLIC})
+    if(arg_READS_EVENTS AND NOT MSVC)
+        target_compile_options(${target} PRIVATE -fwrapv)
+    endif()
     if(arg_PRIVATE)
         target_link_libraries(${target} PRIVATE ${arg_PRIVATE})
     endif()

@@ -99,7 +99,7 @@ private slots:
         const std::shared_ptr<Recording> recording =
             must(Recording::open(dataPath("format-1.rsc").toStdString()));
         QCOMPARE(recording->info().tuning.at("srbuf_size"), "100 B");
-        QCOMPARE(must(compileTypes(recording->info())).at(1).type().extent(), 504);
+        QCOMPARE(must(compileTypes(recording->info(), recording->types())).at(1).type().extent(), 504);
         QCOMPARE(recording->end()->verdict, "passed");
 
         EventReader reader(recording);

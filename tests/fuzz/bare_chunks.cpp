@@ -41,7 +41,9 @@ std::size_t replaceNumber(Bytes& bytes, std::size_t first, std::size_t last, std
         return last;
     }
     const std::size_t chosen = random() % (bounds.size() - 1);
-    const auto place = [&](std::size_t offset) { return bytes.begin() + static_cast<std::ptrdiff_t>(offset); };
+    const auto place = [&](std::size_t offset) {
+        return bytes.begin() + static_cast<std::ptrdiff_t>(offset);
+    };
     const Bytes number = extremeNumber(random);
     bytes.insert(bytes.erase(place(bounds[chosen]), place(bounds[chosen + 1])), number.begin(), number.end());
     return last + number.size() - (bounds[chosen + 1] - bounds[chosen]);
@@ -100,7 +102,8 @@ Bytes chunksOf(const std::filesystem::path& recording) {
             chunks.push_back({ChunkKind::Events, events, Bytes(start.begin(), rest.begin())});
             if (!rest.empty()) {
                 // A short run has no snapshot of its own.
-                Encoder{chunks.emplace_back(BareChunk{ChunkKind::Snapshot}).content}(RunState::kVersion, state);
+                Encoder{chunks.emplace_back(BareChunk{ChunkKind::Snapshot}).content}(RunState::kVersion,
+                                                                                     state);
             }
         }
     }
@@ -112,7 +115,13 @@ Bytes withExtremeNumber(ByteView input, std::mt19937_64& random) {
     if (chunks.empty()) {
         return {};
     }
-    BareChunk& chunk = chunks[random() % chunks.size()];
+    // The other chunks are mostly text, and a change there only has the file refused.
+    std::vector<double> weights(chunks.size());
+    std::ranges::transform(chunks, weights.begin(), [](const BareChunk& chunk) {
+        return chunk.kind == ChunkKind::Snapshot ? 20.0 : static_cast<double>(1 + chunk.events);
+    });
+    BareChunk& chunk =
+        chunks[std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random)];
     if (chunk.kind == ChunkKind::Events) {
         replaceInRecord(chunk.content, random);
     } else {

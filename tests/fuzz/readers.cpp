@@ -43,7 +43,7 @@ void useInEveryWay(const std::shared_ptr<const Recording>& recording) {
     if (recording->info().isCapture()) {
         return;
     }
-    std::ignore = compileTypes(recording->info());
+    std::ignore = compileTypes(recording->info(), recording->types());
     std::ignore = writePerfetto(out, *recording, nullptr);
     std::ignore = writeHtml(out, recording, nullptr);
     if (const Result<Reasons> reasons = findReasons(recording, events, {}, 10)) {

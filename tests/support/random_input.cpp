@@ -171,6 +171,36 @@ std::string randomLab(Dice& dice) {
     return text + "{ rank = 'all', op = 'wait' },\n]\n" + randomTuning(dice);
 }
 
+std::string portableLab(Dice& dice) {
+    const std::int64_t ranks = dice.between(2, 4);
+    std::string text = fmt::format("ranks = {}\nsteps = [\n", ranks);
+    for (std::int64_t left = dice.between(4, 14); left > 0;) {
+        const NaiveType type = randomType(dice, 2);
+        const std::int64_t count = dice.oneOf({0, 1, 2, 7, 12, 3000});
+        std::vector<std::int64_t> offsets = type.byteOffsets(count + 1);
+        std::ranges::sort(offsets);
+        if (std::ranges::adjacent_find(offsets) != offsets.end()) {
+            continue;
+        }
+        --left;
+        const std::int64_t from = dice.between(0, ranks - 1);
+        const std::int64_t to = dice.between(0, ranks - 1);
+        const std::int64_t tag = dice.between(0, 2);
+        const std::int64_t context = dice.between(0, 1);
+        const char* send =
+            from == to ? dice.oneOf({"isend", "issend"}) : dice.oneOf({"send", "ssend", "isend", "issend"});
+        text += fmt::format(
+            "{{ rank = {}, op = '{}', to = {}, tag = {}, context = {}, type = '{}', count = {} }},\n", from,
+            send, to, tag, context, type.text, count);
+        const char* receive = dice.oneOf({"recv", "irecv"});
+        const std::string wanted = dice.between(0, 2) == 0 ? "any" : std::to_string(tag);
+        text += fmt::format(
+            "{{ rank = {}, op = '{}', from = {}, tag = '{}', context = {}, type = 'contiguous({}, {})' }},\n",
+            to, receive, from, wanted, context, count + dice.between(0, 1), type.text);
+    }
+    return text + "{ rank = 'all', op = 'wait' },\n]\n";
+}
+
 std::string racyLab(Dice& dice, bool timed) {
     const std::int64_t ranks = dice.between(3, 4);
     const bool wildcards = dice.between(0, 3) > 0;

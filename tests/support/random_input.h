@@ -50,6 +50,10 @@ NaiveType randomType(Dice& dice, int depth);
 /// A lab that always passes, and in which the same receive always gets the same message.
 std::string randomLab(Dice& dice);
 
+/// The like, but it keeps to what the standard fixes: types agree, and no receive overlaps itself or is too
+/// small.
+std::string portableLab(Dice& dice);
+
 /// A lab with wildcards, whose ranks do not keep to one order, so that it may race or deadlock. `timed`: it
 /// also cancels, waits for any, sleeps, computes and sends to itself.
 std::string racyLab(Dice& dice, bool timed);

@@ -54,11 +54,12 @@ Chart::Spot WaitGraph::spotOf(Rank rank, const QRectF& disc) const {
                                          : tr("Rank %1 has not begun.").arg(rank)};
     }
     const RankView& state = view->second;
-    const QString doing =
-        state.blocked() ? tr("Rank %1 waits in the %2 of step %3.") : tr("Rank %1 is in the %2 of step %3.");
+    const QString going = state.returned ? tr("Rank %1 has left %2.") : tr("Rank %1 is in %2.");
+    const QString doing = state.blocked() ? tr("Rank %1 waits in %2.") : going;
     Spot spot{disc,
-              state.finished ? tr("Rank %1 has finished.").arg(rank)
-                             : doing.arg(rank).arg(qt(nameOf(state.op))).arg(state.step),
+              state.finished
+                  ? tr("Rank %1 has finished.").arg(rank)
+                  : doing.arg(rank).arg(qt(moment().state.places.theCall(state.step, nameOf(state.op)))),
               {},
               QString("rank == %1").arg(rank)};
     if (const RequestView* request =

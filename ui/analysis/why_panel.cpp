@@ -36,7 +36,7 @@ Result<QString> WhyPanel::answer(const std::shared_ptr<const Recording>& recordi
     }
     EventReader reader(recording);
     RS_ASSIGN(const TransferTime transfer, timeTransfer(reader, *message, recording->eventCount()));
-    return whyNotMatched(moment) + whySlow(transfer, recording->info().mode == "sim");
+    return whyNotMatched(moment) + whySlow(transfer, *recording);
 }
 
 QString WhyPanel::whyNotMatched(const Moment& moment) {
@@ -55,7 +55,8 @@ QString WhyPanel::whyNotMatched(const Moment& moment) {
     return "<p>" + lines.join("<br>") + "</p>";
 }
 
-QString WhyPanel::whySlow(const TransferTime& transfer, bool simulated) {
+QString WhyPanel::whySlow(const TransferTime& transfer, const Recording& recording) {
+    const bool simulated = recording.info().mode == "sim";
     constexpr std::array kInks{Ink::Send, Ink::Receive, Ink::Control, Ink::Cursor, Ink::Done, Ink::Muted};
     constexpr int kBarLength = 14;
     QString rows;
@@ -75,7 +76,7 @@ QString WhyPanel::whySlow(const TransferTime& transfer, bool simulated) {
     const QString total = escaped(formatDuration(transfer.total()));
     return QString("<p style='margin-bottom: 2px'><b>%1</b> %2: %3</p><table>%4</table><p style='margin-top: "
                    "2px'>%5 %6 %7</p>")
-        .arg(tr("Why slow?"), escaped(describeTransfer(transfer)),
+        .arg(tr("Why slow?"), escaped(describeTransfer(transfer, recording.places())),
              transfer.finished ? total : tr("%1 so far").arg(total), rows, escaped(describeCopies(transfer)),
              simulated && !transfer.copies().empty() ? tr("Copies take no virtual time.") : QString(),
              escaped(adviceOn(transfer)));

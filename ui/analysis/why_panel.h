@@ -18,7 +18,7 @@ private:
     void ask();
     static Result<QString> answer(const std::shared_ptr<const Recording>& recording, const Moment& moment);
     static QString whyNotMatched(const Moment& moment);
-    static QString whySlow(const TransferTime& transfer, bool simulated);
+    static QString whySlow(const TransferTime& transfer, const Recording& recording);
 
     Playback* playback_;
     LatestJob job_;

@@ -9,6 +9,15 @@
 #include <QMenu>
 
 namespace rankscope::ui {
+namespace {
+
+Bytes settingOf(const Recording& recording) {
+    RunInfo info = recording.info();
+    info.startedAt = 0;
+    return encoded(info);
+}
+
+} // namespace
 
 CompareActions::CompareActions(Session& session, const FileActions& files, QWidget& window, QMenu& menu)
     : QObject(&menu), session_(&session), window_(&window) {
@@ -32,7 +41,9 @@ CompareActions::CompareActions(Session& session, const FileActions& files, QWidg
         const std::shared_ptr<const Recording>& shown = session_->playback.recording();
         const bool comparable = shown && !shown->info().isCapture();
         if (comparable) {
-            latest_ = {latest_[1], shown};
+            // Running the same again does not lose the run that differs.
+            const bool again = latest_[0] && settingOf(*latest_[1]) == settingOf(*shown);
+            latest_ = {latest_[again ? 0 : 1], shown};
         }
         file->setEnabled(comparable);
         before->setEnabled(comparable && latest_[0]);

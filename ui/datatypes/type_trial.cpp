@@ -50,9 +50,8 @@ Result<Lab> trialLab(const Lab& lab, const std::string& type, std::int64_t count
 
 Result<TypeSketch> sketchType(const std::shared_ptr<const Lab>& lab, const std::string& type,
                               const std::string& count) {
-    RunInfo info = lab ? runInfoOf(*lab) : RunInfo{.ranks = 2};
-    info.types = {type};
-    RS_ASSIGN(const std::vector<TypeProgram> programs, compileTypes(info));
+    const RunInfo info = lab ? runInfoOf(*lab) : RunInfo{.ranks = 2};
+    RS_ASSIGN(const std::vector<TypeProgram> programs, compileTypes(info, {&type, 1}));
     const Datatype& parsed = programs.front().type();
     Numbers numbers;
     for (const auto& [name, text] : info.params) {

@@ -4,6 +4,7 @@
 
 #include <QAbstractItemView>
 #include <QCompleter>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QStringListModel>
 
@@ -60,6 +61,17 @@ void FilterEdit::offerWords() {
 void FilterEdit::insertWord(const QString& word) {
     setSelection(wordStart_, cursorPosition() - wordStart_);
     insert(word + ' ');
+}
+
+bool FilterEdit::event(QEvent* event) {
+    // On X11 a field would take these for Emacs's keys, and they are wanted just after a filter is typed.
+    if (const auto* key =
+            event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
+        key != nullptr && key->modifiers() == Qt::ControlModifier &&
+        (key->key() == Qt::Key_E || key->key() == Qt::Key_D)) {
+        return false;
+    }
+    return QLineEdit::event(event);
 }
 
 void FilterEdit::paintEvent(QPaintEvent* event) {

@@ -16,14 +16,14 @@ QString withLead(const QString& lead, const std::string& text) {
     return QString("<b>%1</b>&nbsp;&nbsp; %2").arg(lead, qt(text).toHtmlEscaped());
 }
 
-QString sentenceFor(const Event& event) {
+QString sentenceFor(const Event& event, const Places& places) {
     const auto* loaded = event.as<event::IovLoaded>();
     const QString lead = loaded != nullptr
                              ? IovInspector::tr("Rank %1, load %2.").arg(event.rank).arg(loaded->loadNumber)
                              : IovInspector::tr("Rank %1.").arg(event.rank);
     return withLead(event.subject.internal ? IovInspector::tr("Rank %1, in the barrier.").arg(event.rank)
                                            : lead,
-                    explain(event));
+                    explain(event, places));
 }
 
 } // namespace
@@ -58,7 +58,7 @@ IovInspector::IovInspector(Session& session)
 void IovInspector::showMoment() {
     const Moment& moment = *playback_->moment();
     sentence_->setText(
-        moment.event ? sentenceFor(*moment.event)
+        moment.event ? sentenceFor(*moment.event, moment.state.places)
                      : tr("Each decision of the engine is told here, with the numbers that led to it."));
     const MessageTrace* trace = picture_->trace();
     const bool following =

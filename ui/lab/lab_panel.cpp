@@ -46,13 +46,18 @@ void LabPanel::showLab() {
             ? tr("THE FIRST %1 OF %2 STEPS").arg(StepList::kMostShown).arg(lab->steps.size())
             : tr("STEPS"));
 
-    stepsHeading_->setVisible(lab != nullptr);
+    stepsHeading_->setVisible(lab && !lab->isProgram());
     title_->setVisible(lab && !lab->name.empty());
     description_->setVisible(lab && !lab->description.empty());
 
     QStringList params;
     if (document_->lab() && document_->stops().size() < lab->stops.size()) {
         params << tr("Its stops are off while it is changed.");
+    }
+    if (lab && lab->isProgram()) {
+        QStringList words;
+        std::ranges::transform(lab->source.overrides.program, std::back_inserter(words), qt);
+        params << tr("An MPI program on %n ranks: %1", nullptr, lab->ranks()).arg(words.join(' '));
     }
     for (const auto& [name, value] : document_->source().overrides.params) {
         params << "--param " + qt(name) + "=" + qt(value);

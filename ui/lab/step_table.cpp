@@ -23,8 +23,8 @@ public:
     QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/,
                           const QModelIndex& /*index*/) const override {
         auto* box = new QComboBox(parent);
-        box->setMaxVisibleItems(static_cast<int>(kNames<Op>.size()));
-        for (const std::string_view name : kNames<Op>) {
+        box->setMaxVisibleItems(static_cast<int>(kLabOps.size()));
+        for (const std::string_view name : kLabOps) {
             box->addItem(qt(name));
         }
         connect(box, &QComboBox::activated, this,

@@ -32,12 +32,14 @@ Selection selectionAt(const RunState& state, const std::optional<Event>& event) 
 } // namespace
 
 Result<Moment> MomentMaker::at(const MomentQuery& query) {
-    if (!types_) {
-        RS_ASSIGN(std::vector<TypeProgram> types, compileTypes(reader_.recording().info()));
+    // A program makes more as it runs.
+    if (const std::vector<std::string> more = reader_.recording().types(types_->size()); !more.empty()) {
+        RS_ASSIGN(std::vector<TypeProgram> types, compileTypes(reader_.recording().info(), more));
+        types.insert(types.begin(), types_->begin(), types_->end());
         types_ = std::make_shared<const std::vector<TypeProgram>>(std::move(types));
     }
     RS_ASSIGN(const RunState* const state, reader_.stateAt(query.cursor));
-    Moment moment{.state = *state, .types = types_};
+    Moment moment{.state = *state, .picked = query.selection.has_value(), .types = types_};
     RS_TRY(findStops(query.cursor));
     moment.stopCursors = stopCursors_;
     for (std::int64_t index = query.cursor - 1;

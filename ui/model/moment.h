@@ -24,6 +24,7 @@ struct Moment {
     RunState state;
     std::optional<Event> event; ///< the last up to the cursor that is not hidden
     Selection selection;        ///< the user's, or else what the latest events are about
+    bool picked = false;        ///< it is the user's
 
     /// The packet that goes with the event or the selection, as it was sent.
     std::optional<NumberedRecord> packet;
@@ -63,7 +64,8 @@ private:
     std::vector<Stop> stops_;
     std::vector<std::int64_t> stopCursors_;
     std::int64_t searchedForStops_ = 0;
-    std::shared_ptr<const std::vector<TypeProgram>> types_;
+    std::shared_ptr<const std::vector<TypeProgram>> types_ =
+        std::make_shared<const std::vector<TypeProgram>>();
 };
 
 } // namespace rankscope::ui

@@ -146,6 +146,14 @@ void Playback::stepToArrival(Route route) {
     queueStep({StepUnit::Breakpoint, true, {}, Filter::parse(arrival.toStdString()).value()}, true);
 }
 
+void Playback::toggleBreakpoint(const Filter& filter) {
+    std::vector<Breakpoint> all = breakpoints_;
+    if (std::erase_if(all, [&](const Breakpoint& old) { return old.filter.text() == filter.text(); }) == 0) {
+        all.push_back({filter});
+    }
+    setBreakpoints(std::move(all));
+}
+
 void Playback::addBreakpoint(const Filter& filter) {
     std::vector<Breakpoint> all = breakpoints_;
     const auto same =

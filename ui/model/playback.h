@@ -76,6 +76,8 @@ public:
     void setBreakpoints(std::vector<Breakpoint> breakpoints);
     /// Turns it on if it is there already.
     void addBreakpoint(const Filter& filter);
+    /// Removes it if it is there, and otherwise adds it.
+    void toggleBreakpoint(const Filter& filter);
     void setHonoursStops(bool honours) { honoursStops_ = honours; }
     void setFilter(const Filter& filter);
 

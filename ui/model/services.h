@@ -11,6 +11,7 @@ struct Services {
     Result<std::unique_ptr<Run>> (*startRun)(const std::shared_ptr<const Lab>&, const RunOptions&) = nullptr;
     Result<std::string> (*exportRecording)(const std::shared_ptr<const Recording>&, const ExportRequest&,
                                            Progress*) = nullptr;
+    Result<std::string> (*exportLab)(const LabSource&, const std::filesystem::path&) = nullptr;
     bool (*holdsEvents)(const std::filesystem::path&) = nullptr;
     Result<std::shared_ptr<const Recording>> (*openEvents)(const std::filesystem::path&, Progress*) = nullptr;
     Result<std::string> (*loadLabText)(const std::string&) = nullptr;

@@ -77,11 +77,11 @@ QString packetCell(int column, const PacketHeader& header) {
     return notes.join(", ");
 }
 
-QString eventCell(int column, const Event& event) {
+QString eventCell(int column, const Event& event, const Places& places) {
     switch (column) {
     case kNameColumn: return qt(event.name());
     case 3: return QString::number(event.rank);
-    default: return qt(explain(event));
+    default: return qt(explain(event, places));
     }
 }
 
@@ -164,8 +164,9 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
     case 0: return QString::number((listing_ == Listing::Packets ? row->listed : row->index) + 1);
     case 1: return QString::number(static_cast<double>(event.time) / 1000, 'f', 3);
     default:
-        return listing_ == Listing::Packets ? packetCell(index.column(), *sent)
-                                            : eventCell(index.column(), event);
+        return listing_ == Listing::Packets
+                   ? packetCell(index.column(), *sent)
+                   : eventCell(index.column(), event, playback_->recording()->places());
     }
 }
 

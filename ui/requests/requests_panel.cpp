@@ -65,7 +65,7 @@ void RequestsPanel::addRow(Rank rank, RequestId id, const RequestView& request) 
     }
     auto* item =
         new QTreeWidgetItem(list_, {tr("Rank %1, %2").arg(rank).arg(qt(describeRequest(request.begun))),
-                                    tr("step %1").arg(request.step), state});
+                                    qt(playback_->moment()->state.places.name(request.step)), state});
     item->setToolTip(0, item->text(0));
     item->setForeground(1, colour(Ink::Muted));
     item->setForeground(2, textColour(inkOf(request)));

@@ -102,6 +102,7 @@ QLayout* StartPage::makeSide() {
     fresh->setProperty("primary", true);
     side->addWidget(fresh);
     side->addWidget(makeButton("openFile", tr("Open…"), [this] { files_->askToOpen(); }));
+    side->addWidget(makeButton("runOwnProgram", tr("Run program…"), [this] { files_->askAndRunProgram(); }));
     if (files_->hasOpened()) {
         side->addWidget(makeButton("backToLab", tr("Back to what is open"), [this] { emit backWanted(); }));
     }

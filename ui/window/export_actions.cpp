@@ -17,6 +17,9 @@ ExportActions::ExportActions(Session& session, FileActions& files, QWidget& wind
     QMenu* menu = fileMenu.addMenu(tr("&Export"));
     addFormats(*menu);
     addPictures(*menu);
+    add(
+        *menu, "exportC", tr("The &lab as a C program…"), [this] { writeLabAsC(); },
+        [this] { return session_->document.lab() && !session_->document.lab()->isProgram(); });
     menu->addSeparator();
     addWireshark(*menu);
     auto* button = new QToolButton;
@@ -113,6 +116,9 @@ void ExportActions::write(ExportFormat format, const QString& path, const std::f
                        request](Progress* progress) {
         return services.exportRecording(recording, request, progress);
     };
+    const Recording& shown = *session_->playback.recording();
+    const QString remark =
+        shown.end() || shown.info().isCapture() ? QString() : " " + tr("The run had not ended.");
     withProgress(
         window_, tr("Exporting to %1").arg(path), jobOf(work, [=, this](const Result<std::string>& written) {
             if (!written) {
@@ -121,11 +127,27 @@ void ExportActions::write(ExportFormat format, const QString& path, const std::f
             }
             emit session_->announced((request.filter.text().empty() ? tr("Exported %1 to %2.")
                                                                     : tr("Exported %1, filtered, to %2."))
-                                         .arg(qt(*written), path));
+                                         .arg(qt(*written), path) +
+                                     remark);
             if (then) {
                 then();
             }
         }));
+}
+
+void ExportActions::writeLabAsC() {
+    emit session_->document.needed();
+    const QString path =
+        askForTarget(window_, tr("Export"), files_->suggestedPath(), {{tr("C programs"), "c"}});
+    if (path.isEmpty()) {
+        return;
+    }
+    if (const Result<std::string> written =
+            session_->services.exportLab(session_->document.source(), path.toStdU16String())) {
+        emit session_->announced(tr("Exported %1 to %2.").arg(qt(*written), path));
+    } else {
+        emit session_->failed(written.error());
+    }
 }
 
 void ExportActions::saveRecording() {

@@ -25,6 +25,7 @@ private:
 
     /// `then` follows if it succeeds.
     void write(ExportFormat format, const QString& path, const std::function<void()>& then = {});
+    void writeLabAsC();
     void saveRecording();
     void showInWireshark();
     void askForWire();

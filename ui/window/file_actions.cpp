@@ -4,6 +4,7 @@
 #include "resources/lessons.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/widgets.h"
+#include "ui/program/program_dialog.h"
 #include "ui/start/offers.h"
 #include "ui/window/wireshark.h"
 
@@ -24,8 +25,7 @@ Result<Opened> read(const Services& services, const QString& name, const Overrid
     if (services.holdsEvents(name.toStdU16String())) {
         RS_ASSIGN(std::shared_ptr<const Recording> recording,
                   services.openEvents(name.toStdU16String(), progress));
-        return Opened{recording->info().isCapture() ? LabSource{} : labSourceOf(recording->info()),
-                      recording};
+        return Opened{labSourceOf(recording->info()), recording};
     }
     RS_ASSIGN(std::string text, services.loadLabText(name.toStdString()));
     return Opened{{std::move(text), overrides}};
@@ -55,13 +55,15 @@ void FileActions::addTo(QMenu& menu) {
     menu.addAction(tr("&Open…"), QKeySequence::Open, this, &FileActions::askToOpen)->setObjectName("open");
     QMenu* recent = menu.addMenu(tr("Open &recent"));
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecent(*recent); });
+    menu.addAction(tr("Run pro&gram…"), Qt::CTRL | Qt::Key_R, this, &FileActions::askAndRunProgram)
+        ->setObjectName("runProgram");
     menu.addSeparator();
     QAction* saving = menu.addAction(tr("&Save"), QKeySequence::Save, this, [this] { save(false); });
     QAction* savingAs =
         menu.addAction(tr("Save &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save(true); });
     saving->setObjectName("save");
     connect(&session_->document, &LabDocument::changed, this, [=, this] {
-        saving->setEnabled(!session_->document.source().text.empty());
+        saving->setEnabled(session_->document.savable());
         savingAs->setEnabled(saving->isEnabled());
     });
 }
@@ -83,6 +85,29 @@ void FileActions::newLab(const QString& name, const Overrides& overrides) {
     session_->playback.showRecording(nullptr);
     session_->playback.setBreakpoints({});
     session_->playback.setFilter({});
+}
+
+void FileActions::openProgram(const Overrides& overrides) {
+    ++openings_;
+    const QFileInfo program(qt(overrides.program.front()));
+    name_ = program.completeBaseName();
+    if (std::exchange(lastProgram_, overrides).program != overrides.program) {
+        session_->playback.setBreakpoints({});
+    }
+    session_->document.reset(programSource(overrides), {});
+    session_->playback.showRecording(nullptr);
+    hasOpened_ = true;
+    emit opened(View::Source);
+    emit session_->viewWanted(View::Output);
+}
+
+void FileActions::askAndRunProgram() {
+    if (const std::optional<Overrides> chosen = askForProgram(window_, lastProgram_);
+        chosen && mayDiscard()) {
+        openProgram(*chosen);
+        session_->runner.setMode(Mode::Live);
+        session_->runner.restart();
+    }
 }
 
 void FileActions::askForNew(const QString& name) {
@@ -153,7 +178,9 @@ void FileActions::open(const QString& name, const Overrides& overrides, const st
             session_->playback.setFilter({}); // it would hide what the lesson is about
         }
         hasOpened_ = true;
-        emit opened(document.problem().isEmpty() ? View::Lab : View::Text);
+        const View first =
+            result->recording && result->recording->places().ofProgram() ? View::Source : View::Lab;
+        emit opened(document.problem().isEmpty() ? first : View::Text);
         if (then) {
             then();
         }

@@ -32,7 +32,11 @@ public:
     /// `then` follow, or the session fails.
     void open(const QString& name, const Overrides& overrides = {}, const std::function<void()>& then = {});
 
+    /// The one that `overrides` names. It does not ask either, and runs nothing yet.
+    void openProgram(const Overrides& overrides);
+
     /// These ask first.
+    void askAndRunProgram();
     void askForNew(const QString& name);
     void askToOpen();
     void askAndOpen(const QString& path);
@@ -54,6 +58,7 @@ private:
     Preferences* preferences_;
     QWidget* window_;
     Drafts drafts_;
+    Overrides lastProgram_;
     QString folder_;
     QString name_; ///< of what was opened last, without folder or suffix
     bool hasOpened_ = false;

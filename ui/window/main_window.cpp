@@ -196,7 +196,9 @@ void MainWindow::showError(const Error& error, const Remedy& remedy) {
         return;
     }
     QString text = qt(describe(error));
-    text.replace(0, 1, text.left(1).toUpper());
+    if (!text.section(' ', 0, 0).contains('.')) { // a file's name keeps its letters
+        text.replace(0, 1, text.left(1).toUpper());
+    }
     auto* box = new QMessageBox(QMessageBox::Warning, tr("Rankscope"), text, QMessageBox::Ok, this);
     box->setObjectName("error");
     box->setTextFormat(Qt::PlainText);

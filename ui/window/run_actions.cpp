@@ -165,12 +165,7 @@ void RunActions::askForEvent(QWidget* parent) {
 
 void RunActions::toggleBreakpoint() {
     Playback& playback = session_->playback;
-    const Filter start = startOf(playback.moment()->event.value_or(Event{}).subject.step);
-    std::vector<Breakpoint> all = playback.breakpoints();
-    if (std::erase_if(all, [&](const Breakpoint& old) { return old.filter.text() == start.text(); }) == 0) {
-        all.push_back({start});
-    }
-    playback.setBreakpoints(std::move(all));
+    playback.toggleBreakpoint(startOf(playback.moment()->event.value_or(Event{}).subject.step));
     emit session_->viewWanted(View::Breakpoints);
 }
 
@@ -186,7 +181,7 @@ void RunActions::addSwitches(QToolBar& bar) {
     });
     bar.addWidget(channel_);
 
-    auto* mode = described(
+    auto* mode = mode_ = described(
         new QComboBox, "modeSwitch", tr("Mode"),
         tr("Live ranks are processes. Simulated ones run on a virtual clock, the same way each time."));
     mode->addItems({tr("live"), tr("simulated")});
@@ -216,6 +211,8 @@ void RunActions::updateEnabled() {
     const auto& recording = session_->playback.recording();
     rank_->setMaximum(std::max(lab ? lab->ranks() : 0, recording ? recording->info().ranks : 0) - 1);
     seedOnBar_->setVisible(session_->runner.options().mode == Mode::Sim);
+    mode_->setCurrentIndex(static_cast<int>(session_->runner.options().mode));
+    mode_->setEnabled(!lab || !lab->isProgram());
     channel_->setEnabled(session_->document.lab() != nullptr);
     channel_->setCurrentIndex(lab ? static_cast<int>(lab->channel) : -1);
 }

@@ -31,6 +31,7 @@ private:
     Session* session_;
     std::vector<std::pair<QAction*, std::function<bool()>>> conditions_;
     QSpinBox* rank_ = nullptr;
+    QComboBox* mode_ = nullptr;
     QComboBox* channel_ = nullptr;
     QAction* seedOnBar_ = nullptr;
 };

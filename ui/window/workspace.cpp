@@ -17,6 +17,8 @@
 #include "ui/lab/text_panel.h"
 #include "ui/packets/event_table.h"
 #include "ui/packets/header_panel.h"
+#include "ui/program/output_panel.h"
+#include "ui/program/source_panel.h"
 #include "ui/requests/depth_chart.h"
 #include "ui/requests/queues_panel.h"
 #include "ui/requests/requests_panel.h"
@@ -82,6 +84,10 @@ constexpr std::array<Caption, kNames<View>.size()> kCaptions{{
      QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The selected packet's fields and bytes")},
     {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Breakpoints"),
      QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "The filters that stop a run")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Source"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "A program's code, and where each rank is in it")},
+    {QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "Output"),
+     QT_TRANSLATE_NOOP("rankscope::ui::Workspace", "What a program's ranks have printed")},
 }};
 
 QWidget* sideBySide(QWidget* left, QWidget* right) {
@@ -125,14 +131,15 @@ Workspace::Workspace(Session& session) : session_(&session) {
     setAttribute(Qt::WA_StyledBackground);
     // Made in the order in which Tab goes through them.
     auto* stop = new StopCard(session);
-    QWidget* lab = makeCard({Lab, Setup}, stop);
+    QWidget* lab = makeCard({Lab, Setup, Source}, stop);
     connect(stop, &StopCard::reached, this, [this] { maximise(nullptr); });
     QSplitter* top = makeSplitter("top", Qt::Horizontal,
                                   {{makeCard({Sequence, Traffic, Depth, Channel, Wire, Findings}), 62},
                                    {makeCard({Requests, States, Queues, Why}), 38}});
     QWidget* middle = makeCard({Iov, Steps, Datatypes, Text});
-    QSplitter* bottom = makeSplitter(
-        "bottom", Qt::Horizontal, {{makeCard({Packets, Events}), 62}, {makeCard({Header, Breakpoints}), 38}});
+    QSplitter* bottom =
+        makeSplitter("bottom", Qt::Horizontal,
+                     {{makeCard({Packets, Events}), 62}, {makeCard({Header, Breakpoints, Output}), 38}});
     QSplitter* rows = makeSplitter("rows", Qt::Vertical, {{top, 30}, {middle, 47}, {bottom, 23}});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 8, 8, 0);
@@ -184,6 +191,8 @@ QWidget* Workspace::makeView(View view) {
     case View::Text: return new TextPanel(session.document);
     case View::Packets: return new EventTable(playback, Listing::Packets);
     case View::Events: return new EventTable(playback, Listing::Events);
+    case View::Source: return new SourcePanel(session);
+    case View::Output: return new OutputPanel(playback);
     case View::Header: return new HeaderPanel(playback);
     default: return scrolling(new BreakpointsPanel(playback));
     }
@@ -248,6 +257,11 @@ void Workspace::reveal(View view) {
         maximise(nullptr);
     }
     page.tabs->setCurrentWidget(page.widget);
+    // Code needs more room than a lab's steps.
+    if (QSplitter* columns = splitters_.back();
+        view == View::Source && columns->sizes().front() * 3 <= columns->width()) {
+        columns->setSizes({3400, 6600});
+    }
 }
 
 void Workspace::focus(View view) {

@@ -1,0 +1,55 @@
+// A live rank's engine on its links, and the way that it waits: it spins briefly, and then blocks. A lab's
+// interpreter and an MPI program both drive one.
+#pragma once
+
+#include "app/agent/agent.h"
+#include "app/agent/rank_links.h"
+
+namespace rankscope {
+
+class LiveRank : Pinned {
+public:
+    /// Gets the run's setup, and opens the links. The agent and the poller must outlive the result.
+    static Result<std::unique_ptr<LiveRank>> prepare(Agent& agent, Poller& poller,
+                                                     const control::Invitation& invitation);
+
+    /// Returns once all ranks are ready.
+    Result<> start();
+
+    [[nodiscard]] const Lab& lab() const { return lab_; }
+    [[nodiscard]] Engine& engine() const { return *engine_; }
+    [[nodiscard]] std::int64_t keptOperations() const { return keptOperations_; }
+
+    /// Counts a step, and now and then has a look(), so that a rank that never waits still hears the others.
+    Result<> endStep();
+    /// Makes progress and answers the launcher, without waiting. True if anything moved.
+    Result<bool> look();
+    /// One turn of a wait, which lasts at most until the script's time is `wake`.
+    Result<> wait(control::Standing standing, std::optional<std::int64_t> wake = {});
+    /// The like, while the rank does work of its own: it leaves the links alone.
+    void standAside(std::int64_t wake);
+
+private:
+    LiveRank(Agent& agent, Poller& poller, Lab lab, Rank rank, const control::Setup& setup);
+
+    Result<bool> progress();
+    Result<bool> progressOnAllLinks();
+    void serve(control::Standing standing);
+
+    /// How long a wait may block. The system's timer is coarse, so the end of a sleep is spun through.
+    [[nodiscard]] std::chrono::nanoseconds blockingTime(std::optional<std::int64_t> wake) const;
+
+    Agent* agent_;
+    Poller* poller_;
+    Lab lab_;
+    std::int64_t keptOperations_;
+    FaultInjector faults_;
+    std::unique_ptr<RankLinks> links_;
+    std::unique_ptr<Engine> engine_;
+    std::int64_t stepsDone_ = 0;
+    std::int64_t moves_ = 0;
+    std::int64_t looks_ = 0;
+    std::optional<std::int64_t> idleSince_;
+};
+
+} // namespace rankscope

@@ -1,0 +1,48 @@
+// What a launcher learns of a program as it runs: it numbers the calls and types for all ranks, passes the
+// output on, and puts it all into the recording.
+#pragma once
+
+#include "app/control/messages.h"
+#include "app/launch/binary.h"
+#include "app/run/run.h"
+#include "core/trace/recording_writer.h"
+
+#include <unordered_map>
+
+namespace rankscope {
+
+class ProgramLog : Pinned {
+public:
+    /// `writer` is null if the run is not traced. Times count from `origin`, a control::now().
+    ProgramLog(RecordingWriter* writer, PrintSink print, std::int64_t origin)
+        : writer_(writer), print_(std::move(print)), origin_(origin) {}
+
+    StepNumber stepOf(const control::NameCall& call);
+    TypeId idOf(const control::NameType& type);
+    [[nodiscard]] Places places() const { return Places(sites_); }
+
+    /// Holds the start of a line back for a moment, so that the lines of two ranks do not mix.
+    void take(Rank rank, bool error, std::string_view text);
+
+    /// Comes before any event is recorded that names what is new. `last`: nothing is held back any more.
+    Result<> flush(bool last = false);
+
+private:
+    CallSite locate(const control::NameCall& call);
+    void pass(Printed printed);
+
+    RecordingWriter* writer_;
+    PrintSink print_;
+    std::int64_t origin_;
+    std::map<std::string, Binary> binaries_;
+    Places::Sites sites_;
+    std::map<std::tuple<std::string, std::string, std::string>, StepNumber> steps_;
+    std::set<std::string> sources_;
+    std::unordered_map<std::string, TypeId> types_;
+    std::map<std::pair<Rank, bool>, Printed> held_;
+    std::int64_t typeBytes_ = 0;
+    std::int64_t outputBytes_ = 0;
+    ProgramNotes news_;
+};
+
+} // namespace rankscope

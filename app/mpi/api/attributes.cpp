@@ -1,0 +1,157 @@
+// Attributes and their keys.
+#include "app/mpi/library.h"
+
+namespace rankscope::mpi {
+namespace {
+
+int createKey(const Caller& caller, const Key& wanted, int* handle) {
+    return call(caller, [&](Library& mpi) -> Outcome<> {
+        const auto key = std::make_shared<Key>(wanted);
+        key->handle = mpi.keys.add(key);
+        return give(handle, key->handle);
+    });
+}
+
+int freeKey(const Caller& caller, int* handle) {
+    return call(caller, [&](Library& mpi) -> Outcome<> { return mpi.keys.free(handle, MPI_KEYVAL_INVALID); });
+}
+
+/// Where the value of one of MPI's own keys is, or null.
+const int* predefinedValue(const Library& mpi, int key) {
+    static const std::map<int, int> kValues{{MPI_TAG_UB, std::numeric_limits<Tag>::max()},
+                                            {MPI_HOST, MPI_PROC_NULL},
+                                            {MPI_IO, MPI_ANY_SOURCE},
+                                            {MPI_WTIME_IS_GLOBAL, 1},
+                                            {MPI_APPNUM, 0},
+                                            {MPI_UNIVERSE_SIZE, mpi.world->size()}};
+    if (key == MPI_LASTUSEDCODE) {
+        return &mpi.lastError;
+    }
+    return kValues.contains(key) ? &kValues.at(key) : nullptr;
+}
+
+/// One attribute of a communicator or a datatype.
+struct Slot {
+    Caller caller;
+    bool ofType = false;
+    int owner = 0;
+    int key = MPI_KEYVAL_INVALID;
+
+    /// Runs `body(the owner's attributes, the key)`.
+    template <class Body>
+    [[nodiscard]] int use(Body body) const {
+        const auto withKey = [&](Library& mpi, Attributes& attributes) -> Outcome<> {
+            RS_ASSIGN(const std::shared_ptr<Key>* const found, mpi.keys.at(key));
+            if ((*found)->ofTypes != ofType) {
+                return refuse(MPI_ERR_KEYVAL, "the key was made for another kind of object");
+            }
+            return body(attributes, std::shared_ptr(*found));
+        };
+        return ofType ? callOnType(caller, owner,
+                                   [&](Library& mpi, Type& type) -> Outcome<> {
+                                       return withKey(mpi, type.attributes);
+                                   })
+                      : callOn(caller, owner, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
+                            return withKey(mpi, comm->attributes);
+                        });
+    }
+
+    [[nodiscard]] int set(void* value) const {
+        return use([&](Attributes& attributes, const std::shared_ptr<Key>& found) {
+            return attributes.set(owner, found, value);
+        });
+    }
+
+    [[nodiscard]] int erase() const {
+        return use([&](Attributes& attributes, const std::shared_ptr<Key>& found) {
+            return attributes.erase(owner, *found);
+        });
+    }
+
+    [[nodiscard]] int get(void* value, int* flag) const {
+        const auto answer = [&](std::optional<const void*> found) -> Outcome<> {
+            RS_TRY(give(flag, found.has_value()));
+            return found ? give(static_cast<const void**>(value), *found) : Outcome<>();
+        };
+        if (!ofType && key >= MPI_TAG_UB && key <= MPI_APPNUM && key % 2 == 1) {
+            return callOn(caller, owner, [&](Library& mpi, const CommPointer&) {
+                return answer(predefinedValue(mpi, key));
+            });
+        }
+        return use([&](Attributes& attributes, const std::shared_ptr<Key>& found) {
+            return answer(attributes.get(*found));
+        });
+    }
+};
+
+} // namespace
+
+extern "C" __attribute__((visibility("default"))) int
+MPIR_Dup_fn(int, int, void*, void* value, void* copy,
+            int* copied) { // NOLINT(readability-identifier-naming)
+    *static_cast<void**>(copy) = value;
+    *copied = 1;
+    return MPI_SUCCESS;
+}
+
+RS_MPI(Comm_create_keyval)(MPI_Copy_function* copy, MPI_Delete_function* erase, int* key, void* extra) {
+    return createKey(RS_CALLER, {0, false, copy, erase, extra}, key);
+}
+
+RS_MPI(Keyval_create)(MPI_Copy_function* copy, MPI_Delete_function* erase, int* key, void* extra) {
+    return createKey(RS_CALLER, {0, false, copy, erase, extra}, key);
+}
+
+RS_MPI(Type_create_keyval)(MPI_Copy_function* copy, MPI_Delete_function* erase, int* key, void* extra) {
+    return createKey(RS_CALLER, {0, true, copy, erase, extra}, key);
+}
+
+RS_MPI(Comm_free_keyval)(int* key) {
+    return freeKey(RS_CALLER, key);
+}
+
+RS_MPI(Keyval_free)(int* key) {
+    return freeKey(RS_CALLER, key);
+}
+
+RS_MPI(Type_free_keyval)(int* key) {
+    return freeKey(RS_CALLER, key);
+}
+
+RS_MPI(Comm_set_attr)(MPI_Comm comm, int key, void* value) {
+    return Slot{RS_CALLER, false, comm, key}.set(value);
+}
+
+RS_MPI(Comm_get_attr)(MPI_Comm comm, int key, void* value, int* flag) {
+    return Slot{RS_CALLER, false, comm, key}.get(value, flag);
+}
+
+RS_MPI(Comm_delete_attr)(MPI_Comm comm, int key) {
+    return Slot{RS_CALLER, false, comm, key}.erase();
+}
+
+RS_MPI(Attr_put)(MPI_Comm comm, int key, void* value) {
+    return Slot{RS_CALLER, false, comm, key}.set(value);
+}
+
+RS_MPI(Attr_get)(MPI_Comm comm, int key, void* value, int* flag) {
+    return Slot{RS_CALLER, false, comm, key}.get(value, flag);
+}
+
+RS_MPI(Attr_delete)(MPI_Comm comm, int key) {
+    return Slot{RS_CALLER, false, comm, key}.erase();
+}
+
+RS_MPI(Type_set_attr)(MPI_Datatype type, int key, void* value) {
+    return Slot{RS_CALLER, true, type, key}.set(value);
+}
+
+RS_MPI(Type_get_attr)(MPI_Datatype type, int key, void* value, int* flag) {
+    return Slot{RS_CALLER, true, type, key}.get(value, flag);
+}
+
+RS_MPI(Type_delete_attr)(MPI_Datatype type, int key) {
+    return Slot{RS_CALLER, true, type, key}.erase();
+}
+
+} // namespace rankscope::mpi

@@ -1,0 +1,135 @@
+// Start and end, and what the library says of itself.
+#include "app/mpi/library.h"
+#include "app/mpi/system.h"
+#include "core/base/version.h"
+
+#include <numeric>
+
+namespace rankscope::mpi {
+namespace {
+
+Outcome<> begin(Library& mpi, int threadLevel) {
+    if (mpi.transport != nullptr) {
+        return refuse(MPI_ERR_OTHER, "MPI has been initialized before");
+    }
+    const Result<Transport*> joined = Transport::join(mpi.mutex);
+    if (!joined) {
+        const bool alone = joined.error().kind == ErrorKind::BadInput;
+        endRun(2, "cannot join a run",
+               ": " + (alone ? "start it with rankscope-cli mpirun -n N -- PROGRAM."
+                             : describe(joined.error())));
+    }
+    // As in MPICH. What was printed before a deadlock is then seen.
+    std::ignore = std::setvbuf(stdout, nullptr, _IONBF, 0);
+    mpi.transport = *joined;
+    mpi.requests.emplace(*mpi.transport);
+    mpi.threadLevel = std::clamp(threadLevel, MPI_THREAD_SINGLE, MPI_THREAD_SERIALIZED);
+    mpi.mainThread = std::this_thread::get_id();
+    const Rank rank = mpi.transport->rank();
+    Group all(mpi.transport->ranks());
+    std::iota(all.begin(), all.end(), 0);
+    mpi.world = std::make_shared<Comm>(std::move(all), rank, 0);
+    mpi.world->handle = MPI_COMM_WORLD;
+    mpi.world->name = "MPI_COMM_WORLD";
+    mpi.self = std::make_shared<Comm>(Group{rank}, rank, 1);
+    mpi.self->handle = MPI_COMM_SELF;
+    mpi.self->name = "MPI_COMM_SELF";
+    return {};
+}
+
+} // namespace
+
+RS_MPI(Init)(int*, char***) {
+    return callAnyTime(RS_CALLER, [](Library& mpi) { return begin(mpi, MPI_THREAD_SINGLE); });
+}
+
+RS_MPI(Init_thread)(int*, char***, int wanted, int* provided) {
+    return callAnyTime(RS_CALLER, [&](Library& mpi) -> Outcome<> {
+        RS_TRY(begin(mpi, wanted));
+        return give(provided, mpi.threadLevel);
+    });
+}
+
+RS_MPI(Finalize)() {
+    return call(RS_CALLER, [&](Library& mpi) -> Outcome<> {
+        RS_TRY(mpi.self->attributes.clear(MPI_COMM_SELF));
+        RS_TRY(mpi.world->attributes.clear(MPI_COMM_WORLD));
+        mpi.transport->finalize();
+        mpi.finalized = true;
+        return {};
+    });
+}
+
+RS_MPI(Abort)(MPI_Comm, int code) {
+    return callAnyTime(RS_CALLER, [&](Library&) -> Outcome<> {
+        endRun(code, "called MPI_Abort", fmt::format(" with the code {}.", code));
+    });
+}
+
+RS_MPI(Initialized)(int* flag) {
+    return callAnyTime(RS_CALLER,
+                       [&](Library& mpi) -> Outcome<> { return give(flag, mpi.transport != nullptr); });
+}
+
+RS_MPI(Finalized)(int* flag) {
+    return callAnyTime(RS_CALLER, [&](Library& mpi) -> Outcome<> { return give(flag, mpi.finalized); });
+}
+
+RS_MPI(Query_thread)(int* provided) {
+    return call(RS_CALLER, [&](Library& mpi) -> Outcome<> { return give(provided, mpi.threadLevel); });
+}
+
+RS_MPI(Is_thread_main)(int* flag) {
+    return call(RS_CALLER, [&](Library& mpi) -> Outcome<> {
+        return give(flag, std::this_thread::get_id() == mpi.mainThread);
+    });
+}
+
+RS_MPI(Get_processor_name)(char* text, int* length) {
+    return callAnyTime(RS_CALLER, [&](Library&) -> Outcome<> {
+        return giveText(text, MPI_MAX_PROCESSOR_NAME, hostName(), length);
+    });
+}
+
+RS_MPI(Get_library_version)(char* text, int* length) {
+    return callAnyTime(RS_CALLER, [&](Library&) -> Outcome<> {
+        return giveText(text, MPI_MAX_LIBRARY_VERSION_STRING,
+                        fmt::format("Rankscope {}, with MPICH's binary interface", productVersion()), length);
+    });
+}
+
+RS_MPI(Get_version)(int* version, int* subversion) {
+    return callAnyTime(RS_CALLER, [&](Library&) -> Outcome<> {
+        RS_TRY(give(version, MPI_VERSION));
+        return give(subversion, MPI_SUBVERSION);
+    });
+}
+
+RS_MPI_GIVING(double, Wtime)() {
+    return static_cast<double>(control::now()) / 1e9;
+}
+
+RS_MPI_GIVING(double, Wtick)() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::duration(1)).count();
+}
+
+RS_MPI(Alloc_mem)(MPI_Aint size, MPI_Info, void* address) {
+    return call(RS_CALLER, [&](Library&) -> Outcome<> {
+        RS_TRY(checkCount(size, MPI_ERR_ARG));
+        RS_TRY(need(address));
+        void* const memory = *static_cast<void**>(address) = ::operator new(size, std::nothrow);
+        return memory != nullptr ? Outcome<>() : refuse(MPI_ERR_NO_MEM, "{} B were refused", size);
+    });
+}
+
+RS_MPI(Free_mem)(void* address) {
+    ::operator delete(address);
+    return MPI_SUCCESS;
+}
+
+// The standard has it do nothing unless a profiler takes its place.
+RS_MPI(Pcontrol)(int, ...) {
+    return MPI_SUCCESS;
+}
+
+} // namespace rankscope::mpi

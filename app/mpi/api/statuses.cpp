@@ -1,0 +1,100 @@
+// What a status says.
+#include "app/mpi/library.h"
+
+namespace rankscope::mpi {
+namespace {
+
+/// How many basic elements the first `bytes` of a stream of `type` hold whole.
+std::int64_t elementsIn(const Datatype& type, std::int64_t bytes) {
+    if (bytes == 0) {
+        return 0;
+    }
+    if (const Element first = type.elementAt(0); first.sameUntil >= std::min(bytes, type.size())) {
+        return bytes / first.type->size;
+    }
+    const std::int64_t whole = bytes / type.size();
+    std::int64_t rest = bytes % type.size();
+    std::int64_t elements = 0;
+    for (const TypeMember& member : type.members()) {
+        const std::int64_t size = member.count * member.type.size();
+        elements += elementsIn(member.type, whole * size + std::min(rest, size));
+        rest -= std::min(rest, size);
+    }
+    return elements;
+}
+
+template <class Count>
+int countOf(const Caller& caller, const MPI_Status* status, MPI_Datatype handle, bool elements,
+            Count* count) {
+    return callOnType(caller, handle, [&](Library&, Type& type) -> Outcome<> {
+        RS_TRY(need(status));
+        const std::int64_t bytes = bytesIn(*status);
+        const std::int64_t size = type.layout.size();
+        if (size == 0) {
+            return give(count, bytes == 0 ? 0 : MPI_UNDEFINED);
+        }
+        if (elements) {
+            return giveSize(count, type.layout.elementAt(bytes).first == bytes
+                                       ? elementsIn(type.layout, bytes)
+                                       : MPI_UNDEFINED);
+        }
+        return giveSize(count, bytes % size == 0 ? bytes / size : MPI_UNDEFINED);
+    });
+}
+
+// As in MPICH, the count is of the datatype and not of its basic elements.
+int setElements(const Caller& caller, MPI_Status* status, MPI_Datatype handle, MPI_Count count) {
+    return callOnType(caller, handle, [&](Library&, Type& type) -> Outcome<> {
+        RS_TRY(need(status));
+        RS_TRY(checkCount(spanOf(type.layout, std::max<MPI_Count>(count, 0)) ? count : -1));
+        setBytes(*status, count * type.layout.size());
+        return {};
+    });
+}
+
+} // namespace
+
+RS_MPI(Get_count)(const MPI_Status* status, MPI_Datatype type, int* count) {
+    return countOf(RS_CALLER, status, type, false, count);
+}
+
+RS_MPI(Get_count_c)(const MPI_Status* status, MPI_Datatype type, MPI_Count* count) {
+    return countOf(RS_CALLER, status, type, false, count);
+}
+
+RS_MPI(Get_elements)(const MPI_Status* status, MPI_Datatype type, int* count) {
+    return countOf(RS_CALLER, status, type, true, count);
+}
+
+RS_MPI(Get_elements_x)(const MPI_Status* status, MPI_Datatype type, MPI_Count* count) {
+    return countOf(RS_CALLER, status, type, true, count);
+}
+
+RS_MPI(Get_elements_c)(const MPI_Status* status, MPI_Datatype type, MPI_Count* count) {
+    return countOf(RS_CALLER, status, type, true, count);
+}
+
+RS_MPI(Status_set_elements)(MPI_Status* status, MPI_Datatype type, int count) {
+    return setElements(RS_CALLER, status, type, count);
+}
+
+RS_MPI(Status_set_elements_x)(MPI_Status* status, MPI_Datatype type, MPI_Count count) {
+    return setElements(RS_CALLER, status, type, count);
+}
+
+RS_MPI(Test_cancelled)(const MPI_Status* status, int* flag) {
+    return call(RS_CALLER, [&](Library&) -> Outcome<> {
+        RS_TRY(need(status));
+        return give(flag, wasCancelled(*status));
+    });
+}
+
+RS_MPI(Status_set_cancelled)(MPI_Status* status, int flag) {
+    return call(RS_CALLER, [&](Library&) -> Outcome<> {
+        RS_TRY(need(status));
+        setCancelled(*status, flag != 0);
+        return {};
+    });
+}
+
+} // namespace rankscope::mpi

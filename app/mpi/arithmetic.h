@@ -1,0 +1,100 @@
+// MPI's built-in operations, on each C++ type that a predefined datatype stands for.
+#pragma once
+
+#include "app/mpi/mpi.h"
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace rankscope::mpi {
+
+/// Sets each of `inOut` to `in` op `inOut`. False if the type has no such operation, also for a count of 0.
+using Arithmetic = bool (*)(MPI_Op op, const void* in, void* inOut, std::int64_t count);
+
+/// An item of MPI_DOUBLE_INT and its like.
+template <class Value, class Index>
+struct Located {
+    Value value;
+    Index index;
+};
+
+template <class T>
+class Combination {
+public:
+    Combination(const void* in, void* inOut, std::int64_t count)
+        : in_(static_cast<const T*>(in)), inOut_(static_cast<T*>(inOut)), count_(count) {}
+
+    [[nodiscard]] bool apply(MPI_Op op) const {
+        if constexpr (requires { in_->index; }) {
+            return (op == MPI_MINLOC && locate(std::less())) || (op == MPI_MAXLOC && locate(std::greater()));
+        } else if constexpr (std::same_as<T, std::byte>) {
+            return bitwise(op);
+        } else if constexpr (std::same_as<T, bool>) {
+            return logical(op);
+        } else if constexpr (std::integral<T>) {
+            // Unsigned, so that an overflow wraps.
+            return sums<std::uint64_t>(op) || extremes(op) || logical(op) || bitwise(op);
+        } else if constexpr (std::floating_point<T>) {
+            return sums<T>(op) || extremes(op) || logical(op);
+        } else {
+            return sums<T>(op);
+        }
+    }
+
+private:
+    template <class As = T, class Function>
+    [[nodiscard]] bool each(Function function) const {
+        std::transform(in_, in_ + count_, inOut_, inOut_, [&](T a, T b) {
+            return static_cast<T>(function(static_cast<As>(a), static_cast<As>(b)));
+        });
+        return true;
+    }
+
+    template <class As>
+    [[nodiscard]] bool sums(MPI_Op op) const {
+        return (op == MPI_SUM && each<As>(std::plus())) || (op == MPI_PROD && each<As>(std::multiplies()));
+    }
+
+    [[nodiscard]] bool extremes(MPI_Op op) const {
+        return (op == MPI_MIN && each(std::ranges::min)) || (op == MPI_MAX && each(std::ranges::max));
+    }
+
+    [[nodiscard]] bool logical(MPI_Op op) const {
+        return (op == MPI_LAND && each<bool>(std::logical_and())) ||
+               (op == MPI_LOR && each<bool>(std::logical_or())) ||
+               (op == MPI_LXOR && each<bool>(std::not_equal_to()));
+    }
+
+    [[nodiscard]] bool bitwise(MPI_Op op) const {
+        return (op == MPI_BAND && each(std::bit_and())) || (op == MPI_BOR && each(std::bit_or())) ||
+               (op == MPI_BXOR && each(std::bit_xor()));
+    }
+
+    /// Field by field, since the last item's padding may lie outside the buffer.
+    template <class Better>
+    [[nodiscard]] bool locate(Better better) const {
+        for (std::int64_t item = 0; item < count_; ++item) {
+            const T& a = in_[item];
+            T& b = inOut_[item];
+            if (better(a.value, b.value) || (a.value == b.value && a.index < b.index)) {
+                b.value = a.value;
+                b.index = a.index;
+            }
+        }
+        return true;
+    }
+
+    const T* in_;
+    T* inOut_;
+    std::int64_t count_;
+};
+
+template <class T>
+bool combine(MPI_Op op, const void* in, void* inOut, std::int64_t count) {
+    return Combination<T>(in, inOut, count).apply(op);
+}
+
+} // namespace rankscope::mpi

@@ -1,0 +1,39 @@
+// The values that a program hangs on communicators and datatypes, with their callbacks.
+#pragma once
+
+#include "app/mpi/handles.h"
+
+#include <memory>
+
+namespace rankscope::mpi {
+
+/// It lives on after it is freed, while any attribute has it.
+struct Key {
+    int handle = MPI_KEYVAL_INVALID;
+    bool ofTypes = false;
+    MPI_Copy_function* copy = nullptr;
+    MPI_Delete_function* erase = nullptr;
+    void* extra = nullptr;
+};
+
+/// `owner` is the handle that the callbacks get.
+class Attributes {
+public:
+    [[nodiscard]] std::optional<void*> get(const Key& key) const;
+    Outcome<> set(int owner, const std::shared_ptr<Key>& key, void* value);
+    Outcome<> erase(int owner, const Key& key);
+    /// The latest first.
+    Outcome<> clear(int owner);
+    /// Those whose callback wants to be in a duplicate.
+    Outcome<Attributes> copied(int owner) const;
+
+private:
+    struct Entry {
+        std::shared_ptr<Key> key;
+        void* value = nullptr;
+    };
+
+    std::vector<Entry> entries_;
+};
+
+} // namespace rankscope::mpi

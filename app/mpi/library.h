@@ -1,0 +1,119 @@
+// All the state of the library, which MPI's interface makes global, and the frame around each of its
+// functions.
+#pragma once
+
+#include "app/mpi/collectives.h"
+#include "app/mpi/requests.h"
+
+#include <thread>
+
+namespace rankscope::mpi {
+
+/// In the order in which the keys were set.
+using Info = std::vector<std::pair<std::string, std::string>>;
+
+/// What a program has added to MPI's error codes.
+struct OwnError {
+    int errorClass = 0;
+    std::string text;
+};
+
+/// The first of those. MPI_ERR_LASTCODE lies just below.
+inline constexpr int kFirstOwnError = MPI_ERR_LASTCODE + 1;
+
+struct Library : Pinned {
+    Outcome<CommPointer> comm(MPI_Comm handle);
+    Outcome<const Group*> group(MPI_Group handle);
+    MPI_Group handleFor(Group group);
+
+    /// Splits `parent` as MPI_Comm_split does. Null for MPI_UNDEFINED.
+    Outcome<CommPointer> split(const Comm& parent, int colour, int key, MPI_Comm* handle);
+
+    std::recursive_mutex mutex;
+    Transport* transport = nullptr; ///< from MPI_Init on
+    bool finalized = false;
+    std::optional<UserRequests> requests;
+    CommPointer world;
+    CommPointer self;
+    ContextId freeContext = 2; ///< the lowest that this rank has never used
+    int threadLevel = MPI_THREAD_SINGLE;
+    std::thread::id mainThread;
+
+    Types types;
+    Handles<CommPointer> comms{0x84000000, MPI_ERR_COMM, "communicator"};
+    Handles<Group> groups{0x88000000, MPI_ERR_GROUP, "group"};
+    Handles<MPI_Comm_errhandler_function*> handlers{0x94000000, MPI_ERR_ARG, "error handler"};
+    Handles<Reduction> reductions{0x98000000, MPI_ERR_OP, "operation"};
+    Handles<Info> infos{0x9c000000, MPI_ERR_INFO, "info object"};
+    Handles<std::shared_ptr<Key>> keys{0xa4000000, MPI_ERR_KEYVAL, "attribute key"};
+    Handles<Operation> messages{0xec000000, MPI_ERR_REQUEST, "message"};
+    std::map<std::pair<int, std::vector<int>>, TypePointer> fortranKinds; ///< by combiner and arguments
+    Info environment; ///< MPI_INFO_ENV, once it has been looked at
+    std::vector<OwnError> ownErrors;
+    int lastError = MPI_ERR_LASTCODE;
+};
+
+Library& library();
+
+/// Gives the error to the handler of `comm`, or else to that of MPI_COMM_WORLD, and returns its code if that
+/// returns.
+int raise(const Caller& caller, MPI_Comm comm, const MpiError& error);
+
+/// Also before MPI_Init. See Transport::abort.
+[[noreturn]] void endRun(int status, const std::string& deed, const std::string& reason = {});
+
+/// Holds the lock and marks the call for as long as it lives.
+class Entry : Pinned {
+public:
+    /// Unless `anyTime`, a call before MPI_Init or after MPI_Finalize ends the run.
+    Entry(const Caller& caller, bool anyTime);
+    ~Entry();
+
+private:
+    std::optional<Call> outer_;
+};
+
+/// Runs `body(library)`, which gives an Outcome<>.
+template <class Body>
+int call(const Caller& caller, Body body, bool anyTime = false) {
+    const Entry entry(caller, anyTime);
+    const Outcome<> outcome = body(library());
+    return outcome ? MPI_SUCCESS : raise(caller, outcome.error().comm, outcome.error());
+}
+
+template <class Body>
+int callAnyTime(const Caller& caller, Body body) {
+    return call(caller, body, true);
+}
+
+/// Runs `body(library, communicator)`.
+template <class Body>
+int callOn(const Caller& caller, MPI_Comm handle, Body body) {
+    const Entry entry(caller, false);
+    const Outcome<CommPointer> comm = library().comm(handle);
+    const Outcome<> outcome = comm ? body(library(), *comm) : Refusal(comm.error());
+    return outcome ? MPI_SUCCESS : raise(caller, handle, outcome.error());
+}
+
+/// Runs `body(library, datatype)`.
+template <class Body>
+int callOnType(const Caller& caller, MPI_Datatype handle, Body body) {
+    return call(caller, [&](Library& mpi) -> Outcome<> {
+        RS_ASSIGN(const TypePointer type, mpi.types.at(handle));
+        return body(mpi, *type);
+    });
+}
+
+} // namespace rankscope::mpi
+
+/// Begins the definition of PMPI_name, and makes MPI_name another name for it.
+#define RS_MPI(name) RS_MPI_GIVING(int, name)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name
+#define RS_MPI_GIVING(Type, name)                                                                            \
+    extern "C" decltype(PMPI_##name) MPI_##name                                                              \
+        __attribute__((weak, visibility("default"), alias("PMPI_" #name)));                                  \
+    extern "C" __attribute__((visibility("default"))) Type PMPI_##name
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// In such a function, but not in a lambda inside it.
+#define RS_CALLER (::rankscope::mpi::Caller{&__func__[1], __builtin_return_address(0)})

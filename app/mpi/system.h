@@ -1,0 +1,26 @@
+// What the library asks of the system that it is loaded into.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace rankscope::mpi {
+
+struct CodeAddress {
+    std::string module;       ///< the path of the program or library
+    std::uint64_t offset = 0; ///< as its debug information counts
+};
+
+CodeAddress locate(const void* address);
+
+/// It takes none of the program's signals, and nobody waits for it.
+void startQuietThread(std::function<void()> work);
+
+std::string hostName();
+
+/// The words that the process was started with.
+std::vector<std::string> commandLine();
+
+} // namespace rankscope::mpi

@@ -1,0 +1,51 @@
+#include "app/mpi/system.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+namespace rankscope::mpi {
+
+CodeAddress locate(const void* address) {
+    Dl_info unused{};
+    link_map* map = nullptr;
+    if (::dladdr1(address, &unused, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0) {
+        return {};
+    }
+    std::error_code unknown;
+    return {
+        std::filesystem::canonical(*map->l_name != '\0' ? map->l_name : "/proc/self/exe", unknown).string(),
+        reinterpret_cast<std::uintptr_t>(address) - map->l_addr};
+}
+
+void startQuietThread(std::function<void()> work) {
+    sigset_t all;
+    sigset_t before;
+    ::sigfillset(&all);
+    ::pthread_sigmask(SIG_SETMASK, &all, &before);
+    std::thread(std::move(work)).detach();
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+std::string hostName() {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
+std::vector<std::string> commandLine() {
+    std::vector<std::string> words;
+    std::ifstream file("/proc/self/cmdline");
+    for (std::string word; std::getline(file, word, '\0');) {
+        words.push_back(word);
+    }
+    return words;
+}
+
+} // namespace rankscope::mpi

@@ -1,0 +1,32 @@
+#include "core/trace/places.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+
+const Places::Sites& Places::sites() const {
+    static const Sites kNone;
+    return sites_ ? *sites_ : kNone;
+}
+
+const CallSite* Places::site(StepNumber step) const {
+    const auto found = sites().find(step);
+    return found != sites().end() ? &found->second : nullptr;
+}
+
+std::string Places::name(StepNumber step) const {
+    const CallSite* known = site(step);
+    return known != nullptr ? printable(known->place) : fmt::format("step {}", step);
+}
+
+std::string Places::call(StepNumber step, std::string_view deed) const {
+    const CallSite* known = site(step);
+    return known != nullptr ? fmt::format("{} at {}", printable(known->function), name(step))
+                            : fmt::format("{} of {}", deed, name(step));
+}
+
+std::string Places::theCall(StepNumber step, std::string_view deed) const {
+    return (site(step) != nullptr ? "" : "the ") + call(step, deed);
+}
+
+} // namespace rankscope

@@ -1,0 +1,44 @@
+// Building MPI programs, and running them on Rankscope and on real MPICH.
+#pragma once
+
+#include "tests/support/programs.h"
+
+#include <QProcessEnvironment>
+
+namespace rankscope {
+
+class MpiTools {
+public:
+    /// A file of tests/mpi/programs, or any whole path. Gives the program's path, and throws if it does not
+    /// build.
+    QString build(const QString& source, const QStringList& flags = {"-g"},
+                  const QString& compiler = "mpicc.mpich");
+
+    /// `flags` are mpirun's.
+    [[nodiscard]] Finished onRankscope(int ranks, const QStringList& command, const QStringList& flags = {},
+                                       const QByteArray& input = {}) const;
+    /// In a network namespace of its own, because its launcher listens on every interface.
+    [[nodiscard]] Finished onMpich(int ranks, const QStringList& command, const QByteArray& input = {}) const;
+    [[nodiscard]] Finished run(const QStringList& command, const QByteArray& input = {}) const;
+
+    /// Of the last run on Rankscope.
+    [[nodiscard]] QJsonObject report() const;
+
+    Scratch scratch;
+
+private:
+    int built_ = 0;
+};
+
+QString sourcePath(const QString& name);
+
+/// "endings.c:12", for the line that ends with that comment.
+QString placeOf(const QString& source, const QString& comment);
+
+/// Ranks print in any order.
+QStringList sortedLines(const QByteArray& output);
+
+/// The run's status, or else what it complained of.
+QString outcomeOf(const Finished& finished);
+
+} // namespace rankscope

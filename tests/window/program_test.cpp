@@ -1,0 +1,92 @@
+// An MPI program in the window: starting it, its source and output, and holding it.
+#include "tests/mpi/mpi_tools.h"
+#include "tests/window/user.h"
+
+#include <QSpinBox>
+
+using namespace rankscope;
+
+class ProgramTest : public QObject {
+    Q_OBJECT
+
+    static int lineOf(const char* call) {
+        return static_cast<int>(QString(contentsOf(source())).section(call, 0, 0).count('\n') + 1);
+    }
+
+    static QString source() { return programPath("../share/rankscope/examples/halo.c"); }
+
+    void start(User& user, const QString& arguments) const {
+        QTimer::singleShot(0, [&] {
+            const QWidget* dialog = QApplication::activeModalWidget();
+            QTest::keyClicks(dialog->findChild<QLineEdit*>("program"), halo_);
+            QTest::keyClicks(dialog->findChild<QLineEdit*>("arguments"), arguments);
+            dialog->findChild<QSpinBox*>("programRanks")->setValue(2);
+            QTest::mouseClick(dialog->findChild<QWidget*>("startProgram"), Qt::LeftButton);
+        });
+        user.trigger("runProgram");
+        User::await([&] { return user.playback().phase() == ui::RunPhase::Over; });
+        user.settle();
+    }
+
+    MpiTools tools_;
+    QString halo_;
+
+private slots:
+    void initTestCase() {
+        User::prepare();
+        halo_ = tools_.build(source());
+    }
+
+    void aDeadlockIsShownInTheSourceAndOpensElsewhere() {
+        User user;
+        start(user, "100000");
+        const int send = lineOf("MPI_Send");
+        const QString recording = tools_.scratch.filePath("halo.rsc");
+        user.withFile(recording, [&] { user.trigger("saveRecording"); });
+        User other;
+        other.open(recording);
+        for (User* each : {&user, &other}) {
+            RS_CONTAINS(each->rows("source", 0, 2).at(send - 1),
+                        QString("%1|▶ 0,1|        MPI_Send(").arg(send));
+            RS_CONTAINS(each->find<QTextEdit>("findings")->toPlainText(),
+                        QString("which waits in MPI_Send at halo.c:%1").arg(send));
+            QCOMPARE(each->rows("requests", 1, 1).first(), QString("halo.c:%1").arg(send));
+            QCOMPARE(each->errors, QStringList());
+        }
+        // A file that someone has sent starts no program.
+        QVERIFY(!other.session.document.lab());
+    }
+
+    void aBreakpointHoldsTheRealProgram() {
+        User user;
+        start(user, "10");
+        const auto output = [&] { return user.find<QPlainTextEdit>("output")->toPlainText(); };
+        QCOMPARE(output(), "[0] After 3 rounds the heat is 100.");
+        const int reduce = lineOf("MPI_Reduce");
+        user.clickCell("source", reduce - 1);
+        QCOMPARE(user.rows("source", 0, 0).at(reduce - 1), QString("● %1").arg(reduce));
+        user.trigger("restart");
+        User::await(
+            [&] { return user.playback().phase() == ui::RunPhase::Paused && user.playback().settled(); });
+        QCOMPARE(user.playback().moment()->event->subject.step, reduce);
+        QTest::qWait(300);
+        QCOMPARE(output(), "");
+        RS_CONTAINS(user.rows("source", 1, 1).at(reduce - 1), "▶");
+        user.step();
+        user.clickCell("source", reduce - 1);
+        user.runToEnd();
+        RS_CONTAINS(output(), "the heat is 100");
+        QCOMPARE(user.errors, QStringList());
+    }
+
+    void theOpenLabIsExportedAsC() {
+        User user;
+        user.open("lesson:send-first");
+        const QString path = tools_.scratch.filePath("lesson.c");
+        user.withFile(path, [&] { user.trigger("exportC"); });
+        RS_CONTAINS(contentsOf(path), "MPI_Send(op->buffer");
+    }
+};
+
+QTEST_MAIN(ProgramTest)
+#include "program_test.moc"
