@@ -107,14 +107,14 @@ private:
                                                 [stride](Rank a, Rank b) { return b - a != stride; });
             const auto last = gap == members.end() ? gap - 1 : gap;
             const std::string parity = stride == 2 ? fmt::format(" && rank % 2 == {}", *first % 2) : "";
-            parts.push_back(first == last
-                                ? fmt::format("rank == {}", *first)
-                                : fmt::format("(rank >= {} && rank <= {}{})", *first, *last, parity));
+            parts.push_back(first == last ? fmt::format("rank == {}", *first)
+                                          : fmt::format("rank >= {} && rank <= {}{}", *first, *last, parity));
             first = last + 1;
         }
         return std::ssize(members) == lab_->ranks()
                    ? ""
-                   : fmt::format("if ({}{})", fmt::join(parts, " || "), parts.empty() ? "0" : "");
+                   : fmt::format(fmt::runtime(parts.size() > 1 ? "if (({}))" : "if ({})"),
+                                 parts.empty() ? "0" : fmt::format("{}", fmt::join(parts, ") || (")));
     }
 
     [[nodiscard]] std::string rankIn(const Peer& peer) const {
@@ -160,7 +160,8 @@ private:
         if (step.op != Op::Sendrecv || !sends(op)) {
             writeExpectation(name, step.expect);
         }
-        const std::string envelope = fmt::format("{}, {}", peer, tagIn(step.tag));
+        const std::string envelope =
+            fmt::format("{}, {}", peer.ends_with(')') ? name + std::string("->peer") : peer, tagIn(step.tag));
         return op == Op::Probe ? envelope
                                : fmt::format("{}->buffer, {}, {}, {}", name, step.count,
                                              types_.handle(step.type), envelope);

@@ -7,8 +7,7 @@
 
 enum { COLUMNS = 8, WIDTH = COLUMNS + 2, ROUNDS = 3, TO_LEFT = 1, TO_RIGHT = 2 };
 
-static void smooth(double *row)
-{
+static void smooth(double* row) {
     double before = row[0];
     for (int column = 1; column <= COLUMNS; ++column) {
         double here = row[column];
@@ -17,8 +16,7 @@ static void smooth(double *row)
     }
 }
 
-int main(int argc, char **argv)
-{
+int main(int argc, char** argv) {
     int rank, size;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

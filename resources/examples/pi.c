@@ -1,10 +1,10 @@
-/* Integrates 4 / (1 + x * x) from 0 to 1. With 8 ranks, the chart shows the trees of a broadcast and a reduction. */
+/* Integrates 4 / (1 + x * x) from 0 to 1. With 8 ranks, the chart shows the trees of a broadcast and a
+ * reduction. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-int main(int argc, char **argv)
-{
+int main(int argc, char** argv) {
     int rank, size;
     long slices = 0;
     MPI_Init(&argc, &argv);

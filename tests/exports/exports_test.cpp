@@ -163,7 +163,8 @@ private slots:
     static void cancelledExportLeavesWhatWasThere() {
         const Simulated run = simulated("ranks = 2\niterations = 3000\nsteps = [{ rank = 'all', op = "
                                         "'sendrecv', to = 'rank+1', from = 'rank+1' }]");
-        for (std::size_t format = 0; format < kNames<ExportFormat>.size(); ++format) {
+        // C is written from the lab, at one go.
+        for (std::size_t format = 0; format < static_cast<std::size_t>(ExportFormat::C); ++format) {
             const Scratch folder;
             const QString target = folder.filePath(QString("out.") + kNames<ExportFormat>[format].data());
             const ExportRequest request{static_cast<ExportFormat>(format), target.toStdString()};
@@ -177,6 +178,22 @@ private slots:
             QCOMPARE(errorOf(exportRecording(run.recording, request, &cancelled)), "cancelled");
             QVERIFY(contentsOf(target) == good && QDir(folder.path()).entryList() == names);
         }
+    }
+
+    void aFailedWriteKeepsTheOldArchive() {
+        const QString archive = exported(recordingOf({lab_}), "otf2");
+        const QString before = toolOutput("otf2-print", {archive}, scratch_.path());
+        const QString longer =
+            recordingOf({scratch_.write("long.toml", "ranks = 2\niterations = 5000\nsteps = [{ rank = 'all', "
+                                                     "op = 'sendrecv', to = 'rank+1', from = 'rank+1' }]"),
+                         "--mode", "sim"});
+        QProcess limited;
+        limited.start("bash",
+                      {"-c", "trap '' XFSZ; ulimit -f 50; exec \"$@\"", "bash", programPath("rankscope-cli"),
+                       "export", longer, "--to", "otf2", "-o", archive});
+        QVERIFY(limited.waitForFinished() && limited.exitCode() == 3);
+        RS_CONTAINS(limited.readAllStandardError(), "too large");
+        QCOMPARE(toolOutput("otf2-print", {archive}, scratch_.path()), before);
     }
 
     void whatAFormatCannotHoldIsRefused() {

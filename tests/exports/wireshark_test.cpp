@@ -217,6 +217,19 @@ private slots:
         RS_CONTAINS(cli({"show", path("wire.pcap")}).err, "is a wire capture");
     }
 
+    void wireCaptureIsDecodedIfNoSegmentHasAWholeHeader() {
+        if (!checkCaptureRights()) {
+            QSKIP("This user may not capture.");
+        }
+        const QString lab =
+            scratch_.write("tiny.toml", "ranks = 2\nfaults = [{ kind = 'cap', rank = 'all', bytes = 30 }]\n"
+                                        "steps = [{ rank = 0, op = 'send', to = 1, context = 4 }, { rank = "
+                                        "1, op = 'recv', from = 0, context = 4 }]");
+        QCOMPARE(cli({"run", lab, "--wire", path("tiny.pcap")}).status, 0);
+        QCOMPARE(decoded(path("tiny.pcap"), "rankscope.checksum", {"_ws.col.Info"}),
+                 QStringList({"0 → 1 CONTEXT", "1 → 0 ACK", "0 → 1 EAGER tag 0 in context 4, 1 B"}));
+    }
+
     void withoutTheRightToCaptureItSaysHowAndRuns() {
         QStringList command{programPath("rankscope-cli"), "run", lab_, "--wire", path("none.pcap")};
         if (checkCaptureRights()) {

@@ -38,7 +38,7 @@ private slots:
             const Finished ours = tools_.onRankscope(ranks, {program}, {setting, "--summary"});
             QCOMPARE(outcomeOf(ours), "0");
             QCOMPARE(sortedLines(ours.out), sortedLines(theirs.out));
-            for (const auto& finding : tools_.report()["findings"].toArray()) {
+            for (const QJsonValue finding : tools_.report()["findings"].toArray()) {
                 QCOMPARE(source + ' ' + finding["kind"].toString(), "mistakes.c truncate");
             }
         }

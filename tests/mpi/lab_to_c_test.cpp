@@ -21,7 +21,7 @@ class LabToCTest : public QObject {
     /// As the program prints them.
     static QStringList linesIn(const QJsonObject& report) {
         QByteArray lines;
-        for (const auto& operation : report["operations"].toArray()) {
+        for (const QJsonValue operation : report["operations"].toArray()) {
             const auto field = [&](const char* name) { return operation[name].toVariant().toString(); };
             const bool sends = !operation["dest"].isUndefined();
             QString result =

@@ -11,7 +11,7 @@ class MpirunTest : public QObject {
     Q_OBJECT
 
     [[nodiscard]] QString finding(const QString& kind) const {
-        for (const auto& found : tools_.report()["findings"].toArray()) {
+        for (const QJsonValue found : tools_.report()["findings"].toArray()) {
             if (found["kind"] == kind) {
                 return found["message"].toString();
             }
@@ -114,6 +114,12 @@ private slots:
         std::ignore = tools_.onRankscope(2, {endings_, "mismatch"});
         RS_CONTAINS(finding("deadlock"), "rank 1, which waits in MPI_Bcast at " + at("alone in a broadcast"));
         RS_CONTAINS(finding("deadlock"), "the same collective calls");
+    }
+
+    void aSendCanBeCancelledUntilItIsClaimed() {
+        const Finished finished = tools_.onRankscope(2, {endings_, "cancel"});
+        RS_CONTAINS(finished.out, "cancelled: 0 1");
+        QCOMPARE(finished.err, "");
     }
 
     void aRecordingShowsTheTreeAndExportsToEverything() {

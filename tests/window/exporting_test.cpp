@@ -88,6 +88,22 @@ private slots:
         RS_CONTAINS(decodedByWireshark(), "RNDV_DATA");
     }
 
+    static void aComparisonTellsOfPausesAndKeepsTheRunThatDiffers() {
+        User user;
+        user.open("lesson:eager-rendezvous");
+        user.step();
+        user.runToEnd();
+        user.session.document.setChannel(ChannelKind::Gm);
+        user.runToEnd();
+        user.runToEnd();
+        user.trigger("compareBefore");
+        user.settle();
+        const QString told =
+            user.peek<QWidget>("compared")->parentWidget()->findChild<QLabel*>("sentence")->text();
+        RS_CONTAINS(told, "channel socket → gm");
+        QVERIFY2(told.contains("A stood paused for") && !told.contains("B stood"), qPrintable(told));
+    }
+
     static void comparesWithTheRunBeforeAndWithAFile() {
         User user({.mode = Mode::Sim});
         user.open("lesson:carried-element");

@@ -34,7 +34,9 @@ static void moving(int n, int root) {
     TRY(MPI_Gather(own, n, MPI_INT, in, n, MPI_INT, root, WORLD), 1);
     TRY(MPI_Gatherv(own, counts[rank], MPI_INT, in, counts, offsets, MPI_INT, root, WORLD), 1);
     TRY(MPI_Scatter(out, n, spaced, in, n, MPI_SHORT, root, WORLD), 1);
-    TRY(MPI_Scatterv(out, counts, offsets, MPI_INT, rank == root ? MPI_IN_PLACE : in, counts[rank], MPI_INT, root, WORLD), 1);
+    TRY(MPI_Scatterv(out, counts, offsets, MPI_INT, rank == root ? MPI_IN_PLACE : in, counts[rank], MPI_INT,
+                     root, WORLD),
+        1);
     TRY(MPI_Allgather(out, n, MPI_INT, in, n, MPI_INT, WORLD), 1);
     CHECK(in[(size - 1) * n] == (size - 1) * 1000);
     TRY(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, counts, offsets, MPI_INT, WORLD), 1);
@@ -74,8 +76,10 @@ static void reducing(int n, MPI_Datatype type, MPI_Op op, int root) {
 }
 
 static void operations(void) {
-    const MPI_Op ops[] = {MPI_MAX, MPI_MIN, MPI_SUM, MPI_PROD, MPI_LAND, MPI_LOR, MPI_LXOR, MPI_BAND, MPI_BOR, MPI_BXOR};
-    const MPI_Datatype types[] = {MPI_INT, MPI_UNSIGNED_LONG, MPI_UNSIGNED_CHAR, MPI_INT16_T};
+    const MPI_Op ops[] = {MPI_MAX, MPI_MIN,  MPI_SUM,  MPI_PROD, MPI_LAND,
+                          MPI_LOR, MPI_LXOR, MPI_BAND, MPI_BOR,  MPI_BXOR};
+    /* No unsigned number here has its top bit set, since MPICH 4.0.2 would compare it as negative. */
+    const MPI_Datatype types[] = {MPI_INT, MPI_UNSIGNED_LONG, MPI_SIGNED_CHAR, MPI_INT16_T};
     for (int op = 0; op < 10; ++op) {
         for (int type = 0; type < 4; ++type) {
             TRY(MPI_Allreduce(out, in, 9, types[type], ops[op], WORLD), size > 1);
@@ -92,7 +96,8 @@ static void operations(void) {
     } own[2] = {{rank % 2, rank}, {-rank, rank}}, least[2], most[2];
     MPI_Allreduce(own, least, 2, MPI_DOUBLE_INT, MPI_MINLOC, WORLD);
     MPI_Allreduce(own, most, 2, MPI_DOUBLE_INT, MPI_MAXLOC, WORLD);
-    show("%g%+gi, least at %d %d, most at %d %d", creal(product), cimag(product), least[0].index, least[1].index, most[0].index, most[1].index);
+    show("%g%+gi, least at %d %d, most at %d %d", creal(product), cimag(product), least[0].index,
+         least[1].index, most[0].index, most[1].index);
 }
 
 int main(void) {

@@ -26,7 +26,8 @@ static void showComm(const char* title, MPI_Comm comm) {
     MPI_Comm_rank(comm, &own);
     MPI_Comm_size(comm, &count);
     MPI_Comm_compare(comm, WORLD, &likeness);
-    MPI_Sendrecv(&rank, 1, MPI_INT, (own + 1) % count, 0, &other, 1, MPI_INT, MPI_ANY_SOURCE, 0, comm, &status);
+    MPI_Sendrecv(&rank, 1, MPI_INT, (own + 1) % count, 0, &other, 1, MPI_INT, MPI_ANY_SOURCE, 0, comm,
+                 &status);
     show("%s: %d from %d, likeness %d", title, other, status.MPI_SOURCE, likeness);
     MPI_Comm_free(&comm);
     CHECK(comm == MPI_COMM_NULL);
@@ -121,7 +122,8 @@ static void grids(void) {
     MPI_Cart_get(grid, 2, sizes, periodic, place);
     MPI_Topo_test(grid, &kind);
     MPI_Cart_rank(grid, (int[]){place[0] - 3, place[1]}, &other);
-    show("%d: %dx%d, %d %d, at %d %d, facing %d", kind, sizes[0], sizes[1], periodic[0], periodic[1], place[0], place[1], other);
+    show("%d: %dx%d, %d %d, at %d %d, facing %d", kind, sizes[0], sizes[1], periodic[0], periodic[1],
+         place[0], place[1], other);
     MPI_Cart_coords(grid, other, 2, place);
     showInts("its place", place, 2);
     MPI_Cart_shift(grid, 0, 1, &neighbours[0], &neighbours[1]);

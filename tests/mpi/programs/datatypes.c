@@ -44,7 +44,8 @@ static void examine(const char* title, MPI_Datatype type) {
     MPI_Pack(source + MIDDLE, 2, type, packed, BYTES, &position, WORLD);
     CHECK(position == 2 * bytes && position <= bound);
     memset(target, 0, BYTES);
-    MPI_Sendrecv(packed, position, MPI_PACKED, rank ^ 1, 0, target + MIDDLE, 3, type, rank ^ 1, 0, WORLD, &status);
+    MPI_Sendrecv(packed, position, MPI_PACKED, rank ^ 1, 0, target + MIDDLE, 3, type, rank ^ 1, 0, WORLD,
+                 &status);
     MPI_Get_count(&status, type, &count);
     /* MPICH 4.0.2 divides by zero when it counts the elements of a pair type. */
     MPI_Get_elements(&status, strstr(title, "_INT") != NULL ? MPI_BYTE : type, &elements);
@@ -53,16 +54,20 @@ static void examine(const char* title, MPI_Datatype type) {
     position = 0;
     MPI_Unpack(packed, BYTES, &position, target + MIDDLE, 2, type, WORLD);
     CHECK(sumOf(target, BYTES) == received);
-    show("%s: %d B, %ld+%ld, %ld+%ld, %d, %d elements, %u %u", title, bytes, lb, extent, trueLb, trueExtent, count, elements, sumOf(packed, position), received);
+    show("%s: %d B, %ld+%ld, %ld+%ld, %d, %d elements, %u %u", title, bytes, lb, extent, trueLb, trueExtent,
+         count, elements, sumOf(packed, position), received);
     showContents(type);
 }
 
 #define EXAMINE(function, ...) (function(__VA_ARGS__, &made), examine(#function, made), MPI_Type_free(&made))
 
 static void constructors(void) {
-    const int lengths[] = {2, 0, 3}, offsets[] = {7, 1, -4}, sizes[] = {6, 8}, subsizes[] = {2, 3}, starts[] = {1, 4}, grid[] = {2, 2};
-    const int distributions[] = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC}, arguments[] = {MPI_DISTRIBUTE_DFLT_DARG, 3};
-    const MPI_Count wideLengths[] = {2, 0, 3}, wideOffsets[] = {7, 1, -4}, wideSizes[] = {6, 8}, wideSubsizes[] = {2, 3}, wideStarts[] = {1, 4};
+    const int lengths[] = {2, 0, 3}, offsets[] = {7, 1, -4}, sizes[] = {6, 8}, subsizes[] = {2, 3},
+              starts[] = {1, 4}, grid[] = {2, 2};
+    const int distributions[] = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC},
+              arguments[] = {MPI_DISTRIBUTE_DFLT_DARG, 3};
+    const MPI_Count wideLengths[] = {2, 0, 3}, wideOffsets[] = {7, 1, -4}, wideSizes[] = {6, 8},
+                    wideSubsizes[] = {2, 3}, wideStarts[] = {1, 4};
     const MPI_Aint bytes[] = {0, 24, 41};
     const MPI_Datatype members[] = {MPI_DOUBLE, MPI_INT, MPI_CHAR};
     MPI_Datatype made, inner;
@@ -86,7 +91,8 @@ static void constructors(void) {
     EXAMINE(MPI_Type_create_subarray, 2, sizes, subsizes, starts, MPI_ORDER_C, MPI_INT);
     EXAMINE(MPI_Type_create_subarray_c, 2, wideSizes, wideSubsizes, wideStarts, MPI_ORDER_FORTRAN, MPI_INT);
     EXAMINE(MPI_Type_create_darray, 4, 1, 2, sizes, distributions, arguments, grid, MPI_ORDER_C, MPI_INT);
-    EXAMINE(MPI_Type_create_darray_c, 4, 2, 2, wideSizes, distributions, arguments, grid, MPI_ORDER_FORTRAN, MPI_INT);
+    EXAMINE(MPI_Type_create_darray_c, 4, 2, 2, wideSizes, distributions, arguments, grid, MPI_ORDER_FORTRAN,
+            MPI_INT);
     EXAMINE(MPI_Type_create_resized, inner, -4, 32);
     EXAMINE(MPI_Type_create_resized_c, inner, -4, 32);
     EXAMINE(MPI_Type_dup, inner);
@@ -99,10 +105,40 @@ static void constructors(void) {
 }
 
 static void predefined(void) {
-    const MPI_Datatype all[] = {MPI_BYTE, MPI_CHAR, MPI_SIGNED_CHAR, MPI_UNSIGNED_CHAR, MPI_WCHAR, MPI_SHORT, MPI_UNSIGNED_SHORT, MPI_INT, MPI_UNSIGNED,
-        MPI_LONG, MPI_UNSIGNED_LONG, MPI_LONG_LONG, MPI_UNSIGNED_LONG_LONG, MPI_FLOAT, MPI_DOUBLE, MPI_LONG_DOUBLE, MPI_INT8_T, MPI_UINT16_T, MPI_INT32_T, MPI_UINT64_T,
-        MPI_AINT, MPI_OFFSET, MPI_COUNT, MPI_C_BOOL, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX, MPI_CXX_BOOL, MPI_INTEGER, MPI_REAL8, MPI_FLOAT_INT, MPI_DOUBLE_INT,
-        MPI_LONG_INT, MPI_SHORT_INT, MPI_2INT};
+    const MPI_Datatype all[] = {MPI_BYTE,
+                                MPI_CHAR,
+                                MPI_SIGNED_CHAR,
+                                MPI_UNSIGNED_CHAR,
+                                MPI_WCHAR,
+                                MPI_SHORT,
+                                MPI_UNSIGNED_SHORT,
+                                MPI_INT,
+                                MPI_UNSIGNED,
+                                MPI_LONG,
+                                MPI_UNSIGNED_LONG,
+                                MPI_LONG_LONG,
+                                MPI_UNSIGNED_LONG_LONG,
+                                MPI_FLOAT,
+                                MPI_DOUBLE,
+                                MPI_LONG_DOUBLE,
+                                MPI_INT8_T,
+                                MPI_UINT16_T,
+                                MPI_INT32_T,
+                                MPI_UINT64_T,
+                                MPI_AINT,
+                                MPI_OFFSET,
+                                MPI_COUNT,
+                                MPI_C_BOOL,
+                                MPI_C_FLOAT_COMPLEX,
+                                MPI_C_DOUBLE_COMPLEX,
+                                MPI_CXX_BOOL,
+                                MPI_INTEGER,
+                                MPI_REAL8,
+                                MPI_FLOAT_INT,
+                                MPI_DOUBLE_INT,
+                                MPI_LONG_INT,
+                                MPI_SHORT_INT,
+                                MPI_2INT};
     char name[MPI_MAX_OBJECT_NAME];
     int length;
     MPI_Datatype made;

@@ -42,7 +42,7 @@ static void fail(void) {
 static void slips(void) {
     MPI_Request leaked;
     if (rank == 0) {
-        MPI_Send(data, 2, MPI_INT, 1, 1, WORLD); /* ints */
+        MPI_Send(data, 2, MPI_INT, 1, 1, WORLD);           /* ints */
         MPI_Isend(data, 1, MPI_INT, 1, 2, WORLD, &leaked); /* leaked */
     } else {
         MPI_Recv(data, 1, MPI_DOUBLE, 0, 1, WORLD, MPI_STATUS_IGNORE); /* a double */
@@ -59,6 +59,35 @@ static void sendAcrossBarrier(void) {
     }
 }
 
+/* MPICH 4.0.2 cannot cancel a send. The first is claimed by then, and the second is not. */
+static void cancelSends(void) {
+    MPI_Request sends[2];
+    MPI_Status statuses[2];
+    MPI_Message claimed = MPI_MESSAGE_NULL;
+    int cancelled[2];
+    if (rank == 0) {
+        MPI_Issend(data, 1, MPI_INT, 1, 0, WORLD, &sends[0]);
+        MPI_Isend(data, 2, MPI_INT, 1, 0, WORLD, &sends[1]);
+    } else {
+        MPI_Mprobe(0, 0, WORLD, &claimed, MPI_STATUS_IGNORE);
+    }
+    MPI_Barrier(WORLD);
+    if (rank == 0) {
+        MPI_Cancel(&sends[0]);
+        MPI_Cancel(&sends[1]);
+        MPI_Wait(&sends[1], &statuses[1]);
+    }
+    MPI_Barrier(WORLD);
+    if (rank == 0) {
+        MPI_Wait(&sends[0], &statuses[0]);
+        MPI_Test_cancelled(&statuses[0], &cancelled[0]);
+        MPI_Test_cancelled(&statuses[1], &cancelled[1]);
+        showInts("cancelled", cancelled, 2);
+    } else {
+        MPI_Mrecv(data, 1, MPI_INT, &claimed, MPI_STATUS_IGNORE);
+    }
+}
+
 int main(int argc, char** argv) {
     way = argv[1];
     if (is("early")) {
@@ -70,6 +99,8 @@ int main(int argc, char** argv) {
         echo(argc, argv);
     } else if (is("slips")) {
         slips();
+    } else if (is("cancel")) {
+        cancelSends();
     } else if (is("barrier")) {
         sendAcrossBarrier();
     } else if (is("mismatch") && rank == 1) {

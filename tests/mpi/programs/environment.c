@@ -64,7 +64,8 @@ int main(int argc, char** argv) {
     MPI_Query_thread(&level);
     MPI_Is_thread_main(&isMain);
     MPI_Finalized(&finished);
-    show("%d %d, MPI %d.%d, threads %d %d %d, of %d", started, finished, version, subversion, provided, level, isMain, size);
+    show("%d %d, MPI %d.%d, threads %d %d %d, of %d", started, finished, version, subversion, provided, level,
+         isMain, size);
     MPI_Get_processor_name(name, &length);
     show("on %s, %d", name, length);
     MPI_Get_library_version(name, &length);

@@ -7,7 +7,8 @@ static void showStatus(const char* title, const MPI_Status* status) {
     int count, cancelled;
     MPI_Get_count(status, MPI_INT, &count);
     MPI_Test_cancelled(status, &cancelled);
-    show("%s: from %d, tag %d, %d ints, cancelled %d, sum %u", title, status->MPI_SOURCE, status->MPI_TAG, count, cancelled, sumOf(in, sizeof in));
+    show("%s: from %d, tag %d, %d ints, cancelled %d, sum %u", title, status->MPI_SOURCE, status->MPI_TAG,
+         count, cancelled, sumOf(in, sizeof in));
     memset(in, 0, sizeof in);
 }
 
@@ -16,7 +17,8 @@ typedef int Starting(const void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Req
 
 static void modes(int count) {
     Blocking* const blocking[] = {MPI_Send, MPI_Bsend, MPI_Ssend, MPI_Rsend};
-    Starting* const starting[] = {MPI_Isend, MPI_Ibsend, MPI_Issend, MPI_Irsend, MPI_Send_init, MPI_Bsend_init, MPI_Ssend_init, MPI_Rsend_init};
+    Starting* const starting[] = {MPI_Isend,     MPI_Ibsend,     MPI_Issend,     MPI_Irsend,
+                                  MPI_Send_init, MPI_Bsend_init, MPI_Ssend_init, MPI_Rsend_init};
     for (int mode = 0; mode < 12; ++mode) {
         MPI_Request receive, send = MPI_REQUEST_NULL;
         MPI_Status status;
@@ -74,7 +76,8 @@ static void exchanges(void) {
     MPI_Status status;
     MPI_Count count;
     MPI_Request request;
-    MPI_Sendrecv(out, LARGE, MPI_INT, (rank + 1) % size, 2, in, LARGE, MPI_INT, MPI_ANY_SOURCE, 2, WORLD, &status);
+    MPI_Sendrecv(out, LARGE, MPI_INT, (rank + 1) % size, 2, in, LARGE, MPI_INT, MPI_ANY_SOURCE, 2, WORLD,
+                 &status);
     showStatus("ring", &status);
     memcpy(in, out, sizeof in);
     MPI_Sendrecv_replace_c(in, LARGE, MPI_INT, peer, 3, peer, 3, WORLD, &status);
