@@ -156,8 +156,9 @@ end
 
 -- A connection's first header has no flags or tokens, and the sequence number 0.
 local function may_begin_handshake(tvb)
-    local known = math.min(tvb:len(), by_name.context.offset)
-    return known > 0 and PACKETS[tvb(0, 1):uint()] == "CONTEXT" and tvb:raw(1, known - 1) == ("\0"):rep(known - 1)
+    local known = by_name.context.offset
+    return tvb:len() >= known and PACKETS[tvb(0, 1):uint()] == "CONTEXT"
+        and tvb:raw(1, known - 1) == ("\0"):rep(known - 1)
 end
 
 -- The ports are new in each run, so a connection is known by a header at the start of a segment.

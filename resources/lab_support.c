@@ -186,8 +186,9 @@ void done(struct op* op, int code) {
     }
     found->error = error;
     found->cancelled = cancelled;
-    if (cancelled) {
+    if (cancelled || (op->sends && op->peer == MPI_PROC_NULL)) {
         found->bytes = 0;
+        found->tag = op->sends ? found->tag : MPI_ANY_TAG;
     } else if (!op->sends) {
         MPI_Count bytes = 0;
         MPI_Get_elements_x(&op->status, MPI_BYTE, &bytes);

@@ -50,13 +50,17 @@ std::optional<std::int32_t> Agent::ask(const control::FromRank& question) {
     return std::exchange(answer_, std::nullopt);
 }
 
+void Agent::holdWhilePaused() {
+    for (answerAsBusy(); allowed_ == 0 && !concluding_; answerAsBusy()) {
+        waitForLauncher(kIndefinitely);
+    }
+}
+
 void Agent::record(Event& event, ByteView kept) {
     event.time = now();
     if (allowed_ == 0 || event.time - lastServed_ > kServeEvery.count()) {
         waitForLauncher(0ns);
-        for (answerAsBusy(); allowed_ == 0 && !concluding_; answerAsBusy()) {
-            waitForLauncher(kIndefinitely);
-        }
+        holdWhilePaused();
         event.time = lastServed_ = now();
     }
     Bytes& records = std::get<control::Events>(batch_).records;

@@ -31,6 +31,9 @@ public:
     /// Waits for the launcher alone, so that the links stay untouched.
     void waitForLauncher(std::chrono::nanoseconds timeout);
 
+    /// Returns when the rank may make an event.
+    void holdWhilePaused();
+
     void flushEvents();
 
     /// Nanoseconds since the run began.

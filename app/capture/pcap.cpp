@@ -122,9 +122,9 @@ Result<std::int64_t> scanPcap(const std::filesystem::path& path,
         RS_TRY(visit(event, *kept));
     }
     if (status != PCAP_ERROR_BREAK) {
-        return badInput(fmt::format("the capture {} is damaged or mixed at record {}: {}", name, number,
-                                    pcap_geterr(pcap.get())),
-                        "Wireshark can save what is whole, and one link type alone.");
+        return badInput(
+            fmt::format("the capture {} is damaged at record {}: {}", name, number, pcap_geterr(pcap.get())),
+            "A file that mixes link types reads so too. Wireshark can save the part that is wanted.");
     }
     return start.value_or(0);
 }

@@ -50,6 +50,11 @@ Result<int> dispatch(int count, const char* const* arguments) {
     std::optional<std::filesystem::path> report;
     mpirun->add_option("--report", report, "Write the report as JSON")->type_name("FILE");
     mpirun->add_flag("--json", output.json)->group("");
+    for (const char* ofLabs : {"--mode", "--seed", "--schedule", "--param"}) {
+        mpirun->get_option(ofLabs)->group("");
+    }
+    mpirun->get_option("-n")->description("How many ranks to start");
+    mpirun->get_option("--channel")->description("socket (default), ib, gm (or shm) or am");
     addReportFlags(*mpirun);
     mpirun->footer("PROGRAM has been built with MPICH or rankscope-mpicc.");
 

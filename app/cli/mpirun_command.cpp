@@ -19,6 +19,13 @@ Result<> checkRequest(const RunRequest& request, const Output& output,
         return badInput("mpirun needs the number of ranks and a program",
                         "Write it like mpirun -n 4 -- ./program.");
     }
+    const std::vector<std::string>& words = request.overrides.program;
+    if (std::ranges::adjacent_find(words, [](const std::string& a, const std::string& b) {
+            return a == ":" && (b == "-n" || b == "-np");
+        }) != words.end()) {
+        return badInput("all ranks run one program, so ': -n' cannot add another",
+                        "Start a script that chooses by $PMI_RANK.");
+    }
     if (output.json && !report) {
         return badInput("standard output is the program's, so the JSON needs a file", "Use --report FILE.");
     }

@@ -55,6 +55,11 @@ Result<bool> Crew::assemble(const Command& command, const control::Setup& setup,
         const control::Invitation invitation{listener->endpoint(), rank, secret_};
         Command own = command;
         own.variables.push_back(fmt::format("{}={}", control::Invitation::kVariable, invitation.text()));
+        if (log_ != nullptr) {
+            // As under MPICH's launcher, for scripts that treat one rank apart.
+            own.variables.insert(own.variables.end(), {fmt::format("PMI_RANK={}", rank),
+                                                       fmt::format("PMI_SIZE={}", members_.size())});
+        }
         own.sharesInput = command.sharesInput && rank == 0;
         RS_ASSIGN(members_[rank].process, ChildProcess::start(std::move(own), poller_));
     }

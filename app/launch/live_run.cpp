@@ -98,8 +98,13 @@ private:
                 result.ending = Verdict::Aborted;
                 result.exitStatus = ending->status;
                 result.lost = {
-                    {rank, fmt::format("{} and never reached MPI_Init in Rankscope's library.{}", ending->how,
-                                       ending->status == 0 ? std::string(" ") + kHowToRebuild : "")}};
+                    {rank,
+                     fmt::format(
+                         "{} and never reached MPI_Init in Rankscope's library.{}", ending->how,
+                         ending->status == 0
+                             ? std::string(" Either it returned before that, or it has an MPI of its own. ") +
+                                   kHowToRebuild
+                             : "")}};
             }
         }
         if (!result.lost.empty()) {

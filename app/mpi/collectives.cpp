@@ -20,7 +20,10 @@ void Reduction::operator()(const Data& in, const Data& inOut) const {
 }
 
 Team::Team(Transport& transport, const Comm& comm, Collective kind)
-    : transport_(&transport), comm_(&comm), tag_(static_cast<Tag>(kind)) {
+    : transport_(&transport),
+      comm_(&comm),
+      tag_(static_cast<Tag>(kind)),
+      exact_(kind == Collective::Bcast || kind >= Collective::Reduce) {
     transport.announce(Op::Collective);
 }
 
@@ -39,8 +42,12 @@ Team& Team::receive(const Data& data, int from) {
 Outcome<> Team::wait() {
     Outcome<> outcome;
     for (Request* request : requests_) {
+        const std::int64_t expected = request->transfer.buffer.size();
         if (const Status status = transport_->finish(*request); status.error != TransferError::None) {
             outcome = refusalOf(status);
+        } else if (status.bytes < expected && exact_) {
+            outcome = refuse(MPI_ERR_OTHER, "rank {} has sent {} B where this one expects {} B",
+                             status.source, status.bytes, expected);
         }
     }
     requests_.clear();

@@ -55,6 +55,8 @@ private:
     Transport* transport_;
     const Comm* comm_;
     Tag tag_;
+    bool
+        exact_; ///< a short message is an error. In the others MPICH lets it pass, and programs rely on that.
     std::vector<Request*> requests_;
 };
 

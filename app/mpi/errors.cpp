@@ -38,4 +38,9 @@ std::string_view classText(int code) {
     }
 }
 
+std::string className(int code) {
+    const std::string_view text = classText(code);
+    return text.starts_with("MPI_") ? std::string(text.substr(0, text.find(':'))) : std::to_string(code);
+}
+
 } // namespace rankscope::mpi

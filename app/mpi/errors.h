@@ -74,5 +74,7 @@ inline Outcome<> giveText(char* target, std::size_t room, std::string_view text,
 
 /// "MPI_ERR_RANK: no such rank". Empty for a code that is no class.
 std::string_view classText(int code);
+/// "MPI_ERR_RANK", or else the number.
+std::string className(int code);
 
 } // namespace rankscope::mpi

@@ -77,10 +77,9 @@ int raise(const Caller& caller, MPI_Comm comm, const MpiError& error) {
     Library& mpi = library();
     const CommPointer on = mpi.comm(comm).value_or(mpi.world);
     if (!on || on->handler == MPI_ERRORS_ARE_FATAL || on->handler == MPI_ERRORS_ABORT) {
-        const std::string_view text = classText(error.code);
-        endRun(text.empty() ? MPI_ERR_OTHER : error.code, fmt::format("failed in {}", caller.function),
-               fmt::format(": {} ({}).", error.what,
-                           text.empty() ? std::to_string(error.code) : text.substr(0, text.find(':'))));
+        endRun(classText(error.code).empty() ? MPI_ERR_OTHER : error.code,
+               fmt::format("failed in {}", caller.function),
+               fmt::format(": {} ({}).", error.what, className(error.code)));
     }
     int code = error.code;
     if (const Outcome<MPI_Comm_errhandler_function**> handler = mpi.handlers.at(on->handler)) {
@@ -92,7 +91,7 @@ int raise(const Caller& caller, MPI_Comm comm, const MpiError& error) {
 
 Entry::Entry(const Caller& caller, bool anyTime) {
     Library& mpi = library();
-    mpi.mutex.lock();
+    mpi.gate.enter();
     if (mpi.transport != nullptr) {
         outer_ = mpi.transport->enter(caller);
     }
@@ -108,7 +107,7 @@ Entry::~Entry() {
     if (outer_) {
         library().transport->leave(*outer_);
     }
-    library().mutex.unlock();
+    library().gate.mutex.unlock();
 }
 
 } // namespace rankscope::mpi

@@ -29,7 +29,7 @@ struct Library : Pinned {
     /// Splits `parent` as MPI_Comm_split does. Null for MPI_UNDEFINED.
     Outcome<CommPointer> split(const Comm& parent, int colour, int key, MPI_Comm* handle);
 
-    std::recursive_mutex mutex;
+    Gate gate;
     Transport* transport = nullptr; ///< from MPI_Init on
     bool finalized = false;
     std::optional<UserRequests> requests;

@@ -15,6 +15,9 @@ struct CodeAddress {
 
 CodeAddress locate(const void* address);
 
+/// Whether the program or one of its libraries defines it.
+bool hasSymbol(const char* name);
+
 /// It takes none of the program's signals, and nobody waits for it.
 void startQuietThread(std::function<void()> work);
 

@@ -24,6 +24,10 @@ CodeAddress locate(const void* address) {
         reinterpret_cast<std::uintptr_t>(address) - map->l_addr};
 }
 
+bool hasSymbol(const char* name) {
+    return ::dlsym(RTLD_DEFAULT, name) != nullptr;
+}
+
 void startQuietThread(std::function<void()> work) {
     sigset_t all;
     sigset_t before;

@@ -23,27 +23,32 @@ Op opOf(const Request& request) {
 
 } // namespace
 
-Result<Transport*> Transport::join(std::recursive_mutex& mutex) {
+Result<Transport*> Transport::join(Gate& gate, const Caller& caller) {
     RS_ASSIGN(const control::Invitation invitation, control::Invitation::fromEnvironment());
     std::unique_ptr<Transport> transport(new Transport);
     RS_ASSIGN(transport->agent_, Agent::connect(transport->poller_, invitation));
     Agent& agent = *transport->agent_;
     Result<std::unique_ptr<LiveRank>> live = LiveRank::prepare(agent, transport->poller_, invitation);
     if (const Result<> started = live ? (*live)->start() : ErrorValue(live.error()); !started) {
+        if (agent.concluding()) {
+            return ErrorValue(started.error());
+        }
         agent.leave(ErrorValue(started.error()));
         std::_Exit(1);
     }
     transport->live_ = std::move(*live);
     transport->engine_ = &transport->live_->engine();
+    transport->lastStep_ = transport->stepOf(caller);
     transport->startedAt_ = agent.scriptTime();
-    startQuietThread([self = transport.get(), &mutex] { self->answerWhileAway(mutex); });
+    transport->gate_ = &gate;
+    startQuietThread([self = transport.get()] { self->answerWhileAway(); });
     return transport.release();
 }
 
-void Transport::answerWhileAway(std::recursive_mutex& mutex) {
+void Transport::answerWhileAway() {
     while (true) {
         std::this_thread::sleep_for(kAnswerEvery);
-        if (const std::unique_lock lock(mutex, std::try_to_lock); lock) {
+        if (const std::unique_lock lock(gate_->mutex, std::try_to_lock); lock) {
             if (outcome_.finished) {
                 return;
             }
@@ -63,6 +68,12 @@ void Transport::check(const Result<>& result) {
 
 void Transport::endIfConcluding() {
     if (agent_->concluding()) {
+        if (gate_->queued > 0 && !awaited_.empty()) {
+            fmt::print(stderr,
+                       "Rank {} has a second thread that waits to enter MPI. Rankscope provides "
+                       "MPI_THREAD_SERIALIZED at most.\n",
+                       rank());
+        }
         agent_->leave(conclude());
         std::_Exit(1);
     }
@@ -81,9 +92,10 @@ void Transport::announce(Op op) {
     if (call_.step != 0) {
         return;
     }
-    call_.step = stepOf(call_.caller);
+    lastStep_ = call_.step = stepOf(call_.caller);
     call_.op = op;
     engine_->recorder().record({.step = call_.step}, event::StepBegun{0, op});
+    agent_->flushEvents(); // a wild buffer may crash it
     if (Interference* interference = engine_->interference()) {
         interference->stepBegins(call_.step);
     }
@@ -136,6 +148,8 @@ Request& Transport::probe(const Envelope& pattern) {
 }
 
 void Transport::poll() {
+    lastStep_ = stepOf(call_.caller);
+    agent_->holdWhilePaused();
     const Result<bool> moved = live_->look();
     check(moved ? Result<>() : ErrorValue(moved.error()));
     if (moved == false) {
@@ -257,6 +271,13 @@ RankOutcome Transport::conclude() {
         outcome.pending.push_back(
             pendingOf(request, rank(), opOf(request), awaited ? call_.step : 0, call_.op));
     });
+    if (!outcome.finished && call_.step == 0) {
+        outcome.pending.push_back({.step = lastStep_,
+                                   .rank = rank(),
+                                   .op = Op::Compute,
+                                   .state = "computing",
+                                   .waitsFor = "its own work or polling, after this call"});
+    }
     std::ranges::sort(outcome.operations, {}, &OperationResult::request);
     outcome.peakUnexpectedBytes = engine_->peakUnexpectedBytes();
     return outcome;

@@ -6,6 +6,7 @@
 #include "app/agent/live_rank.h"
 #include "app/mpi/types.h"
 
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <unordered_map>
@@ -24,11 +25,25 @@ struct Call {
     Op op = Op::Send;
 };
 
+/// Lets one thread at a time into the library, and again from a callback.
+struct Gate {
+    std::recursive_mutex mutex;
+    std::atomic<int> queued = 0; ///< of the program's threads
+
+    void enter() {
+        if (!mutex.try_lock()) {
+            ++queued;
+            mutex.lock();
+            --queued;
+        }
+    }
+};
+
 /// It is never destroyed, since a program may call MPI from its exit handlers.
 class Transport : Pinned {
 public:
-    /// Whoever calls anything here holds `mutex`.
-    static Result<Transport*> join(std::recursive_mutex& mutex);
+    /// Whoever calls anything here has entered the gate.
+    static Result<Transport*> join(Gate& gate, const Caller& caller);
 
     [[nodiscard]] Rank rank() const { return engine_->rank(); }
     [[nodiscard]] Rank ranks() const { return engine_->ranks(); }
@@ -73,18 +88,20 @@ private:
 
     Transport() = default;
 
-    void answerWhileAway(std::recursive_mutex& mutex);
+    void answerWhileAway();
     StepNumber stepOf(const Caller& caller);
     void check(const Result<>& result);
     void releaseDetached();
     RankOutcome conclude();
     void endIfConcluding();
 
+    Gate* gate_ = nullptr;
     Poller poller_;
     std::unique_ptr<Agent> agent_;
     std::unique_ptr<LiveRank> live_;
     Engine* engine_ = nullptr;
     Call call_;
+    StepNumber lastStep_ = 0; ///< also of a test that found nothing
     std::map<std::pair<const void*, const char*>, StepNumber> steps_;
     std::unordered_map<std::string, TypeId> types_;
     std::int64_t sendIndex_ = 0;

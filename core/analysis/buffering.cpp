@@ -173,7 +173,7 @@ bool BufferingFinder::breakCycle(std::span<const Rank> cycle, bool final) {
         const RequestId id = ranks_[rank].acts.front().request;
         return id != 0 ? &ranks_[rank].open.at(id) : nullptr;
     };
-    // In the run, one of the cycle's sends was over before its receive began.
+    // In the run, one of the cycle's sends was over before its receive began. A collective is blamed last.
     const auto firstBuffered = [&](bool collective) {
         return std::ranges::find_if(cycle, [&](Rank rank) {
             const Open* send = awaited(rank);
@@ -195,7 +195,7 @@ bool BufferingFinder::breakCycle(std::span<const Rank> cycle, bool final) {
         anyChoice_ = anyChoice_.value_or(false);
         certain = anyChoice_ == false;
     }
-    if (certain && own) {
+    if (certain) {
         std::vector<Rank> fromSender(cycle.size());
         std::ranges::rotate_copy(cycle, buffered, fromSender.begin());
         report(fromSender);
@@ -265,10 +265,11 @@ void BufferingFinder::report(const std::vector<Rank>& cycle) {
         finding.message = fmt::format(
             "The run went on only because rank {}'s {} ({}) was eager. Without that "
             "buffering, {}{}: the cycle {}. "
-            "A larger message or another MPI library would deadlock. Post the receive first, or "
-            "use isend or sendrecv.",
+            "A larger message or another MPI library would deadlock. {}",
             cycle.front(), places_.call(send.step, "send"), formatBytes(send.begun.bytes),
-            fmt::join(waits, ", and "), cycle.size() > kWaitsTold ? ", and so on" : "", cycleText(cycle));
+            fmt::join(waits, ", and "), cycle.size() > kWaitsTold ? ", and so on" : "", cycleText(cycle),
+            isCollective(send.begun.context) ? kCheckCollectives
+                                             : "Post the receive first, or use isend or sendrecv.");
         return finding;
     });
 }

@@ -213,8 +213,7 @@ private:
         if (std::ranges::any_of(*waits_,
                                 [](const auto& entry) { return entry.second.op == Op::Collective; }) &&
             !allInCycle(true) && !allInCycle(false)) {
-            return "Check that all ranks of a communicator make the same collective calls, in the same order "
-                   "and with the same root.";
+            return kCheckCollectives;
         }
         if (allInCycle(true)) {
             return "Each of these sends waits for a receive that comes after a send. Receive first on one "

@@ -22,6 +22,10 @@ struct Wait {
     std::vector<Awaited> anyOf; ///< none in a barrier
 };
 
+inline constexpr const char* kCheckCollectives =
+    "Check that all ranks of a communicator make the same collective calls, in the same order and with the "
+    "same root.";
+
 using Waits = std::map<Rank, Wait>;
 
 Waits waitsIn(const RunState& state);

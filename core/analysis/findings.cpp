@@ -153,6 +153,13 @@ private:
                 event().rank, {reinterpret_cast<const char*>(record_->kept.data()), record_->kept.size()},
                 state_.places);
             finding.events = {index()};
+            const RankView& view = state_.ranks.at(event().rank);
+            if (state_.places.site(view.step) != nullptr &&
+                finding.message.ends_with("before MPI_Finalize.")) {
+                finding.message += fmt::format(" It {} {}.", view.returned ? "had left" : "was in",
+                                               state_.places.call(view.step, {}));
+                finding.events.push_back(view.stepEvent);
+            }
             return finding;
         });
     }
@@ -164,8 +171,7 @@ private:
 
     void inspectUnreceived(const RankView& view) {
         for (const auto& entry : view.unexpected) {
-            if (const MessageView* message = state_.message(entry.second);
-                message != nullptr && !isCollective(message->envelope.context)) {
+            if (const MessageView* message = state_.message(entry.second)) {
                 list_.add(FindingKind::UnreceivedMessage, {message->send.step, 0}, message->envelope.source,
                           [&] { return unreceived(*message); });
             }
@@ -174,6 +180,13 @@ private:
 
     [[nodiscard]] Finding unreceived(const MessageView& message) const {
         const Envelope& envelope = message.envelope;
+        if (isCollective(envelope.context)) {
+            return {.ranks = {envelope.source, message.dest},
+                    .message = fmt::format(
+                        "Rank {} never took part in rank {}'s {}. {}", message.dest, envelope.source,
+                        state_.places.call(message.send.step, "collective"), kCheckCollectives),
+                    .events = {message.send.event}};
+        }
         const std::vector<NearMiss> misses = nearMisses(state_, envelope.source, message.send.request);
         return {.ranks = {envelope.source, message.dest},
                 .message = fmt::format(

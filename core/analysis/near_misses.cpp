@@ -23,9 +23,12 @@ struct Pairing {
     const MessageView& message;
 
     [[nodiscard]] bool destDiffers() const { return message.dest != rank; }
-    [[nodiscard]] bool contextDiffers() const { return receive.begun.context != message.envelope.context; }
+    [[nodiscard]] bool contextDiffers() const {
+        return receive.begun.context % kCollectiveContexts != message.envelope.context % kCollectiveContexts;
+    }
     [[nodiscard]] bool tagDiffers() const {
-        return receive.begun.tag != kAnyTag && receive.begun.tag != message.envelope.tag;
+        return (receive.begun.tag != kAnyTag && receive.begun.tag != message.envelope.tag) ||
+               isCollective(receive.begun.context) != isCollective(message.envelope.context);
     }
     [[nodiscard]] bool sourceDiffers() const {
         return receive.begun.peer != kAnySource && receive.begun.peer != message.envelope.source;
@@ -33,10 +36,9 @@ struct Pairing {
 
     /// Nothing if they have too little in common. A wrong tag is the commonest slip, so it is the nearest.
     [[nodiscard]] std::optional<int> distance() const {
-        // One collective comes near only another, and those that are over explain nothing.
+        // A collective may come near a program's own receive, but none waits for the program's own send.
         const bool bothOpen = isWaiting(receive) && message.unmatched();
-        if (isCollective(receive.begun.context) != isCollective(message.envelope.context) ||
-            (isCollective(receive.begun.context) && !bothOpen)) {
+        if (isCollective(message.envelope.context) ? !bothOpen : isCollective(receive.begun.context)) {
             return std::nullopt;
         }
         const int sum = (tagDiffers() ? 2 : 0) + (contextDiffers() ? 3 : 0) + (sourceDiffers() ? 4 : 0);

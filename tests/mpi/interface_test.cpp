@@ -124,6 +124,13 @@ private slots:
         }
     }
 
+    void knowsOpenMpiBehindAScript() {
+        const Finished finished = tools_.onRankscope(
+            1, {"env", tools_.build(programPath("../share/rankscope/examples/ring.c"), {}, "mpicc.openmpi")});
+        QCOMPARE(finished.status, 2);
+        RS_CONTAINS(finished.err, "was built with Open MPI");
+    }
+
     void cmakeFindsTheCompilers() {
         QVERIFY(
             QFile::copy(programPath("../share/rankscope/examples/pi.c"), tools_.scratch.filePath("pi.c")));

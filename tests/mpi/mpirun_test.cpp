@@ -116,6 +116,28 @@ private slots:
         RS_CONTAINS(finding("deadlock"), "the same collective calls");
     }
 
+    static void aWildBufferIsACrashInItsCall_data() { addChannels(); }
+
+    void aWildBufferIsACrashInItsCall() {
+        QFETCH(const QString, channel);
+        QVERIFY(tools_.onRankscope(2, {endings_, "wild"}, {"--channel", channel}).status > 0);
+        RS_CONTAINS(finding("rank_lost"), "It was in MPI_Send at " + at("wild buffer"));
+    }
+
+    void collectivesThatDoNotFitAreToldOf() {
+        QCOMPARE(tools_.onRankscope(2, {endings_, "short"}).status, 15);
+        RS_CONTAINS(finding("rank_lost"),
+                    at("counts differ") + ": rank 0 has sent 4 B where this one expects 8 B");
+        std::ignore = tools_.onRankscope(2, {endings_, "roots"});
+        RS_CONTAINS(finding("unreceived_message"),
+                    "Rank 1 never took part in rank 0's MPI_Bcast at " + at("each its own root"));
+    }
+
+    void aTimeoutShowsWhereARankPolls() {
+        std::ignore = tools_.onRankscope(1, {endings_, "poll"}, {"--timeout", "1"});
+        QCOMPARE(tools_.report()["pending"][0]["place"], at("polls"));
+    }
+
     void aSendCanBeCancelledUntilItIsClaimed() {
         const Finished finished = tools_.onRankscope(2, {endings_, "cancel"});
         RS_CONTAINS(finished.out, "cancelled: 0 1");

@@ -79,6 +79,22 @@ private slots:
         QCOMPARE(user.errors, QStringList());
     }
 
+    void pauseHoldsAProgramThatOnlyPolls() {
+        User user;
+        user.window.files().openProgram(
+            {.ranks = "1", .program = {tools_.build("endings.c").toStdString(), "poll"}});
+        const auto printed = [&] { return user.playback().recording()->output().size(); };
+        user.click("runButton");
+        User::await([&] { return printed() > 0; });
+        user.click("pauseButton");
+        QTest::qWait(500);
+        const std::size_t before = printed();
+        QTest::qWait(300);
+        QCOMPARE(printed(), before);
+        user.click("runButton");
+        User::await([&] { return printed() > before; });
+    }
+
     void theOpenLabIsExportedAsC() {
         User user;
         user.open("lesson:send-first");

@@ -69,7 +69,10 @@ public:
                 status->MPI_ERROR = one ? MPI_SUCCESS : one.error().code;
             }
             if (!one && outcome) {
-                outcome = Refusal({MPI_ERR_IN_STATUS, one.error().what, one.error().comm});
+                outcome = Refusal({MPI_ERR_IN_STATUS,
+                                   fmt::format("request {} has {}, as {}", index, className(one.error().code),
+                                               one.error().what),
+                                   one.error().comm});
             }
             if (indices != nullptr) {
                 indices[done] = index;

@@ -8,11 +8,15 @@
 namespace rankscope::mpi {
 namespace {
 
-Outcome<> begin(Library& mpi, int threadLevel) {
+Outcome<> begin(Library& mpi, const Caller& caller, int threadLevel) {
     if (mpi.transport != nullptr) {
         return refuse(MPI_ERR_OTHER, "MPI has been initialized before");
     }
-    const Result<Transport*> joined = Transport::join(mpi.mutex);
+    // The launcher sees that too, unless a script stands between.
+    if (hasSymbol("ompi_mpi_comm_world")) {
+        endRun(2, "was built with Open MPI", ". Build it with rankscope-mpicc or MPICH's mpicc.");
+    }
+    const Result<Transport*> joined = Transport::join(mpi.gate, caller);
     if (!joined) {
         const bool alone = joined.error().kind == ErrorKind::BadInput;
         endRun(2, "cannot join a run",
@@ -40,12 +44,14 @@ Outcome<> begin(Library& mpi, int threadLevel) {
 } // namespace
 
 RS_MPI(Init)(int*, char***) {
-    return callAnyTime(RS_CALLER, [](Library& mpi) { return begin(mpi, MPI_THREAD_SINGLE); });
+    const Caller caller = RS_CALLER;
+    return callAnyTime(caller, [&](Library& mpi) { return begin(mpi, caller, MPI_THREAD_SINGLE); });
 }
 
 RS_MPI(Init_thread)(int*, char***, int wanted, int* provided) {
-    return callAnyTime(RS_CALLER, [&](Library& mpi) -> Outcome<> {
-        RS_TRY(begin(mpi, wanted));
+    const Caller caller = RS_CALLER;
+    return callAnyTime(caller, [&](Library& mpi) -> Outcome<> {
+        RS_TRY(begin(mpi, caller, wanted));
         return give(provided, mpi.threadLevel);
     });
 }

@@ -39,8 +39,8 @@ RS_UNCOVERED(MPIR_Err_return_win, MPIR_Err_return_win)
 // A program only passes these on, to functions that are not covered.
 static std::array<int, 5> markers;
 extern "C" {
-int* const MPI_UNWEIGHTED = &markers[0];
-int* const MPI_WEIGHTS_EMPTY = &markers[1];
+extern __attribute__((visibility("default"))) int* const MPI_UNWEIGHTED = &markers[0];
+extern __attribute__((visibility("default"))) int* const MPI_WEIGHTS_EMPTY = &markers[1];
 void* MPI_T_PVAR_ALL_HANDLES = &markers[2];
 void* MPI_F08_STATUS_IGNORE = &markers[3];
 void* MPI_F08_STATUSES_IGNORE = &markers[4];

@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <climits>
+#include <csignal>
 
 namespace rankscope {
 namespace {
@@ -30,6 +31,15 @@ msghdr messageOver(std::span<const IoSlice> slices) {
     message.msg_iov = reinterpret_cast<iovec*>(const_cast<IoSlice*>(slices.data()));
     message.msg_iovlen = slices.size();
     return message;
+}
+
+/// For the read or write that has just moved nothing. A program's wild buffer ends it as a copy would have,
+/// and is not taken for a broken connection.
+bool hasFailed() {
+    if (errno == EFAULT) {
+        std::ignore = std::raise(SIGSEGV);
+    }
+    return !shouldRetry();
 }
 
 } // namespace
@@ -84,13 +94,13 @@ Result<Endpoint> Socket::localEndpoint() const {
 Moved Socket::read(std::span<const IoSlice> slices) const {
     msghdr message = messageOver(slices);
     const ssize_t bytes = ::recvmsg(handle(), &message, 0);
-    return bytes > 0 ? Moved{bytes} : Moved{0, bytes == 0 || !shouldRetry()};
+    return bytes > 0 ? Moved{bytes} : Moved{0, bytes == 0 || hasFailed()};
 }
 
 Moved Socket::write(std::span<const IoSlice> slices) const {
     const msghdr message = messageOver(slices);
     const ssize_t bytes = ::sendmsg(handle(), &message, MSG_NOSIGNAL);
-    return bytes >= 0 ? Moved{bytes} : Moved{0, !shouldRetry()};
+    return bytes >= 0 ? Moved{bytes} : Moved{0, hasFailed()};
 }
 
 std::size_t Socket::maxSlices() {

@@ -31,6 +31,8 @@ static void fail(void) {
     } else if (is("uncovered")) {
         MPI_Request request;
         MPI_Ibarrier(WORLD, &request); /* not covered */
+    } else if (is("wild")) {
+        MPI_Send((void*)64, 100, MPI_INT, 0, 0, WORLD); /* wild buffer */
     } else if (is("sleep")) {
         sleep(60);
     } else {
@@ -101,6 +103,15 @@ int main(int argc, char** argv) {
         slips();
     } else if (is("cancel")) {
         cancelSends();
+    } else if (is("short")) {
+        MPI_Bcast(data, 1 + rank, MPI_INT, 0, WORLD); /* counts differ */
+    } else if (is("roots")) {
+        MPI_Bcast(data, 1, MPI_INT, rank, WORLD); /* each its own root */
+    } else if (is("poll")) {
+        for (int found = 0; !found; usleep(1000)) {
+            MPI_Iprobe(MPI_ANY_SOURCE, 0, WORLD, &found, MPI_STATUS_IGNORE); /* polls */
+            show("polling");
+        }
     } else if (is("barrier")) {
         sendAcrossBarrier();
     } else if (is("mismatch") && rank == 1) {
