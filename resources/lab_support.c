@@ -92,7 +92,7 @@ static long crc32_of(const unsigned char* bytes, long size) {
             crc = (crc >> 1) ^ (crc & 1u ? 0xEDB88320u : 0u);
         }
     }
-    return (long)~crc;
+    return crc ^ 0xFFFFFFFFu;
 }
 
 /* Copies between memory and a stream that has `left` bytes to go, and gives how many are left then. */

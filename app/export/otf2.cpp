@@ -20,6 +20,10 @@ constexpr std::array kRegions{"MPI_Send",    "MPI_Ssend",  "MPI_Rsend",    "MPI_
                               "MPI_Test",    "collective"};
 static_assert(kRegions.size() == kNames<Op>.size());
 
+OTF2_TimeStamp stampOf(const Event& event) {
+    return std::max<std::int64_t>(event.time, 0);
+}
+
 /// What the passes over the events find out for the definitions.
 struct Tally {
     std::map<ContextId, OTF2_CommRef> communicators{{0, 0}};
@@ -55,7 +59,7 @@ public:
         : archive_(&archive), tally_(&tally), writer_(OTF2_Archive_GetEvtWriter(archive.handle(), rank)) {}
 
     void take(const Event& event) {
-        now_ = std::max<OTF2_TimeStamp>(now_, std::max<std::int64_t>(event.time, 0));
+        now_ = std::max(now_, stampOf(event));
         if (const auto* step = event.as<event::StepBegun>()) {
             leave();
             enter(event.subject.step, step->op);
@@ -251,7 +255,7 @@ Result<std::int64_t> writeOtf2(const std::filesystem::path& anchor, const Record
             locations.emplace_back(*archive, tally, rank);
         }
         const auto take = [&](std::int64_t, const Event& event, ByteView) {
-            tally.end = std::max<OTF2_TimeStamp>(tally.end, std::max<std::int64_t>(event.time, 0));
+            tally.end = std::max(tally.end, stampOf(event));
             if (event.rank >= first && event.rank - first < std::ssize(locations)) {
                 locations[event.rank - first].take(event);
             }

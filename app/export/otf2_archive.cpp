@@ -122,8 +122,8 @@ Result<> Otf2Archive::commit() {
             moves.emplace_back(old, (draft_.draft() / old.filename()) += ".old");
         }
     }
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-        moves.emplace_back(draft_.draft() / part->filename(), *part);
+    for (const fs::path& part : {parts[2], parts[1], parts[0]}) {
+        moves.emplace_back(draft_.draft() / part.filename(), part);
     }
     for (auto move = moves.begin(); move != moves.end(); ++move) {
         if (fs::rename(move->first, move->second, error); error) {

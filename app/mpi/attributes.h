@@ -25,7 +25,7 @@ public:
     /// The latest first.
     Outcome<> clear(int owner);
     /// Those whose callback wants to be in a duplicate.
-    Outcome<Attributes> copied(int owner) const;
+    [[nodiscard]] Outcome<Attributes> copied(int owner) const;
 
 private:
     struct Entry {

@@ -65,7 +65,7 @@ Outcome<> Team::broadcast(const Data& data, int root) {
     const int place = around(rank() - root);
     const int reach = place == 0 ? static_cast<int>(std::bit_ceil(comm_->members.size())) : place & -place;
     // An error does not keep the ranks below waiting.
-    const Outcome<> received = place == 0 ? Outcome<>() : receive(data, around(rank() - reach)).wait();
+    Outcome<> received = place == 0 ? Outcome<>() : receive(data, around(rank() - reach)).wait();
     for (int distance = reach / 2; distance > 0; distance /= 2) {
         if (place + distance < size()) {
             send(data, around(rank() + distance));

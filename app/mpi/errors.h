@@ -49,7 +49,7 @@ Outcome<std::span<Item>> arrayOf(Item* items, std::int64_t count) {
 
 template <class Target, class Value>
 Outcome<> give(Target* target, Value value) {
-    RS_TRY(need(target));
+    RS_TRY(need(static_cast<const void*>(target)));
     *target = static_cast<Target>(value);
     return {};
 }

@@ -11,6 +11,13 @@ namespace {
 constexpr std::int64_t kBacklog = 200'000;
 constexpr std::size_t kWaitsTold = 4;
 
+const char* deedAwaitedBy(const event::RequestBegun& request) {
+    if (isCollective(request.context)) {
+        return "take part";
+    }
+    return request.kind == RequestKind::Send ? "receive" : "send";
+}
+
 } // namespace
 
 void BufferingFinder::take(const Event& event, const RunState& state) {
@@ -251,12 +258,10 @@ void BufferingFinder::report(const std::vector<Rank>& cycle) {
         for (const Rank rank : std::span(cycle).first(std::min(cycle.size(), kWaitsTold))) {
             const Act& act = ranks_[rank].acts.front();
             const Open* request = act.request != 0 ? &ranks_[rank].open.at(act.request) : nullptr;
-            const char* deed = "enter the barrier";
             if (request != nullptr) {
                 finding.events.push_back(request->event);
-                deed = request->begun.kind == RequestKind::Send ? "receive" : "send";
-                deed = isCollective(request->begun.context) ? "take part" : deed;
             }
+            const char* deed = request != nullptr ? deedAwaitedBy(request->begun) : "enter the barrier";
             waits.push_back(
                 fmt::format("rank {} {}in {} for rank {} to {}", rank, waits.empty() ? "would wait " : "",
                             places_.ofProgram() ? places_.call(act.step, {}) : places_.name(act.step),

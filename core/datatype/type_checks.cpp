@@ -45,6 +45,10 @@ std::optional<SignatureClash> firstClash(const Datatype& sent, const Datatype& r
 }
 
 std::optional<std::int64_t> byteNamedTwice(const TypeProgram& program, std::int64_t count) {
+    // Items that lie further apart than one of them is long cannot meet, and the rest repeat the first few.
+    const TypeMetrics& metrics = program.type().metrics();
+    count =
+        std::min(count, 2 + (metrics.extent() == 0 ? 0 : metrics.trueExtent() / std::abs(metrics.extent())));
     const std::optional<Span> span = spanOf(program.type(), count);
     if (!span || span->size == 0 || rises(program, program.root(count))) {
         return std::nullopt;

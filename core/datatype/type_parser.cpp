@@ -18,7 +18,7 @@ struct DistributionArgument {
 };
 
 template <class Value>
-const Value& plain(const Value& value) {
+Value plain(const Value& value) {
     return value;
 }
 
@@ -223,7 +223,7 @@ Result<Datatype> TypeParser::parse(Scanner& scanner) {
                 return constructor->parse(call);
             }
             call.kept.emplace();
-            RS_ASSIGN(const Datatype type, constructor->parse(call));
+            RS_ASSIGN(Datatype type, constructor->parse(call));
             observer_({constructor->name, std::move(*call.kept), type});
             return type;
         }

@@ -79,6 +79,7 @@ ComparisonRow totalsOf(const Comparison& comparison) {
 
 std::string comparisonVerdict(const Comparison& comparison) {
     std::vector<std::string> settings;
+    settings.reserve(comparison.settings.size());
     for (const auto& [name, values] : comparison.settings) {
         settings.push_back(printable(fmt::format("{} {} → {}", name, values[0].empty() ? "none" : values[0],
                                                  values[1].empty() ? "none" : values[1])));

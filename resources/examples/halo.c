@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     int left = (rank + size - 1) % size, right = (rank + 1) % size;
 
-    int rows = argc > 1 ? atoi(argv[1]) : 1000;
+    int rows = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1000;
     double(*grid)[WIDTH] = rows > 0 ? calloc((size_t)rows, sizeof *grid) : NULL;
     if (grid == NULL) {
         fprintf(stderr, "usage: halo [ROWS]\n");

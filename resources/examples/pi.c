@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 
     if (rank == 0) {
-        slices = argc > 1 ? atol(argv[1]) : 100000;
+        slices = argc > 1 ? strtol(argv[1], NULL, 10) : 100000;
     }
     MPI_Bcast(&slices, 1, MPI_LONG, 0, MPI_COMM_WORLD);
 

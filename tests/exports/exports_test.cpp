@@ -41,7 +41,7 @@ class ExportsTest : public QObject {
     QString lab_ = dataPath("exported.toml");
 
 private slots:
-    void otf2PrintListsEveryMessage_data() {
+    static void otf2PrintListsEveryMessage_data() {
         QTest::addColumn<int>("ranks");
         QTest::addColumn<QString>("mode");
         QTest::newRow("live") << 3 << "live";

@@ -166,7 +166,7 @@ private slots:
         RS_CONTAINS(complaint(capture + ".gz"), "compressed with gzip");
     }
 
-    void keptPayloadIsASetting_data() { addChannels(); }
+    static void keptPayloadIsASetting_data() { addChannels(); }
 
     void keptPayloadIsASetting() {
         QFETCH(const QString, channel);
@@ -184,7 +184,7 @@ private slots:
         }
     }
 
-    void wireCaptureIsDecodedAcrossSegments_data() {
+    static void wireCaptureIsDecodedAcrossSegments_data() {
         QTest::addColumn<QByteArray>("faults");
         QTest::newRow("whole writes") << QByteArray();
         QTest::newRow("headers in pieces")

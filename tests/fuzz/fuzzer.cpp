@@ -9,10 +9,14 @@
 using namespace rankscope;
 
 // NOLINTBEGIN(readability-identifier-naming, concurrency-mt-unsafe): the library's names, on one thread
-static std::string readerName() {
+namespace {
+
+std::string readerName() {
     const char* name = std::getenv("READER");
     return name != nullptr ? name : "recording";
 }
+
+} // namespace
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 

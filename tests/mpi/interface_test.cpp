@@ -85,7 +85,7 @@ private slots:
                  "0");
     }
 
-    void theManualListsWhatIsCovered() {
+    static void theManualListsWhatIsCovered() {
         const QString manual = contentsOf(sourcePath("../../../docs/programs.md"));
         for (const QString& name : captured(R"(^RANKSCOPE_MPI\((\w+?)(?:_[cx])?,)")) {
             QVERIFY2(manual.contains('`' + name + '`'), qPrintable(name));

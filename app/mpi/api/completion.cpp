@@ -242,7 +242,7 @@ RS_MPI(Request_get_status)(MPI_Request handle, int* flag, MPI_Status* status) {
     });
 }
 
-RS_MPI(Cancel)(MPI_Request* handle) { // NOLINT(readability-non-const-parameter): the standard's signature
+RS_MPI(Cancel)(MPI_Request* handle) {
     return call(RS_CALLER, [&](Library& mpi) -> Outcome<> {
         RS_TRY(need(handle));
         RS_ASSIGN(const UserRequest* const request, mpi.requests->at(*handle));

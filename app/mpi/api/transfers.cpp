@@ -53,7 +53,7 @@ int exchange(const Caller& caller, const Arguments& sent, const Arguments& recei
         mpi.transport->announce(Op::Sendrecv);
         RS_TRY(mpi.requests->start(receive));
         RS_TRY(mpi.requests->start(send));
-        const Outcome<> outcome = mpi.requests->finish(receive, target);
+        Outcome<> outcome = mpi.requests->finish(receive, target);
         RS_TRY(mpi.requests->finish(send, nullptr));
         return outcome;
     });
