@@ -49,8 +49,8 @@ struct Ending {
     bool bySignal = false;
 };
 
-/// It has a session of its own, so that Ctrl-C reaches only its launcher, and it can still read a terminal.
-/// Destroying it kills it and what it has started, if it still runs.
+/// It has a process group of its own, so that Ctrl-C reaches only its launcher; with input a session, to read
+/// a terminal. Destroying it kills it and what it has started, if it still runs.
 class ChildProcess : Pinned {
 public:
     /// The poller must outlive it.

@@ -20,7 +20,6 @@ class SpawnSettings : Pinned {
 public:
     SpawnSettings() {
         ::posix_spawnattr_init(&attributes);
-        ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
         ::posix_spawn_file_actions_init(&actions);
     }
     ~SpawnSettings() {
@@ -96,6 +95,9 @@ std::string OutputPipe::read() {
 Result<std::unique_ptr<ChildProcess>> ChildProcess::start(Command command, Poller& poller) {
     auto child = std::make_unique<ChildProcess>();
     SpawnSettings settings;
+    // Linux shares the processors out by session, so only the rank that needs one of its own gets it.
+    ::posix_spawnattr_setflags(&settings.attributes,
+                               command.sharesInput ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP);
     if (!command.sharesInput) {
         ::posix_spawn_file_actions_addopen(&settings.actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     }
