@@ -1,25 +1,25 @@
 rankscope_layer(app/control
-    SOURCES connection.cpp invitation.cpp
-    USES core/lab channels/links/tcp channels/links/verbs)
+    SOURCES connection.cpp event_slots.cpp invitation.cpp
+    USES core/lab channels/links/shm channels/links/tcp channels/links/verbs)
 
 rankscope_layer(app/faults
     SOURCES fault_injector.cpp faulty_link.cpp
     USES core/lab channels/link)
 
-rankscope_layer(app/agent
-    SOURCES agent.cpp live_rank.cpp placement_posix.cpp rank_links.cpp
+rankscope_layer(app/agent DATA_PATH
+    SOURCES agent.cpp event_ring.cpp live_rank.cpp placement_posix.cpp rank_links.cpp
     USES app/control app/faults core/filter channels/am channels/gm channels/ib channels/socket
-        channels/links/shm channels/links/soft_verbs)
+        channels/links/soft_verbs)
 
-rankscope_layer(app/rank PROGRAM rankscope-rank
+rankscope_layer(app/rank PROGRAM rankscope-rank DATA_PATH
     SOURCES main.cpp
     USES app/agent)
 
 add_subdirectory(mpi)
 
 rankscope_layer(app/run
-    SOURCES schedule.cpp threaded_run.cpp
-    USES core/report
+    SOURCES schedule.cpp sweeper.cpp threaded_run.cpp
+    USES core/sweep
     PRIVATE Threads::Threads)
 
 rankscope_layer(app/sim
@@ -37,7 +37,7 @@ rankscope_layer(app/capture READS_EVENTS
 
 rankscope_layer(app/launch
     SOURCES binary_linux.cpp crew.cpp event_merger.cpp live_run.cpp process_posix.cpp program_command.cpp
-        program_log.cpp standstill.cpp supervisor.cpp
+        program_log.cpp ring_intake.cpp standstill.cpp supervisor.cpp
     USES app/capture app/control app/faults app/run
     PRIVATE PkgConfig::Dw)
 add_dependencies(rs_app_launch rs_app_rank rs_app_mpi)
@@ -53,7 +53,8 @@ rankscope_layer(app/front
     PUBLIC CLI11::CLI11)
 
 rankscope_layer(app/cli PROGRAM rankscope-cli
-    SOURCES doctor_command.cpp inspect_commands.cpp main.cpp mpirun_command.cpp run_command.cpp terminal_posix.cpp
+    SOURCES doctor_command.cpp inspect_commands.cpp main.cpp mpirun_command.cpp run_command.cpp sweep_command.cpp
+        terminal_posix.cpp
     USES app/explore app/front)
 
 set(dissector "${PROJECT_BINARY_DIR}/share/rankscope/rankscope.lua")

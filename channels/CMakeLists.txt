@@ -2,11 +2,11 @@ rankscope_layer(channels/link
     SOURCES packet_link.cpp
     USES core/base)
 
-rankscope_layer(channels/common
+rankscope_layer(channels/common DATA_PATH
     SOURCES connector.cpp packet_connection.cpp switchboard.cpp
     USES core/engine channels/link)
 
-rankscope_layer(channels/socket
+rankscope_layer(channels/socket DATA_PATH
     SOURCES packet_reader.cpp packet_writer.cpp socket_channel.cpp
     USES channels/common)
 
@@ -14,11 +14,11 @@ rankscope_layer(channels/ib
     SOURCES eager_pipe.cpp ib_channel.cpp rdma_transfer.cpp registrations.cpp
     USES channels/common)
 
-rankscope_layer(channels/gm
+rankscope_layer(channels/gm DATA_PATH
     SOURCES gm_channel.cpp
     USES channels/common)
 
-rankscope_layer(channels/am
+rankscope_layer(channels/am DATA_PATH
     SOURCES am_channel.cpp
     USES channels/common)
 
@@ -30,7 +30,7 @@ rankscope_layer(channels/links/tcp
     SOURCES socket_posix.cpp tcp_stream.cpp
     USES channels/link channels/links/poll)
 
-rankscope_layer(channels/links/shm
+rankscope_layer(channels/links/shm DATA_PATH
     SOURCES ring.cpp shm_link_linux.cpp
     USES channels/link channels/links/poll)
 

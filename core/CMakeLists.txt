@@ -1,5 +1,5 @@
 rankscope_layer(core/base
-    SOURCES bytes.cpp files.cpp text.cpp version.cpp
+    SOURCES bytes.cpp files.cpp machine.cpp text.cpp version.cpp
     PUBLIC fmt::fmt tl::expected
     PRIVATE PkgConfig::Deflate)
 set_source_files_properties(base/version.cpp PROPERTIES
@@ -10,11 +10,11 @@ rankscope_layer(core/expression
     USES core/base)
 
 rankscope_layer(core/datatype
-    SOURCES basic_type.cpp constructors.cpp datatype.cpp segment.cpp type_checks.cpp type_parser.cpp
-        type_program.cpp
+    SOURCES basic_type.cpp constructors.cpp datatype.cpp segment.cpp stream_copy.cpp type_checks.cpp
+        type_parser.cpp type_program.cpp
     USES core/expression)
 
-rankscope_layer(core/wire
+rankscope_layer(core/wire DATA_PATH
     SOURCES bodies.cpp header_fields.cpp packet.cpp
     USES core/base)
 
@@ -26,9 +26,9 @@ rankscope_layer(core/filter
     SOURCES event_fields.cpp filter.cpp filter_parser.cpp filter_tokens.cpp
     USES core/events core/expression)
 
-rankscope_layer(core/engine
+rankscope_layer(core/engine DATA_PATH
     SOURCES barrier.cpp engine.cpp flow.cpp inflow.cpp match_queues.cpp outbox.cpp outflow.cpp receiver.cpp
-            request.cpp requests.cpp sender.cpp
+            request.cpp requests.cpp sender.cpp tuning.cpp
     USES core/datatype core/events)
 
 rankscope_layer(core/lab
@@ -52,4 +52,9 @@ rankscope_layer(core/analysis READS_EVENTS
 rankscope_layer(core/report READS_EVENTS
     SOURCES comparison_text.cpp json.cpp junit.cpp lab_info.cpp reasons.cpp report.cpp report_text.cpp
     USES core/analysis core/lab
+    PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+
+rankscope_layer(core/sweep
+    SOURCES outputs.cpp plan.cpp plot.cpp svg.cpp sweep.cpp
+    USES core/report
     PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)

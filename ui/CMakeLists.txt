@@ -21,6 +21,7 @@ rankscope_layer(ui READS_EVENTS
         requests/requests_panel.cpp requests/state_diagram.cpp
         sequence/sequence_chart.cpp sequence/traffic_matrix.cpp
         start/offers.cpp start/start_page.cpp
+        sweep/sweep_chart.cpp sweep/sweep_job.cpp sweep/sweep_page.cpp
         window/edit_menu.cpp window/file_actions.cpp window/help_menu.cpp window/main_window.cpp
         window/run_actions.cpp window/run_status.cpp window/view_menu.cpp window/workspace.cpp
         window/export_actions.cpp window/wireshark.cpp

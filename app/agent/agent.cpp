@@ -1,18 +1,25 @@
 #include "app/agent/agent.h"
 
 #include "core/base/overloaded.h"
-#include "core/events/record.h"
 
 namespace rankscope {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kBatchBytes = std::size_t{32} * 1024;
 constexpr std::chrono::nanoseconds kIndefinitely = 1h;
 
 /// A rank in the middle of one long transfer still hears a Pause this soon.
 constexpr std::chrono::nanoseconds kServeEvery = 5ms;
+
+template <class Kind, class... Kinds>
+constexpr bool kIsOneOf = (std::is_same_v<Kind, Kinds> || ...);
+
+/// Bookkeeping, with no copy or system call between it and the event before.
+template <class Kind>
+constexpr bool kFollowsAtOnce =
+    kIsOneOf<Kind, event::RequestBegun, event::ProtocolChosen, event::StateChanged, event::ReceivePosted,
+             event::Matched, event::MessageUnexpected, event::RankBlocked, event::RequestReleased>;
 
 } // namespace
 
@@ -21,79 +28,107 @@ Result<std::unique_ptr<Agent>> Agent::connect(Poller& poller, const control::Inv
     return std::make_unique<Agent>(std::move(stream));
 }
 
+template <class Reached>
+void Agent::answerUntil(Reached reached) {
+    for (answerAsBusy(); !reached() && !concluding_; answerAsBusy()) {
+        waitForLauncher(kIndefinitely);
+    }
+}
+
 Result<control::Setup> Agent::greet(const control::Hello& hello) {
     send(hello);
-    while (!setup_ && !concluding_) {
-        waitForLauncher(kIndefinitely);
-        answerAsBusy();
-    }
-    if (!setup_) {
-        return failure("the launcher ended the run before it began");
-    }
-    return std::move(*setup_);
+    answerUntil([this] { return setup_.has_value(); });
+    return setup_ ? Result<control::Setup>(std::move(*setup_))
+                  : failure("the launcher ended the run before it began");
 }
 
 Result<Endpoints> Agent::awaitStart(Endpoint own) {
     send(control::Ready{own});
-    for (answerAsBusy(); !endpoints_ && !concluding_; answerAsBusy()) {
-        waitForLauncher(kIndefinitely);
-    }
+    answerUntil([this] { return endpoints_.has_value(); });
     return endpoints_ ? Result<Endpoints>(*endpoints_)
                       : failure("the launcher ended the run before it began");
 }
 
 std::optional<std::int32_t> Agent::ask(const control::FromRank& question) {
     send(question);
-    for (answerAsBusy(); !answer_ && !concluding_; answerAsBusy()) {
-        waitForLauncher(kIndefinitely);
-    }
+    answerUntil([this] { return answer_.has_value(); });
+    notePause();
     return std::exchange(answer_, std::nullopt);
 }
 
 void Agent::holdWhilePaused() {
-    for (answerAsBusy(); allowed_ == 0 && !concluding_; answerAsBusy()) {
-        waitForLauncher(kIndefinitely);
+    answerUntil([this] { return allowed_ != 0; });
+}
+
+[[gnu::flatten]] void Agent::record(Event& event, ByteView kept) {
+    std::visit([&](const auto& detail) { write(event, detail, kept); }, event.detail);
+    if (allowed_ || breakpoint_) {
+        countAgainstAllowance(event);
+    } else if (ring_->hasBatch()) {
+        send(control::Nudge{});
     }
 }
 
-void Agent::record(Event& event, ByteView kept) {
-    event.time = now();
-    if (allowed_ == 0 || event.time - lastServed_ > kServeEvery.count()) {
-        waitForLauncher(0ns);
-        holdWhilePaused();
-        event.time = lastServed_ = now();
+template <class Kind>
+[[gnu::flatten, gnu::noinline]] void Agent::write(Event& event, const Kind& detail, ByteView kept) {
+    std::span<std::byte> slot = ring_->claim(control::slotSize(detail, kept));
+    if (slot.empty()) {
+        slot = awaitRoom(control::slotSize(detail, kept));
     }
-    Bytes& records = std::get<control::Events>(batch_).records;
-    encodeRecord(records, event, kept);
+    if (!kFollowsAtOnce<Kind> || !timeIsFresh_) {
+        time_ = now();
+        timeIsFresh_ = true;
+    }
+    if (allowed_ == 0 || time_ - lastServed_ > kServeEvery.count()) {
+        hearLauncher();
+    }
+    event.time = time_;
+    if (!slot.empty()) {
+        control::fillSlot(slot,
+                          {time_,
+                           {event.subject.request, event.subject.step, event.subject.internal},
+                           event.detail.index()},
+                          detail, kept);
+        ring_->publish();
+    }
+}
+
+[[gnu::noinline]] std::span<std::byte> Agent::awaitRoom(std::int64_t size) {
+    const std::int64_t before = now();
+    send(control::Nudge{});
+    std::span<std::byte> slot;
+    while (slot.empty() && !connection_.closed()) {
+        waitForLauncher(1ms);
+        answerAsBusy();
+        slot = ring_->claim(size);
+    }
+    recordingWait_ += now() - before;
+    notePause();
+    return slot;
+}
+
+[[gnu::noinline]] void Agent::hearLauncher() {
+    waitForLauncher(0ns);
+    holdWhilePaused();
+    time_ = lastServed_ = now();
+}
+
+[[gnu::noinline]] void Agent::countAgainstAllowance(const Event& event) {
     if (allowed_ > 0) {
         allowed_ = allowed_.value_or(0) - 1;
     }
     if (breakpoint_ && (allowance_.internal || !event.subject.internal) && breakpoint_->matches(event)) {
-        flushEvents();
         send(control::Hit{allowance_.serial});
         allow({0});
-    } else if (allowed_ || records.size() >= kBatchBytes) {
-        flushEvents();
+    } else if (allowed_ || ring_->hasBatch()) {
+        send(control::Nudge{});
     }
 }
 
-void Agent::flushEvents() {
-    Bytes& records = std::get<control::Events>(batch_).records;
-    if (!records.empty()) {
-        send(batch_);
-        records.clear();
-    }
-}
-
-void Agent::send(const control::FromRank& message) {
+[[gnu::noinline]] void Agent::send(const control::FromRank& message) {
     connection_.send(message);
-    if (connection_.flush()) {
-        return;
-    }
-    const std::int64_t before = now();
     while (!connection_.flush() && connection_.wait(kIndefinitely)) {
     }
-    recordingWait_ += std::holds_alternative<control::Events>(message) ? now() - before : 0;
 }
 
 void Agent::waitForLauncher(std::chrono::nanoseconds timeout) {
@@ -132,9 +167,8 @@ void Agent::serve(const control::Status& status) {
                               },
                               [&](control::Allow& allowance) { allow(allowance); },
                               [&](control::Poll& poll) {
-                                  flushEvents();
                                   status_.round = poll.round;
-                                  status_.time = lastServed_ = now();
+                                  status_.time = time_ = lastServed_ = now();
                                   send(status_);
                               },
                               [&](control::Number& number) { answer_ = number.value; },
@@ -148,7 +182,6 @@ void Agent::serve(const control::Status& status) {
 }
 
 void Agent::leave(Result<RankOutcome> outcome) {
-    flushEvents();
     if (outcome) {
         leaveWith(control::Concluded{std::move(*outcome), recordingWait_});
     } else {
@@ -157,7 +190,6 @@ void Agent::leave(Result<RankOutcome> outcome) {
 }
 
 void Agent::leaveWith(const control::FromRank& last) {
-    flushEvents();
     send(last);
     for (answerAsBusy(); !connection_.closed() && connection_.wait(kIndefinitely);) {
         answerAsBusy();

@@ -2,8 +2,8 @@
 // holds the rank while the run is paused. It leaves the standard streams and signal handlers alone.
 #pragma once
 
+#include "app/agent/event_ring.h"
 #include "app/control/connection.h"
-#include "app/control/messages.h"
 #include "core/filter/filter.h"
 
 namespace rankscope {
@@ -23,7 +23,15 @@ public:
     /// Waits for the Number that answers `question`. Nothing if the run ends first.
     std::optional<std::int32_t> ask(const control::FromRank& question);
 
+    /// Must come before the first event.
+    void recordInto(std::unique_ptr<EventRing> ring) { ring_ = std::move(ring); }
+
+    /// Reading the clock costs more than all the rest, so an event that only follows from the one before gets
+    /// that one's time.
     void record(Event& event, ByteView kept) override;
+
+    /// The next event does not follow from the last, whatever its kind.
+    void notePause() { timeIsFresh_ = false; }
 
     /// Answers what the launcher has sent, as far as the poller has noticed it.
     void serve(const control::Status& status);
@@ -33,8 +41,6 @@ public:
 
     /// Returns when the rank may make an event.
     void holdWhilePaused();
-
-    void flushEvents();
 
     /// Nanoseconds since the run began.
     [[nodiscard]] std::int64_t now() const { return control::now() - origin_; }
@@ -57,6 +63,18 @@ private:
     void send(const control::FromRank& message);
     void leaveWith(const control::FromRank& last);
     void answerAsBusy();
+
+    /// Answers the launcher until `reached()`, or the run ends.
+    template <class Reached>
+    void answerUntil(Reached reached);
+
+    template <class Kind>
+    void write(Event& event, const Kind& detail, ByteView kept);
+
+    /// Empty if the launcher has gone.
+    std::span<std::byte> awaitRoom(std::int64_t size);
+    void hearLauncher();
+    void countAgainstAllowance(const Event& event);
     void allow(const control::Allow& allowance);
 
     control::Connection connection_;
@@ -73,7 +91,9 @@ private:
     std::int64_t pausedFor_ = 0;
     control::Status status_;
 
-    control::FromRank batch_ = control::Events{};
+    std::unique_ptr<EventRing> ring_;
+    std::int64_t time_ = 0; ///< of the last event or answer
+    bool timeIsFresh_ = false;
     std::int64_t lastServed_ = 0;
     std::int64_t recordingWait_ = 0;
 };

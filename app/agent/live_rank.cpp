@@ -11,16 +11,19 @@ namespace {
 using namespace std::chrono_literals;
 using control::Standing;
 
-/// A few round trips over loopback. Spinning longer would starve ranks that share a core.
-constexpr std::chrono::nanoseconds kSpin = 50us;
+/// How long an idle rank spins before it blocks. Waking costs many round trips, but a rank that shares its
+/// core takes time from one that has work.
+constexpr std::chrono::nanoseconds kSpin = 1ms;
+constexpr std::chrono::nanoseconds kCrowdedSpin = 50us;
 
-/// Events wait this long for others to join their batch.
-constexpr std::chrono::nanoseconds kFlushAfter = 1ms;
+/// A spinning rank gives way after so many looks, which take a few microseconds.
+constexpr int kLooksInMemory = 512;
+constexpr int kCrowdedLooksInMemory = 32;
+constexpr int kLooksAtSockets = 32;
 
-constexpr std::int64_t kStepsBetweenLooks = 32;
-
-/// On a link in memory, so many looks come between two system calls.
-constexpr std::int64_t kLooksInMemory = 64;
+/// A busy rank reads the clock after so many steps and moves, and has a look if the last is that old.
+constexpr std::int64_t kTurnsBetweenClocks = 64;
+constexpr std::chrono::nanoseconds kLookEvery = 200us;
 
 } // namespace
 
@@ -29,25 +32,27 @@ LiveRank::LiveRank(Agent& agent, Poller& poller, Lab lab, Rank rank, const contr
       poller_(&poller),
       lab_(std::move(lab)),
       keptOperations_(setup.keptOperations),
-      faults_(lab_, rank, setup.traced ? &agent : nullptr, std::bind_front(&Agent::scriptTime, &agent),
-              [&agent] {
-                  agent.flushEvents();
-                  killSelf();
-              }) {}
+      crowded_(setup.crowded),
+      faults_(lab_, rank, setup.events ? &agent : nullptr, std::bind_front(&Agent::scriptTime, &agent),
+              killSelf) {}
 
 Result<std::unique_ptr<LiveRank>> LiveRank::prepare(Agent& agent, Poller& poller,
                                                     const control::Invitation& invitation) {
-    RS_ASSIGN(const control::Setup setup,
-              agent.greet({invitation.secret, invitation.rank, std::string(productVersion())}));
+    const control::Hello hello{invitation.secret, invitation.rank, std::string(productVersion())};
+    RS_ASSIGN(const control::Setup setup, agent.greet(hello));
     if (setup.bindToCore) {
         RS_TRY(bindToCore(invitation.rank));
     }
     RS_ASSIGN(Lab read, readLab(setup.lab));
     std::unique_ptr<LiveRank> live(new LiveRank(agent, poller, std::move(read), invitation.rank, setup));
     const Lab& lab = live->lab_;
+    if (setup.events) {
+        RS_ASSIGN(std::unique_ptr<EventRing> ring, EventRing::open(*setup.events, lab.ranks(), hello));
+        agent.recordInto(std::move(ring));
+    }
     RS_ASSIGN(live->links_, RankLinks::open(poller, lab, setup.links, invitation.secret, live->faults_));
     RS_ASSIGN(live->engine_,
-              Engine::create({invitation.rank, lab.ranks(), lab.tuning, setup.traced ? &agent : nullptr,
+              Engine::create({invitation.rank, lab.ranks(), lab.tuning, setup.events ? &agent : nullptr,
                               lab.faults.empty() ? nullptr : &live->faults_},
                              [&](ChannelHost& host) { return live->links_->makeChannel(host); }));
     return live;
@@ -60,9 +65,15 @@ Result<> LiveRank::start() {
     return {};
 }
 
-Result<> LiveRank::endStep() {
+bool LiveRank::countStep() {
+    agent_->notePause();
     idleSince_.reset();
-    if (++stepsDone_ % kStepsBetweenLooks == 0) {
+    return ++stepsDone_ % kTurnsBetweenClocks == 0;
+}
+
+Result<> LiveRank::lookIfDue() {
+    if (const std::int64_t now = agent_->now(); now - lastLook_ >= kLookEvery.count()) {
+        lastLook_ = now;
         RS_TRY(look());
     }
     return {};
@@ -70,29 +81,34 @@ Result<> LiveRank::endStep() {
 
 Result<bool> LiveRank::look() {
     RS_ASSIGN(const bool moved, progressOnAllLinks());
+    moves_ += moved ? 1 : 0;
     serve(Standing::Busy);
     return moved;
 }
 
 void LiveRank::standAside(std::int64_t wake) {
     faults_.pump();
-    agent_->flushEvents();
     agent_->waitForLauncher(blockingTime(wake));
     serve(Standing::Busy);
 }
 
-Result<bool> LiveRank::progress() {
-    while (links_->pollsMemory() && ++looks_ % kLooksInMemory != 0) {
-        RS_ASSIGN(const bool moved, engine_->progress());
+Result<bool> LiveRank::spin() {
+    const bool inMemory = links_->pollsMemory();
+    const int crowdedLooks = inMemory ? kCrowdedLooksInMemory : 0;
+    const int looks = inMemory ? kLooksInMemory : kLooksAtSockets;
+    // The first look needs no poll: what the last one found may not have been used up.
+    for (int look = 0; look <= (crowded_ ? crowdedLooks : looks); ++look) {
+        RS_ASSIGN(const bool moved, inMemory || look == 0 ? engine_->serveOpen() : progressOnAllLinks());
         if (moved) {
             return true;
         }
     }
-    return progressOnAllLinks();
+    return false;
 }
 
 Result<bool> LiveRank::progressOnAllLinks() {
     RS_TRY(poller_->wait(0ns));
+    agent_->notePause();
     const bool pumped = faults_.pump();
     RS_ASSIGN(const bool moved, engine_->progress());
     return moved || pumped;
@@ -108,7 +124,17 @@ void LiveRank::serve(Standing standing) {
 }
 
 Result<> LiveRank::wait(Standing standing, std::optional<std::int64_t> wake) {
-    RS_ASSIGN(const bool moved, progress());
+    agent_->notePause();
+    RS_ASSIGN(const bool moved, spin());
+    if (!moved) {
+        return rest(standing, wake);
+    }
+    idleSince_.reset();
+    return ++moves_ % kTurnsBetweenClocks == 0 ? lookIfDue() : Result<>();
+}
+
+Result<> LiveRank::rest(Standing standing, std::optional<std::int64_t> wake) {
+    RS_ASSIGN(const bool moved, progressOnAllLinks());
     moves_ += moved ? 1 : 0;
     // The standing is from before that progress, so it holds only if there was none.
     serve(moved ? Standing::Busy : standing);
@@ -119,16 +145,11 @@ Result<> LiveRank::wait(Standing standing, std::optional<std::int64_t> wake) {
     const std::int64_t now = agent_->now();
     idleSince_ = idleSince_.value_or(now);
     const std::chrono::nanoseconds idle(now - idleSince_.value_or(now));
-    if (idle < kSpin) {
+    if (idle < (crowded_ ? kCrowdedSpin : kSpin)) {
         std::this_thread::yield();
         return {};
     }
-    if (idle < kFlushAfter) {
-        return poller_->wait(std::min(kFlushAfter, blockingTime(wake)));
-    }
-    agent_->flushEvents();
-    serve(standing);
-    return poller_->wait(agent_->concluding() ? 0ns : blockingTime(wake));
+    return poller_->wait(blockingTime(wake));
 }
 
 std::chrono::nanoseconds LiveRank::blockingTime(std::optional<std::int64_t> wake) const {

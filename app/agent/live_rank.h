@@ -20,8 +20,9 @@ public:
     [[nodiscard]] Engine& engine() const { return *engine_; }
     [[nodiscard]] std::int64_t keptOperations() const { return keptOperations_; }
 
-    /// Counts a step, and now and then has a look(), so that a rank that never waits still hears the others.
-    Result<> endStep();
+    /// Now and then it is true, and asks for lookIfDue(): a rank that never waits must still hear the others.
+    [[nodiscard]] bool countStep();
+    [[gnu::noinline]] Result<> lookIfDue();
     /// Makes progress and answers the launcher, without waiting. True if anything moved.
     Result<bool> look();
     /// One turn of a wait, which lasts at most until the script's time is `wake`.
@@ -32,8 +33,10 @@ public:
 private:
     LiveRank(Agent& agent, Poller& poller, Lab lab, Rank rank, const control::Setup& setup);
 
-    Result<bool> progress();
-    Result<bool> progressOnAllLinks();
+    /// Looks until something moves, or for a few microseconds.
+    Result<bool> spin();
+    [[gnu::noinline]] Result<> rest(control::Standing standing, std::optional<std::int64_t> wake);
+    [[gnu::noinline]] Result<bool> progressOnAllLinks();
     void serve(control::Standing standing);
 
     /// How long a wait may block. The system's timer is coarse, so the end of a sleep is spun through.
@@ -43,12 +46,13 @@ private:
     Poller* poller_;
     Lab lab_;
     std::int64_t keptOperations_;
+    bool crowded_;
     FaultInjector faults_;
     std::unique_ptr<RankLinks> links_;
     std::unique_ptr<Engine> engine_;
     std::int64_t stepsDone_ = 0;
     std::int64_t moves_ = 0;
-    std::int64_t looks_ = 0;
+    std::int64_t lastLook_ = 0;
     std::optional<std::int64_t> idleSince_;
 };
 

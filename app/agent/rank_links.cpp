@@ -9,11 +9,23 @@
 #include "channels/socket/socket_channel.h"
 
 namespace rankscope {
+namespace {
+
+/// With four, the writer fills one packet while the reader empties another, wherever the ring wraps. A ring
+/// that is larger than a core's own cache is several times faster: a line reaches the shared cache before the
+/// other core asks for it. Every pair of ranks has two rings, so they shrink as the ranks grow.
+std::int64_t ringPacketsFor(const Lab& lab) {
+    const std::int64_t bytes = lab.tuning.preset == Preset::Fast ? 8 * kMiB / std::max(lab.ranks(), 2) : 0;
+    return std::max<std::int64_t>(bytes / lab.tuning.packetSize, 4);
+}
+
+} // namespace
 
 Result<std::unique_ptr<RankLinks>> RankLinks::open(Poller& poller, const Lab& lab,
                                                    const control::LinkPlan& plan, const Secret& secret,
                                                    FaultInjector& faults) {
     auto links = std::make_unique<RankLinks>(lab.channel, secret, faults);
+    links->ringPackets_ = ringPacketsFor(lab);
     if (lab.channel == ChannelKind::Socket) {
         RS_TRY(links->listenOnTcp(poller));
     } else if (lab.channel != ChannelKind::Ib) {
@@ -44,7 +56,8 @@ Result<> RankLinks::listenForPackets(Poller& poller, bool overTcp, std::int64_t 
         packets_ = packetsOver(*streams_, packetSize);
         return {};
     }
-    RS_ASSIGN(std::unique_ptr<ShmLink> link, ShmLink::listen(poller, peers_, packetSize));
+    RS_ASSIGN(std::unique_ptr<ShmLink> link,
+              ShmLink::listen(poller, peers_, ring::sizeFor(packetSize, ringPackets_)));
     endpoint_ = link->endpoint();
     packets_ = std::move(link);
     return {};

@@ -35,6 +35,7 @@ private:
     ChannelKind channel_;
     Secret secret_;
     FaultInjector* faults_;
+    std::int64_t ringPackets_ = 0;
     Endpoint endpoint_;
     Endpoints peers_;
     std::unique_ptr<StreamLink> tcp_;

@@ -1,6 +1,7 @@
 #include "app/capture/dissector.h"
 
 #include "core/base/files.h"
+#include "core/base/machine.h"
 #include "core/base/version.h"
 #include "core/events/vocabulary.h"
 #include "core/wire/header_fields.h"
@@ -16,9 +17,8 @@ namespace fs = std::filesystem;
 constexpr const char* kFileName = "rankscope.lua";
 
 Result<fs::path> installedPath() {
-    const char* home =
-        std::getenv("HOME"); // NOLINT(concurrency-mt-unsafe): nothing here changes the environment
-    if (home == nullptr || *home == 0) {
+    const std::string home = environmentValue("HOME");
+    if (home.empty()) {
         return unavailable("HOME is not set, so there is no folder for Wireshark's plugins");
     }
     return fs::path(home) / ".local/lib/wireshark/plugins" / kFileName;

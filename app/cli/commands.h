@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/front/run_flags.h"
+#include "app/run/sweeper.h"
 #include "core/report/junit.h"
 
 namespace rankscope::cli {
@@ -26,6 +27,26 @@ struct Inquiry {
     std::optional<std::int64_t> at; ///< an event's number
     std::size_t top = 10;
 };
+
+/// What `sweep` adds to `run`.
+struct SweepRequest {
+    std::vector<std::string> varied;
+    SweepOptions options;
+    std::optional<std::filesystem::path> csv;
+    std::optional<std::filesystem::path> plot;
+};
+
+/// An error in a lab is shown with its file and line.
+template <class T>
+Result<T> inLab(const std::string& name, const std::string& text, Result<T> result) {
+    if (!result) {
+        return ErrorValue(Error{result.error().kind, describe(result.error(), name, text)});
+    }
+    return result;
+}
+
+Result<int> sweepLab(const std::string& name, const RunRequest& request, SweepRequest sweep,
+                     const Output& output);
 
 /// Runs all the labs, also after one that is wrong, and gives the highest status.
 Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, const Output& output,

@@ -9,6 +9,34 @@
 namespace rankscope::cli {
 namespace {
 
+void addSweepFlags(CLI::App& command, SweepRequest& sweep) {
+    command
+        .add_option("--vary", sweep.varied,
+                    "A param, a tuning key, count, channel or ranks, and its values. A..B doubles from A to "
+                    "B. May be repeated")
+        ->type_name("KEY=A,B,C")
+        ->allow_extra_args(false)
+        ->required();
+    const auto count = [&](const char* name, auto& value, std::int64_t least, std::int64_t most,
+                           const char* help) {
+        command.add_option(name, value, help)->type_name("N")->check(CLI::Range(least, most).description(""));
+    };
+    count("--repeats", sweep.options.repeats, 1, limits::kSweepRepeats,
+          "How often each point is timed (default: 7)");
+    count("--iterations", sweep.options.iterations, 1, limits::kPasses / 2,
+          "The timed passes of a repeat (default: 30 ms of them)");
+    count("--warmup", sweep.options.warmup, 0, limits::kPasses / 2,
+          "The passes before those (default: a fifth as many)");
+    command.add_option("--csv", sweep.csv, "Write a row for each point")->type_name("FILE");
+    command.add_option("--plot", sweep.plot, "Draw latency and bandwidth as SVG")->type_name("FILE");
+    command.get_option("--record")->description("Keep a recording of each point, as FILE with its number");
+    command.get_option("--pcap")->description("Export each point's packets, as FILE with its number");
+    command.get_option("--no-trace")->description("Leave out the recorded run that checks each point");
+    for (const char* ofOneRun : {"--wire", "--schedule", "--summary"}) {
+        command.get_option(ofOneRun)->group("");
+    }
+}
+
 Result<int> dispatch(int count, const char* const* arguments) {
     CLI::App program("Runs labs on an MPI-style point-to-point engine, and shows what it decided.",
                      "rankscope-cli");
@@ -43,6 +71,14 @@ Result<int> dispatch(int count, const char* const* arguments) {
         ->type_name("N")
         ->check(CLI::Range(0, 1'000'000'000).description(""))
         ->capture_default_str();
+
+    CLI::App* sweep = program.add_subcommand("sweep", "Time a lab across sizes, channels, ranks or tuning");
+    sweep->add_option("LAB", input, "A lab file, or lesson:NAME")->required();
+    sweep->add_flag("--json", output.json, "Print JSON");
+    addReportFlags(*sweep);
+    const RunFlags sweepFlags(*sweep);
+    SweepRequest swept;
+    addSweepFlags(*sweep, swept);
 
     CLI::App* mpirun = program.add_subcommand(
         "mpirun", "Run an MPI program on the engine: mpirun -n N [flags] -- PROGRAM [ARGS]");
@@ -152,6 +188,10 @@ Result<int> dispatch(int count, const char* const* arguments) {
                             "Leave out --mode live and --schedule.");
         }
         return runLabs(labs, std::move(request), output, search);
+    }
+    if (sweep->parsed()) {
+        const Result<RunRequest> request = sweepFlags.request();
+        return request ? sweepLab(input, *request, std::move(swept), output) : ErrorValue(request.error());
     }
     if (why->parsed()) {
         return explainRecording(input, inquiry, output);

@@ -20,15 +20,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::int64_t kOperationsInText = 20;
 
-/// An error in a lab is shown with its file and line.
-template <class T>
-Result<T> inLab(const std::string& name, const std::string& text, Result<T> result) {
-    if (!result) {
-        return ErrorValue(Error{result.error().kind, describe(result.error(), name, text)});
-    }
-    return result;
-}
-
 /// Changes the request into that for the schedule which was found.
 Result<Coverage> search(const std::string& name, const Lab& lab, RunRequest& request, const Search& limits) {
     ProgressLine line;

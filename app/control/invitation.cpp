@@ -1,9 +1,9 @@
 #include "app/control/messages.h"
+#include "core/base/machine.h"
 
 #include <fmt/format.h>
 
 #include <charconv>
-#include <cstdlib>
 
 namespace rankscope::control {
 
@@ -16,10 +16,9 @@ std::string Invitation::text() const {
 }
 
 Result<Invitation> Invitation::fromEnvironment() {
-    const char* value = std::getenv(kVariable); // NOLINT(concurrency-mt-unsafe): a rank has one thread
+    const std::string value = environmentValue(kVariable);
     Bytes bytes;
-    for (std::string_view digits = value != nullptr ? value : ""; digits.size() >= 2;
-         digits.remove_prefix(2)) {
+    for (std::string_view digits = value; digits.size() >= 2; digits.remove_prefix(2)) {
         unsigned byte = 0;
         std::from_chars(digits.data(), &digits[1] + 1, byte, 16);
         bytes.push_back(static_cast<std::byte>(byte));

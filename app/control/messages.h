@@ -42,10 +42,8 @@ struct Ready {
     RS_FIELDS(endpoint)
 };
 
-struct Events {
-    Bytes records;
-    RS_FIELDS(records)
-};
+/// The launcher looks at the rings of events now and then. This asks it to look now.
+struct Nudge {};
 
 enum class Standing : std::uint8_t {
     Busy,    ///< running, sleeping, computing or held
@@ -53,7 +51,7 @@ enum class Standing : std::uint8_t {
     Finished,
 };
 
-/// The answer to a Poll. All events before `time` have been sent.
+/// The answer to a Poll. All events before `time` are in the ring.
 struct Status {
     std::int64_t round = 0;
     std::int64_t time = 0;
@@ -106,7 +104,7 @@ struct Abort {
     RS_FIELDS(status, step, deed, reason)
 };
 
-using FromRank = std::variant<Hello, Ready, Events, Status, Concluded, Fault, Hit, NameCall, NameType, Abort>;
+using FromRank = std::variant<Hello, Ready, Nudge, Status, Concluded, Fault, Hit, NameCall, NameType, Abort>;
 
 // From the launcher.
 
@@ -120,10 +118,12 @@ struct LinkPlan {
 struct Setup {
     LabSource lab;
     LinkPlan links;
-    bool traced = true;
+    std::optional<Endpoint>
+        events; ///< takes the rank's ring, whose first packet is its Hello; none if not traced
     bool bindToCore = false;
     std::int64_t keptOperations = 0;
-    RS_FIELDS(lab, links, traced, bindToCore, keptOperations)
+    bool crowded = false; ///< the ranks outnumber the cores
+    RS_FIELDS(lab, links, events, bindToCore, keptOperations, crowded)
 };
 
 struct Start {

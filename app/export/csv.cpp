@@ -2,6 +2,7 @@
 #include "app/export/writers.h"
 #include "core/analysis/explain.h"
 #include "core/filter/event_fields.h"
+#include "core/report/csv_cell.h"
 #include "core/report/json.h"
 
 #include <fmt/format.h>
@@ -11,24 +12,6 @@ namespace {
 
 constexpr std::array kFields{"time",   "rank",   "step", "request", "internal", "event",
                              "packet", "source", "dest", "context", "tag",      "bytes"};
-
-/// A spreadsheet shows it as text, and never takes it for a formula.
-std::string textCell(std::string_view text) {
-    const std::string plain = printable(text);
-    const std::size_t first = plain.find_first_not_of(' ');
-    std::string cell =
-        first != std::string::npos && std::string_view("=+-@").find(plain[first]) != std::string_view::npos
-            ? "\"'"
-            : "\"";
-    char before = 0;
-    for (const char letter : plain) {
-        // Where the locale's separator is a semicolon, a cell may begin after one.
-        const bool begins = std::exchange(before, letter) == ';' &&
-                            std::string_view("=+-@\"").find(letter) != std::string_view::npos;
-        cell.append(begins ? " " : "").append(letter == '"' ? 2 : 1, letter);
-    }
-    return plain.empty() ? "" : cell + '"';
-}
 
 std::string fieldCell(const EventField& field, const Event& event) {
     const std::optional<FieldSlot>& slot = field.byKind[event.detail.index()];

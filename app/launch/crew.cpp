@@ -20,6 +20,9 @@ constexpr auto kExitWithin = 1s;
 /// Beyond the run's own ranks. Callers that stay silent cannot use up the descriptors.
 constexpr std::size_t kSpareCallers = 32;
 
+/// Its control connection, its ring, and its two outputs.
+constexpr std::size_t kFilesForRank = 4;
+
 std::optional<Ending> endingBy(ChildProcess& process, Clock::time_point deadline) {
     while (!process.ending() && Clock::now() < deadline) {
         std::this_thread::sleep_for(200us);
@@ -46,13 +49,9 @@ Crew::~Crew() {
     readOutput(true);
 }
 
-Result<bool> Crew::assemble(const Command& command, const control::Setup& setup,
-                            const std::function<bool()>& cancelled) {
-    std::random_device random;
-    std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
-    RS_ASSIGN(const std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller_));
+Result<> Crew::start(const Command& command, Endpoint launcher) {
     for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
-        const control::Invitation invitation{listener->endpoint(), rank, secret_};
+        const control::Invitation invitation{launcher, rank, secret_};
         Command own = command;
         own.variables.push_back(fmt::format("{}={}", control::Invitation::kVariable, invitation.text()));
         if (log_ != nullptr) {
@@ -63,6 +62,21 @@ Result<bool> Crew::assemble(const Command& command, const control::Setup& setup,
         own.sharesInput = command.sharesInput && rank == 0;
         RS_ASSIGN(members_[rank].process, ChildProcess::start(std::move(own), poller_));
     }
+    return {};
+}
+
+Result<bool> Crew::assemble(const Command& command, control::Setup setup, bool traced,
+                            const std::function<bool()>& cancelled) {
+    allowOpenFiles(kFilesForRank * members_.size() + 4 * kSpareCallers);
+    std::random_device random;
+    std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
+    if (traced) {
+        RS_ASSIGN(intake_, RingIntake::open(static_cast<Rank>(members_.size()), secret_));
+        setup.events = intake_->endpoint();
+    }
+    RS_ASSIGN(const std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller_));
+    RS_TRY(start(command, listener->endpoint()));
+
     bool setUp = false;
     for (const auto deadline = Clock::now() + kStartWithin; !std::ranges::all_of(members_, &Member::ready);) {
         if (cancelled() || (log_ != nullptr && std::ranges::any_of(members_, hasEnded))) {
@@ -86,6 +100,10 @@ Result<bool> Crew::assemble(const Command& command, const control::Setup& setup,
     }
     callers_.clear();
     return true;
+}
+
+Result<std::vector<std::unique_ptr<PacketPipe>>> Crew::releaseRings() {
+    return intake_ ? intake_->release() : std::vector<std::unique_ptr<PacketPipe>>();
 }
 
 Result<bool> Crew::dismiss(const std::function<bool()>& cancelled) {
@@ -129,7 +147,7 @@ Result<> Crew::admit(TcpListener& listener) {
         }
         caller = message || caller->closed() ? callers_.erase(caller) : std::next(caller);
     }
-    return {};
+    return intake_ ? intake_->admit() : Result<>();
 }
 
 Result<> Crew::hearReady(Rank rank) {

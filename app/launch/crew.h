@@ -5,6 +5,7 @@
 #include "app/control/messages.h"
 #include "app/launch/process.h"
 #include "app/launch/program_log.h"
+#include "app/launch/ring_intake.h"
 
 #include <functional>
 #include <list>
@@ -22,11 +23,14 @@ public:
 
     /// Starts the ranks, gives them `setup`, and waits until all are ready. Only rank 0 shares the input. It
     /// gives up, and returns false, once `cancelled` says so, or a rank of a program has ended.
-    Result<bool> assemble(const Command& command, const control::Setup& setup,
+    Result<bool> assemble(const Command& command, control::Setup setup, bool traced,
                           const std::function<bool()>& cancelled);
 
     /// Hangs up, and waits until all have ended. False if `cancelled` says so first.
     Result<bool> dismiss(const std::function<bool()>& cancelled);
+
+    /// The assembled ranks' rings of events, or none if they are not traced. The crew must outlive them.
+    Result<std::vector<std::unique_ptr<PacketPipe>>> releaseRings();
 
     [[nodiscard]] ProgramLog* log() const { return log_; }
 
@@ -52,6 +56,7 @@ private:
     };
 
     static bool hasEnded(const Member& member) { return member.process->ending().has_value(); }
+    Result<> start(const Command& command, Endpoint launcher);
     Result<> admit(TcpListener& listener);
     Result<> hearReady(Rank rank);
 
@@ -63,6 +68,7 @@ private:
     Secret secret_{};
     std::vector<Member> members_;
     Endpoints endpoints_;
+    std::unique_ptr<RingIntake> intake_;
     std::list<control::Connection> callers_; ///< that have not said who they are
 };
 

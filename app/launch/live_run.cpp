@@ -57,17 +57,22 @@ public:
 private:
     Result<RunResult> runCrew(const Command& command, const control::LinkPlan& links) {
         Crew crew(lab_->ranks(), lab_->isProgram() ? &log_ : nullptr);
-        const control::Setup setup{lab_->source, links, options_->traced, options_->bindToCores,
-                                   options_->report.listedOperations};
-        RS_ASSIGN(const bool assembled, crew.assemble(command, setup, watch()));
+        const control::Setup setup{.lab = lab_->source,
+                                   .links = links,
+                                   .bindToCore = options_->bindToCores,
+                                   .keptOperations = options_->report.listedOperations,
+                                   .crowded = lab_->ranks() > usableCores()};
+        RS_ASSIGN(const bool assembled, crew.assemble(command, setup, options_->traced, watch()));
         if (!assembled) {
             return endBeforeStart(crew);
         }
+        RS_ASSIGN(auto rings, crew.releaseRings());
         const std::unique_ptr<WireTap> tap =
             options_->wireTo ? tapWire(*options_, crew.endpoints()) : nullptr;
         // A program's time begins with its process, so that what it prints before MPI_Init has one.
-        Result<RunResult> result = Supervisor(crew, lab_->ranks(), *remote_, writer_, timeLeft_)
-                                       .run(lab_->isProgram() ? start_ : control::now());
+        Result<RunResult> result =
+            Supervisor(crew, EventMerger(std::move(rings)), *remote_, writer_, timeLeft_)
+                .run(lab_->isProgram() ? start_ : control::now());
         if (tap) {
             endTap(*tap, *options_);
         }

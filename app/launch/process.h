@@ -2,6 +2,7 @@
 #pragma once
 
 #include "channels/links/poll/poller.h"
+#include "core/base/machine.h"
 
 #include <filesystem>
 #include <memory>
@@ -12,8 +13,8 @@ namespace rankscope {
 /// Where a program that is installed beside this one would be.
 std::filesystem::path programBeside(std::string_view name);
 
-/// Empty if it is not set.
-std::string environmentValue(const char* name);
+/// Raises this process's limit on open files to so many, as far as the system lets it.
+void allowOpenFiles(std::size_t count);
 
 /// The file that a shell in `folder` would run for `name`, or else the one of that name in the folder.
 Result<std::filesystem::path> findProgram(const std::string& name, const std::filesystem::path& folder);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,9 +57,11 @@ std::filesystem::path programBeside(std::string_view name) {
     return std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() / name;
 }
 
-std::string environmentValue(const char* name) {
-    const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): nothing sets any
-    return value != nullptr ? value : "";
+void allowOpenFiles(std::size_t count) {
+    if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < count) {
+        limit.rlim_cur = std::min<rlim_t>(count, limit.rlim_max);
+        ::setrlimit(RLIMIT_NOFILE, &limit);
+    }
 }
 
 Result<std::filesystem::path> findProgram(const std::string& name, const std::filesystem::path& folder) {

@@ -26,27 +26,27 @@ constexpr nanoseconds kAbortGrace = 1s;
 /// How long a run that is cut short waits for the ranks' outcomes.
 constexpr nanoseconds kOutcomeGrace = 2s;
 
-/// Events of all ranks together that wait for a slower rank's. Past that, a rank that is ahead has to wait.
-constexpr std::int64_t kMostWaitingEvents = 200'000;
+/// After so many events, wishes and ranks are heard again.
+constexpr std::int64_t kEventsAtOnce = 4096;
 
 } // namespace
 
-Supervisor::Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* writer,
+Supervisor::Supervisor(Crew& crew, EventMerger merger, Remote& remote, RecordingWriter* writer,
                        std::optional<nanoseconds>& timeLeft)
     : crew_(&crew),
       remote_(&remote),
       writer_(writer),
-      members_(ranks),
-      merger_(ranks),
-      standstill_(ranks),
-      result_{.outcomes = std::vector<RankOutcome>(ranks)},
+      members_(crew.endpoints().size()),
+      merger_(std::move(merger)),
+      standstill_(static_cast<Rank>(members_.size())),
+      result_{.outcomes = std::vector<RankOutcome>(members_.size())},
       timeLeft_(timeLeft) {}
 
 Result<RunResult> Supervisor::run(std::int64_t origin) {
     origin_ = origin;
     followWish();
     crew_->broadcast(control::Start{origin, crew_->endpoints()});
-    while (!std::ranges::all_of(members_, &Member::done)) {
+    while (!std::ranges::all_of(members_, &Member::done) || merger_.waiting()) {
         RS_TRY(crew_->wait(patience()));
         const nanoseconds passed = Clock::now() - now_;
         now_ += passed;
@@ -70,17 +70,20 @@ Result<RunResult> Supervisor::run(std::int64_t origin) {
     return std::move(result_);
 }
 
-bool Supervisor::wantsMoreFrom(Rank rank) const {
-    return !members_[rank].done && merger_.waiting(rank) <= kMostWaitingEvents / std::ssize(members_);
+bool Supervisor::atRest() const {
+    return wish_.paused && !wish_.step && !merger_.waiting() &&
+           std::ranges::all_of(members_, [this](const Member& member) {
+               return member.done || member.answered >= allowedInRound_;
+           });
 }
 
 nanoseconds Supervisor::patience() {
     for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
-        if (wantsMoreFrom(rank) && crew_->connection(rank).mayReceive()) {
+        if (!members_[rank].done && crew_->connection(rank).mayReceive()) {
             return 0ns;
         }
     }
-    return std::min<nanoseconds>(nextPoll_ - Clock::now(), kLongestWait);
+    return behind_ ? 0ns : std::min<nanoseconds>(nextPoll_ - Clock::now(), kLongestWait);
 }
 
 void Supervisor::followWish() {
@@ -96,15 +99,21 @@ void Supervisor::followWish() {
         allowance.breakpoint = wish_.step->breakpoint->text();
         allowance.internal = wish_.step->internal;
     }
-    crew_->broadcast(allowance);
+    allow(allowance);
     pollInterval_ = kFirstPoll;
     nextPoll_ = now_ + pollInterval_;
+}
+
+void Supervisor::allow(const control::Allow& allowance) {
+    crew_->broadcast(allowance);
+    allowedInRound_ = round_;
 }
 
 void Supervisor::poll() {
     const bool answered =
         std::ranges::none_of(members_, [](const Member& member) { return member.polled && !member.done; });
-    const bool urgent = standstill_.suspected() || ((hit_ || !wish_.runsFreely()) && !merger_.empty());
+    const bool awaited = nudged_ || hit_ || !wish_.runsFreely();
+    const bool urgent = standstill_.suspected() || (awaited && merger_.waiting() && !behind_);
     if (now_ < nextPoll_ && !(urgent && answered)) {
         return;
     }
@@ -114,6 +123,7 @@ void Supervisor::poll() {
         }
     }
     ++round_;
+    nudged_ = false;
     pollInterval_ =
         std::min(pollInterval_ * 2, wish_.paused && !wish_.step ? kRarestPollWhilePaused : kRarestPoll);
     nextPoll_ = now_ + pollInterval_;
@@ -123,7 +133,7 @@ void Supervisor::poll() {
 
 Result<> Supervisor::hear(Rank rank) {
     control::Connection& connection = crew_->connection(rank);
-    while (wantsMoreFrom(rank)) {
+    while (!members_[rank].done) {
         std::optional<control::FromRank> message = connection.receive<control::FromRank>();
         if (!message) {
             break;
@@ -139,11 +149,10 @@ Result<> Supervisor::hear(Rank rank) {
 }
 
 Result<> Supervisor::take(Rank rank, control::FromRank& message) {
-    if (const auto* events = std::get_if<control::Events>(&message)) {
-        RS_ASSIGN(std::vector<Record> records, decodeRecords(events->records));
-        merger_.add(rank, std::move(records));
+    if (std::holds_alternative<control::Nudge>(message)) {
+        nudged_ = true;
     } else if (const auto* status = std::get_if<control::Status>(&message)) {
-        members_[rank] = {.stepsDone = status->stepsDone};
+        members_[rank] = {.stepsDone = status->stepsDone, .answered = status->round};
         merger_.reached(rank, status->time);
         standstill_.note(rank, *status, round_);
     } else if (auto* concluded = std::get_if<control::Concluded>(&message)) {
@@ -158,7 +167,7 @@ Result<> Supervisor::take(Rank rank, control::FromRank& message) {
     } else if (const auto* hit = std::get_if<control::Hit>(&message);
                hit != nullptr && hit->serial == wish_.serial) {
         hit_ = true;
-        crew_->broadcast(control::Allow{0});
+        allow({0});
     } else if (crew_->log() != nullptr) {
         return takeFromProgram(rank, message);
     }
@@ -178,21 +187,19 @@ Result<> Supervisor::takeFromProgram(Rank rank, const control::FromRank& message
 }
 
 void Supervisor::lose(Rank rank, const Ending& ending) {
-    if (writer_ != nullptr) {
-        merger_.add(rank, {lossRecord(rank, ending.how, control::now() - origin_)});
-    }
     if (result_.lost.empty() && crew_->log() != nullptr) {
         result_.exitStatus = ending.status & 0xFF;
     }
     result_.lost.push_back({rank, ending.how});
     result_.ending = Verdict::Aborted;
     abortAt_ = abortAt_.value_or(now_ + kAbortGrace);
-    retire(rank);
+    retire(rank, lossRecord(rank, ending.how, control::now() - origin_));
 }
 
-void Supervisor::retire(Rank rank) {
+void Supervisor::retire(Rank rank, std::optional<Record> last) {
     members_[rank].done = true;
-    merger_.close(rank);
+    const std::int64_t time = last ? last->event.time : control::now() - origin_;
+    merger_.close(rank, time, std::move(last));
     standstill_.forget(rank);
 }
 
@@ -225,23 +232,24 @@ Result<> Supervisor::record() {
     if (writer_ == nullptr) {
         return {};
     }
-    bool any = false;
     bool stepEnded = false;
-    RS_TRY(merger_.drain([&](const Record& record) {
-        any = true;
-        stepEnded = stepEnded || (wish_.step && endsStep(record.event, *wish_.step));
-        return writer_->add(record.event, record.kept);
+    RS_ASSIGN(const std::int64_t taken, merger_.drain(kEventsAtOnce, [&](const Event& event, ByteView kept) {
+        stepEnded = stepEnded || (wish_.step && endsStep(event, *wish_.step));
+        return writer_->add(event, kept);
     }));
-    if (stepEnded || now_ >= nextFlush_) {
+    behind_ = taken == kEventsAtOnce;
+    if (stepEnded || atRest() || now_ >= nextFlush_) {
         RS_TRY(writer_->flush());
         nextFlush_ = now_ + kFlushEvery;
     }
     if (stepEnded) {
         wish_.step.reset();
-        crew_->broadcast(control::Allow{0});
+        allow({0});
         remote_->stepEnded(wish_.serial);
-    } else if (wish_.step && !wish_.runsFreely() && any && merger_.empty()) {
-        crew_->broadcast(control::Allow{1});
+    } else if (wish_.step && !wish_.runsFreely() && taken > 0 && !merger_.waiting()) {
+        allow({1});
+    } else if (atRest()) {
+        remote_->noteRest(wish_.serial);
     }
     return {};
 }

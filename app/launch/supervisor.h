@@ -13,7 +13,7 @@ namespace rankscope {
 class Supervisor {
 public:
     /// The crew must be assembled. `writer` is null if the run is not traced. `timeLeft` is counted down.
-    Supervisor(Crew& crew, Rank ranks, Remote& remote, RecordingWriter* writer,
+    Supervisor(Crew& crew, EventMerger merger, Remote& remote, RecordingWriter* writer,
                std::optional<std::chrono::nanoseconds>& timeLeft);
 
     /// `origin` is the control::now() that event times count from.
@@ -26,18 +26,20 @@ private:
         bool polled = false; ///< and has not answered
         bool done = false;   ///< it has given its outcome, or is lost
         std::int64_t stepsDone = 0;
+        std::int64_t answered = -1; ///< the round of its last answer
     };
 
     void followWish();
+    void allow(const control::Allow& allowance);
     void poll();
     Result<> hear(Rank rank);
     Result<> take(Rank rank, control::FromRank& message);
     Result<> takeFromProgram(Rank rank, const control::FromRank& message);
     void lose(Rank rank, const Ending& ending);
-    void retire(Rank rank);
+    void retire(Rank rank, std::optional<Record> last = {});
     Result<> record();
     void decideEnding();
-    [[nodiscard]] bool wantsMoreFrom(Rank rank) const;
+    [[nodiscard]] bool atRest() const;
     [[nodiscard]] std::chrono::nanoseconds patience();
 
     Crew* crew_;
@@ -50,8 +52,11 @@ private:
 
     std::int64_t origin_ = 0;
     Wish wish_{.serial = -1};
-    bool hit_ = false; ///< a rank has met the breakpoint, and all are held until that event is merged
+    bool hit_ = false;    ///< a rank has met the breakpoint, and all are held until that event is merged
+    bool behind_ = false; ///< more events could have been recorded at once
+    bool nudged_ = false; ///< since the last poll
     std::int64_t round_ = 0;
+    std::int64_t allowedInRound_ = 0; ///< an answer to this or a later poll comes after the last Allow
     std::chrono::nanoseconds pollInterval_{};
     Clock::time_point now_ = Clock::now();
     Clock::time_point nextPoll_;

@@ -1,9 +1,9 @@
 # The library lies in a folder of its own, where only a run's ranks look for it.
 set(folder "${PROJECT_BINARY_DIR}/lib/rankscope")
 
-rankscope_layer(app/mpi SHARED
-    SOURCES attributes.cpp collectives.cpp communicator.cpp errors.cpp library.cpp predefined_types.cpp recipe.cpp
-        requests.cpp system_linux.cpp transport.cpp types.cpp
+rankscope_layer(app/mpi SHARED DATA_PATH
+    SOURCES attributes.cpp collectives.cpp communicator.cpp errors.cpp gate.cpp library.cpp predefined_types.cpp
+        recipe.cpp requests.cpp system_linux.cpp transport.cpp types.cpp
         api/attributes.cpp api/communicators.cpp api/completion.cpp api/environment.cpp api/error_handling.cpp
         api/groups.cpp api/info.cpp api/moving_collectives.cpp api/packing.cpp api/probes.cpp api/reductions.cpp
         api/statuses.cpp api/topology.cpp api/transfers.cpp api/type_constructors.cpp api/type_queries.cpp

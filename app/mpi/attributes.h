@@ -1,6 +1,7 @@
 // The values that a program hangs on communicators and datatypes, with their callbacks.
 #pragma once
 
+#include "app/mpi/counted.h"
 #include "app/mpi/handles.h"
 
 #include <memory>

@@ -39,6 +39,6 @@ struct Comm {
 };
 
 /// It outlives its handle while a request uses it.
-using CommPointer = std::shared_ptr<Comm>;
+using CommPointer = Counted<Comm>;
 
 } // namespace rankscope::mpi

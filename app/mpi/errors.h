@@ -20,13 +20,16 @@ template <class T = void>
 class [[nodiscard]] Outcome : public tl::expected<T, MpiError> {
 public:
     using tl::expected<T, MpiError>::expected;
+
+    Outcome() {} // NOLINT(modernize-use-equals-default): as for Result
 };
 
 /// Converts to an Outcome of any type.
 using Refusal = tl::unexpected<MpiError>;
 
 template <class... Values>
-[[gnu::cold]] Refusal refuse(int code, fmt::format_string<Values...> what, Values&&... values) {
+[[gnu::cold, gnu::noinline]] Refusal refuse(int code, fmt::format_string<Values...> what,
+                                            Values&&... values) {
     return Refusal(MpiError{code, fmt::format(what, std::forward<Values>(values)...)});
 }
 

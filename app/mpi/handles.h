@@ -3,7 +3,7 @@
 
 #include "app/mpi/errors.h"
 
-#include <deque>
+#include <memory>
 #include <vector>
 
 namespace rankscope::mpi {
@@ -16,20 +16,31 @@ public:
     Handles(std::uint32_t kind, int code, const char* noun) : kind_(kind), code_(code), noun_(noun) {}
 
     int add(Object object) {
+        const auto [handle, place] = make();
+        *place = std::move(object);
+        return handle;
+    }
+
+    /// The handle of a default object, to be filled where it lies.
+    std::pair<int, Object*> make() {
         if (free_.empty()) {
-            free_.push_back(static_cast<std::uint32_t>(slots_.size()));
-            slots_.emplace_back();
+            grow();
         }
         const std::uint32_t index = free_.back();
         free_.pop_back();
-        slots_[index].emplace(std::move(object));
-        return static_cast<int>(kind_ + index);
+        slots_[index]->used = true;
+        return {static_cast<int>(kind_ + index), &slots_[index]->object};
+    }
+
+    /// Null if there is none.
+    Object* find(int handle) {
+        const std::uint32_t index = static_cast<std::uint32_t>(handle) - kind_;
+        return index < slots_.size() && slots_[index]->used ? &slots_[index]->object : nullptr;
     }
 
     Outcome<Object*> at(int handle) {
-        const std::uint32_t index = static_cast<std::uint32_t>(handle) - kind_;
-        if (index < slots_.size() && slots_[index]) {
-            return &*slots_[index];
+        if (Object* object = find(handle)) {
+            return object;
         }
         return refuse(code_, "{:#x} is no {}: it is null, freed, or was never made",
                       static_cast<std::uint32_t>(handle), noun_);
@@ -37,8 +48,10 @@ public:
 
     /// The handle must be one of an object.
     void remove(int handle) {
-        free_.push_back(static_cast<std::uint32_t>(handle) - kind_);
-        slots_[free_.back()].reset();
+        const std::uint32_t index = static_cast<std::uint32_t>(handle) - kind_;
+        free_.push_back(index);
+        std::destroy_at(slots_[index].get());
+        ::new (slots_[index].get()) Slot; // see Pool
     }
 
     /// For a program's own variable, which gets `null`.
@@ -50,10 +63,20 @@ public:
     }
 
 private:
+    struct Slot {
+        Object object;
+        bool used = false;
+    };
+
+    [[gnu::noinline]] void grow() {
+        free_.push_back(static_cast<std::uint32_t>(slots_.size()));
+        slots_.push_back(std::make_unique<Slot>());
+    }
+
     std::uint32_t kind_;
     int code_;
     const char* noun_;
-    std::deque<std::optional<Object>> slots_;
+    std::vector<std::unique_ptr<Slot>> slots_;
     std::vector<std::uint32_t> free_;
 };
 

@@ -2,9 +2,23 @@
 
 namespace rankscope::mpi {
 
+namespace {
+
+[[noreturn, gnu::noinline]] void refuseOutOfTime(const Caller& caller, bool finalized) {
+    endRun(1,
+           fmt::format("called {} {}", caller.function, finalized ? "after MPI_Finalize" : "before MPI_Init"),
+           ".");
+}
+
+[[gnu::noinline]] Library& makeLibrary() {
+    return *new Library;
+}
+
+} // namespace
+
 Library& library() {
     // Never destroyed, since a program may call MPI from its exit handlers.
-    static Library& only = *new Library; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+    static Library& only = makeLibrary(); // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
     return only;
 }
 
@@ -58,7 +72,7 @@ Outcome<CommPointer> Library::split(const Comm& parent, int colour, int key, MPI
     std::ranges::stable_sort(wishes, {}, &Wish::key);
     Group members(wishes.size());
     std::ranges::transform(wishes, members.begin(), &Wish::rank);
-    auto made = std::make_shared<Comm>(std::move(members), transport->rank(), context);
+    auto made = CommPointer::make({std::move(members), transport->rank(), context});
     *handle = made->handle = comms.add(made);
     made->handler = parent.handler;
     return made;
@@ -89,25 +103,21 @@ int raise(const Caller& caller, MPI_Comm comm, const MpiError& error) {
     return code;
 }
 
-Entry::Entry(const Caller& caller, bool anyTime) {
-    Library& mpi = library();
-    mpi.gate.enter();
+Entry::Entry(const Caller& caller, bool anyTime)
+    : mpi(library()), pass_(mpi.gate.enter()), call_{{caller.function, caller.address}} {
     if (mpi.transport != nullptr) {
-        outer_ = mpi.transport->enter(caller);
+        outer_ = mpi.transport->enter(call_);
     }
     if (!anyTime && (mpi.transport == nullptr || mpi.finalized)) {
-        endRun(1,
-               fmt::format("called {} {}", caller.function,
-                           mpi.finalized ? "after MPI_Finalize" : "before MPI_Init"),
-               ".");
+        refuseOutOfTime(caller, mpi.finalized);
     }
 }
 
 Entry::~Entry() {
-    if (outer_) {
-        library().transport->leave(*outer_);
+    if (outer_ != nullptr) {
+        mpi.transport->leave(outer_);
     }
-    library().gate.mutex.unlock();
+    mpi.gate.leave(pass_);
 }
 
 } // namespace rankscope::mpi

@@ -23,6 +23,12 @@ inline constexpr int kFirstOwnError = MPI_ERR_LASTCODE + 1;
 
 struct Library : Pinned {
     Outcome<CommPointer> comm(MPI_Comm handle);
+
+    /// Null if there is none.
+    const CommPointer* findComm(MPI_Comm handle) {
+        return handle == MPI_COMM_WORLD ? &world : comms.find(handle);
+    }
+
     Outcome<const Group*> group(MPI_Group handle);
     MPI_Group handleFor(Group group);
 
@@ -57,7 +63,7 @@ Library& library();
 
 /// Gives the error to the handler of `comm`, or else to that of MPI_COMM_WORLD, and returns its code if that
 /// returns.
-int raise(const Caller& caller, MPI_Comm comm, const MpiError& error);
+[[gnu::cold, gnu::noinline]] int raise(const Caller& caller, MPI_Comm comm, const MpiError& error);
 
 /// Also before MPI_Init. See Transport::abort.
 [[noreturn]] void endRun(int status, const std::string& deed, const std::string& reason = {});
@@ -69,15 +75,19 @@ public:
     Entry(const Caller& caller, bool anyTime);
     ~Entry();
 
+    Library& mpi;
+
 private:
-    std::optional<Call> outer_;
+    Gate::Pass pass_;
+    Call call_;
+    Call* outer_ = nullptr;
 };
 
 /// Runs `body(library)`, which gives an Outcome<>.
 template <class Body>
 int call(const Caller& caller, Body body, bool anyTime = false) {
     const Entry entry(caller, anyTime);
-    const Outcome<> outcome = body(library());
+    const Outcome<> outcome = body(entry.mpi);
     return outcome ? MPI_SUCCESS : raise(caller, outcome.error().comm, outcome.error());
 }
 
@@ -90,8 +100,8 @@ int callAnyTime(const Caller& caller, Body body) {
 template <class Body>
 int callOn(const Caller& caller, MPI_Comm handle, Body body) {
     const Entry entry(caller, false);
-    const Outcome<CommPointer> comm = library().comm(handle);
-    const Outcome<> outcome = comm ? body(library(), *comm) : Refusal(comm.error());
+    const Outcome<CommPointer> comm = entry.mpi.comm(handle);
+    const Outcome<> outcome = comm ? body(entry.mpi, *comm) : Refusal(comm.error());
     return outcome ? MPI_SUCCESS : raise(caller, handle, outcome.error());
 }
 

@@ -10,18 +10,19 @@ void Types::addPredefined(MPI_Datatype handle, const char* name, const std::stri
                           Arithmetic arithmetic) {
     Numbers numbers;
     const Datatype layout = TypeParser(numbers).parse(SourceText{expression}).value();
-    predefined_[handle] = std::make_shared<Type>(Type{.layout = layout,
-                                                      .expression = expression,
-                                                      .program = TypeProgram(layout),
-                                                      .handle = handle,
-                                                      .predefined = true,
-                                                      .arithmetic = arithmetic,
-                                                      .name = name});
+    predefined_[handle] = TypePointer::make(Type{.layout = layout,
+                                                 .expression = expression,
+                                                 .program = TypeProgram(layout),
+                                                 .handle = handle,
+                                                 .predefined = true,
+                                                 .arithmetic = arithmetic,
+                                                 .name = name});
 }
 
 template <class T>
 void Types::addBasic(MPI_Datatype handle, const char* name, const char* basic) {
     addPredefined(handle, name, basic, combine<T>);
+    basics_[static_cast<std::uint8_t>(handle)] = {handle, predefined_[handle]};
 }
 
 template <class Value, class Index>

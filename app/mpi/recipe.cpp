@@ -118,7 +118,7 @@ Outcome<TypePointer> Recipe::finish(const Result<Datatype>& layout) {
     if (tooLong_ || expression.size() > kLongestExpression) {
         expression = {};
     }
-    return std::make_shared<Type>(Type{*layout, std::move(expression), std::move(contents_)});
+    return TypePointer::make(Type{*layout, std::move(expression), std::move(contents_)});
 }
 
 } // namespace rankscope::mpi

@@ -2,13 +2,15 @@
 
 namespace rankscope::mpi {
 
-Outcome<Operation> Operation::checked(Way way, Data data, int peer, int tag, CommPointer comm) {
-    RS_ASSIGN(const Rank rank, comm->peer(peer, way == Way::Receive));
+Outcome<> Operation::address(int givenPeer, int givenTag, const CommPointer& on) {
+    RS_ASSIGN(peer, on->peer(givenPeer, way == Way::Receive));
     static_assert(MPI_ANY_TAG == kAnyTag);
-    if (tag < 0 && (way != Way::Receive || tag != MPI_ANY_TAG)) {
-        return refuse(MPI_ERR_TAG, "the tag is {}", tag);
+    if (givenTag < 0 && (way != Way::Receive || givenTag != MPI_ANY_TAG)) {
+        return refuse(MPI_ERR_TAG, "the tag is {}", givenTag);
     }
-    return Operation{way, std::move(data), rank, tag, std::move(comm)};
+    tag = givenTag;
+    comm = on;
+    return {};
 }
 
 Op Operation::op(bool blocking) const {
@@ -42,7 +44,7 @@ void setCancelled(MPI_Status& status, bool cancelled) {
 
 Outcome<MPI_Status*> wantedStatus(MPI_Status* given) {
     RS_TRY(need(given));
-    return reinterpret_cast<std::uintptr_t>(given) == 1 ? nullptr : given;
+    return isIgnored(given) ? nullptr : given;
 }
 
 void giveEmptyStatus(MPI_Status* target) {
@@ -51,18 +53,24 @@ void giveEmptyStatus(MPI_Status* target) {
     }
 }
 
-Outcome<> giveStatus(const Operation& operation, const Status& status, MPI_Status* target) {
+Outcome<> giveStatus(const Comm& comm, const Status& status, MPI_Status* target) {
     if (target != nullptr) {
         // MPI_ERROR is for the calls that complete several requests.
-        *target = {0, 0, operation.comm->placeOf(status.source), status.tag, target->MPI_ERROR};
+        target->MPI_SOURCE = comm.placeOf(status.source);
+        target->MPI_TAG = status.tag;
+        target->count_hi_and_cancelled = 0;
         setBytes(*target, status.bytes);
         setCancelled(*target, status.cancelled);
     }
     if (status.error == TransferError::None) {
         return {};
     }
+    return refusalOf(status, comm.handle);
+}
+
+Refusal refusalOf(const Status& status, MPI_Comm comm) {
     Refusal refusal = refusalOf(status);
-    refusal.value().comm = operation.comm->handle;
+    refusal.value().comm = comm;
     return refusal;
 }
 
@@ -78,7 +86,7 @@ Refusal refusalOf(const Status& status) {
     }
 }
 
-Outcome<> UserRequests::start(UserRequest& request) {
+Outcome<> UserRequests::start(UserRequest& request, bool mayBatch) {
     const Operation& operation = request.operation;
     request.engine = nullptr;
     if (operation.way == Way::Buffered && operation.peer != kNullRank) {
@@ -87,6 +95,7 @@ Outcome<> UserRequests::start(UserRequest& request) {
         Transfer transfer =
             transport_->transfer(operation.data, operation.peer, operation.tag, operation.comm->context);
         transfer.mode = sendModeOf(operation.op(true));
+        transfer.mayBatch = mayBatch;
         request.engine = operation.way == Way::Receive
                              ? &transport_->engine().receive(transfer, operation.claimed)
                              : &transport_->send(transfer);
@@ -112,10 +121,102 @@ Outcome<> UserRequests::sendBuffered(const Operation& send) {
     return {};
 }
 
+Transfer UserRequests::transferOf(const PlainOperation& operation) const {
+    return transport_->transfer(operation.origin, operation.count, **operation.type,
+                                {operation.context(), operation.peer, operation.tag});
+}
+
+Request& UserRequests::sendWithRequest(PlainOperation send, bool mayBatch) {
+    Transfer transfer = transferOf(send);
+    transfer.mayBatch = mayBatch;
+    return transport_->send(transfer);
+}
+
+void UserRequests::send(const PlainOperation& send) {
+    transport_->announce(Op::Send);
+    if (const SentAtOnce sent = transport_->sendAtOnce({send.context(), send.peer, send.tag}, send.bytes());
+        sent.id != 0) {
+        transport_->countSent(sent, send.peer, send.tag, std::ssize(send.bytes()));
+    } else {
+        transport_->finish(sendWithRequest(send, false));
+    }
+}
+
+Outcome<> UserRequests::receive(const PlainOperation& receive, MPI_Status* status) {
+    transport_->announce(Op::Recv);
+    if (const std::optional<Status> found =
+            transport_->receiveAtOnce({receive.context(), receive.peer, receive.tag}, receive.bytes())) {
+        return giveStatus(**receive.comm, *found, status);
+    }
+    return finish(transport_->engine().receive(transferOf(receive)), **receive.comm, status);
+}
+
+MPI_Request UserRequests::beginSend(const PlainOperation& send) {
+    transport_->announce(Op::Isend);
+    const SentAtOnce sent = transport_->sendAtOnce({send.context(), send.peer, send.tag}, send.bytes());
+    const auto [handle, request] = handles_.make();
+    Operation& operation = request->operation;
+    operation.way = Way::Standard;
+    operation.data.origin = send.origin;
+    operation.data.count = send.count;
+    operation.data.type = *send.type;
+    operation.peer = send.peer;
+    operation.tag = send.tag;
+    operation.comm = *send.comm;
+    request->active = true;
+    request->sent.id = sent.id; // one by one, or the copy would wait for the stores to the ring
+    request->sent.sendIndex = sent.sendIndex;
+    request->sent.step = sent.step;
+    request->engine = sent.id != 0 ? nullptr : &sendWithRequest(send, true);
+    return handle;
+}
+
+MPI_Request UserRequests::beginReceive(const PlainOperation& receive) {
+    transport_->announce(Op::Irecv);
+    const auto [handle, request] = handles_.make();
+    // A basic type lives for good, and the engine knows the rest.
+    request->operation.comm = *receive.comm;
+    request->active = true;
+    request->engine = &transport_->engine().receive(transferOf(receive));
+    return handle;
+}
+
+void UserRequests::cancel(UserRequest& request) {
+    if (request.engine == nullptr && request.sent.id == 0) {
+        return;
+    }
+    transport_->announce(Op::Cancel);
+    if (request.engine == nullptr) {
+        const Operation& send = request.operation;
+        const SentAtOnce sent = std::exchange(request.sent, {});
+        Transfer transfer = transport_->transfer(send.data, send.peer, send.tag, send.comm->context);
+        transfer.sendIndex = sent.sendIndex;
+        transfer.step = sent.step;
+        request.engine = &transport_->engine().requestOf(sent.id, transfer);
+    }
+    transport_->engine().cancel(*request.engine);
+}
+
+void UserRequests::countSent(UserRequest& request) {
+    if (const Operation& send = request.operation; request.sent.id != 0) {
+        transport_->countSent(request.sent, send.peer, send.tag, send.data.bytes());
+    }
+}
+
+Outcome<> UserRequests::finish(Request& own, const Comm& comm, MPI_Status* status) {
+    transport_->await(own);
+    Outcome<> outcome = giveStatus(comm, own.status, status);
+    transport_->release(own);
+    return outcome;
+}
+
 Outcome<> UserRequests::finish(UserRequest& request, MPI_Status* status) {
     request.active = false;
-    Request* const own = std::exchange(request.engine, nullptr);
-    return giveStatus(request.operation, own != nullptr ? transport_->finish(*own) : Status{}, status);
+    if (Request* const own = std::exchange(request.engine, nullptr)) {
+        return finish(*own, *request.operation.comm, status);
+    }
+    countSent(request);
+    return giveStatus(*request.operation.comm, {}, status);
 }
 
 Outcome<> UserRequests::carryOut(UserRequest& request, MPI_Status* status) {
@@ -124,13 +225,13 @@ Outcome<> UserRequests::carryOut(UserRequest& request, MPI_Status* status) {
     return finish(request, status);
 }
 
-Outcome<> UserRequests::add(UserRequest request, MPI_Request* handle) {
+Outcome<> UserRequests::launch(UserRequest& request, const MPI_Request* handle) {
     RS_TRY(need(handle));
-    if (!request.persistent) {
-        transport_->announce(request.operation.op(false));
-        RS_TRY(start(request));
+    if (request.persistent) {
+        return {};
     }
-    return give(handle, handles_.add(std::move(request)));
+    transport_->announce(request.operation.op(false));
+    return start(request, true);
 }
 
 Outcome<UserRequest*> UserRequests::active(MPI_Request handle) {
@@ -142,8 +243,9 @@ Outcome<UserRequest*> UserRequests::active(MPI_Request handle) {
 }
 
 Outcome<> UserRequests::finish(MPI_Request& handle, MPI_Status* status) {
-    RS_ASSIGN(UserRequest* const request, active(handle));
-    if (request == nullptr) {
+    UserRequest* const request = handles_.find(handle);
+    if (request == nullptr || !request->active) {
+        RS_TRY(active(handle));
         giveEmptyStatus(status);
         return {};
     }
@@ -155,9 +257,10 @@ Outcome<> UserRequests::finish(MPI_Request& handle, MPI_Status* status) {
 }
 
 Outcome<> UserRequests::free(MPI_Request& handle) {
-    RS_ASSIGN(const UserRequest* const request, handles_.at(handle));
+    RS_ASSIGN(UserRequest* const request, handles_.at(handle));
+    countSent(*request);
     if (request->engine != nullptr) {
-        transport_->detach(*request->engine, request->operation.data.type);
+        transport_->detach(*request->engine, std::make_shared<TypePointer>(request->operation.data.type));
     }
     handles_.remove(std::exchange(handle, MPI_REQUEST_NULL));
     return {};

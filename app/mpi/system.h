@@ -21,6 +21,10 @@ bool hasSymbol(const char* name);
 /// It takes none of the program's signals, and nobody waits for it.
 void startQuietThread(std::function<void()> work);
 
+/// False if the system has no way for one thread to put a memory fence into all others of its process.
+bool prepareToFenceThreads();
+void fenceAllThreads();
+
 std::string hostName();
 
 /// The words that the process was started with.

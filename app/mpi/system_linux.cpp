@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -35,6 +37,14 @@ void startQuietThread(std::function<void()> work) {
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
     std::thread(std::move(work)).detach();
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+bool prepareToFenceThreads() {
+    return ::syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+void fenceAllThreads() {
+    ::syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
 }
 
 std::string hostName() {

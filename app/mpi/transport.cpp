@@ -40,98 +40,124 @@ Result<Transport*> Transport::join(Gate& gate, const Caller& caller) {
     transport->engine_ = &transport->live_->engine();
     transport->lastStep_ = transport->stepOf(caller);
     transport->startedAt_ = agent.scriptTime();
+    transport->keptOperations_ = transport->live_->keptOperations();
     transport->gate_ = &gate;
+    gate.favourThisThread();
     startQuietThread([self = transport.get()] { self->answerWhileAway(); });
     return transport.release();
 }
 
 void Transport::answerWhileAway() {
-    while (true) {
+    for (bool finished = false; !finished;) {
         std::this_thread::sleep_for(kAnswerEvery);
-        if (const std::unique_lock lock(gate_->mutex, std::try_to_lock); lock) {
-            if (outcome_.finished) {
-                return;
+        gate_->visit([&] {
+            finished = outcome_.finished;
+            if (!finished) {
+                live_->standAside(agent_->scriptTime());
+                check({});
             }
-            live_->standAside(agent_->scriptTime());
-            endIfConcluding();
-        }
+        });
     }
 }
 
 void Transport::check(const Result<>& result) {
-    if (!result) {
-        agent_->leave(ErrorValue(result.error()));
-        std::_Exit(1);
+    if (!result || agent_->concluding()) {
+        end(result);
     }
-    endIfConcluding();
 }
 
-void Transport::endIfConcluding() {
-    if (agent_->concluding()) {
-        if (gate_->queued > 0 && !awaited_.empty()) {
-            fmt::print(stderr,
-                       "Rank {} has a second thread that waits to enter MPI. Rankscope provides "
-                       "MPI_THREAD_SERIALIZED at most.\n",
-                       rank());
-        }
-        agent_->leave(conclude());
-        std::_Exit(1);
+void Transport::end(const Result<>& result) {
+    if (result && gate_->hasQueue() && !awaited_.empty()) {
+        fmt::print(stderr,
+                   "Rank {} has a second thread that waits to enter MPI. Rankscope provides "
+                   "MPI_THREAD_SERIALIZED at most.\n",
+                   rank());
     }
+    agent_->leave(result ? Result<RankOutcome>(conclude()) : ErrorValue(result.error()));
+    std::_Exit(1);
 }
 
 StepNumber Transport::stepOf(const Caller& caller) {
-    const auto [known, isNew] = steps_.try_emplace({caller.address, caller.function});
+    auto& [recent, step] =
+        recentSteps_[static_cast<std::uint8_t>(reinterpret_cast<std::uintptr_t>(caller.address))];
+    if (recent != caller) [[unlikely]] {
+        step = lookUpStep(caller);
+        recent = caller;
+    }
+    return step;
+}
+
+StepNumber Transport::lookUpStep(const Caller& caller) {
+    if (const StepNumber* known = steps_.find(caller)) {
+        return *known;
+    }
+    const auto [module, offset] = locate(caller.address);
+    return steps_[caller] = agent_->ask(control::NameCall{caller.function, module, offset}).value_or(0);
+}
+
+TypeId Transport::nameType(const std::string& expression) {
+    const auto [known, isNew] = types_.try_emplace(expression);
     if (isNew) {
-        const auto [module, offset] = locate(caller.address);
-        known->second = agent_->ask(control::NameCall{caller.function, module, offset}).value_or(0);
+        known->second = agent_->ask(control::NameType{expression}).value_or(kNoType);
     }
     return known->second;
 }
 
+void Transport::tellOfStep() {
+    engine_->recorder().record({.step = call_->step}, event::StepBegun{0, call_->op});
+    if (Interference* interference = engine_->interference()) {
+        interference->stepBegins(call_->step);
+    }
+}
+
 void Transport::announce(Op op) {
-    if (call_.step != 0) {
+    if (call_->step != 0) {
         return;
     }
-    lastStep_ = call_.step = stepOf(call_.caller);
-    call_.op = op;
-    engine_->recorder().record({.step = call_.step}, event::StepBegun{0, op});
-    agent_->flushEvents(); // a wild buffer may crash it
-    if (Interference* interference = engine_->interference()) {
-        interference->stepBegins(call_.step);
+    lastStep_ = call_->step = stepOf(call_->caller);
+    call_->op = op;
+    if (engine_->watched()) {
+        tellOfStep();
+    }
+    if (!isNonBlocking(op)) {
+        engine_->flush();
     }
     // Rarely enough that a long list costs no more than a short one.
-    if (engine_->completions() - releasedAt_ > std::ssize(detached_) / 8) {
+    if (!detached_.empty() && engine_->completions() - releasedAt_ > std::ssize(detached_) / 8) {
         releaseDetached();
     }
 }
 
-void Transport::leave(const Call& outer) {
-    if (call_.step != 0 && !outcome_.finished) {
-        engine_->recorder().record({.step = call_.step}, event::CallReturned{});
-        check(live_->endStep());
-        // The program may crash before its next call.
-        agent_->flushEvents();
+void Transport::look() {
+    check(live_->lookIfDue());
+}
+
+void Transport::leave(Call* outer) {
+    if (call_->step != 0 && !outcome_.finished) {
+        engine_->recorder().record({.step = call_->step}, event::CallReturned{});
+        if (live_->countStep()) {
+            look();
+        }
     }
     call_ = outer;
 }
 
 Transfer Transport::transfer(const Data& data, Rank peer, Tag tag, ContextId context) {
-    Type& type = *data.type;
-    if (!type.id && engine_->recorder().on() && !type.expression.empty()) {
-        const auto [known, isNew] = types_.try_emplace(type.expression);
-        if (isNew) {
-            known->second = agent_->ask(control::NameType{type.expression}).value_or(kNoType);
-        }
-        type.id = known->second;
+    agent_->notePause(); // a collective may have been computing
+    return transfer(data.origin, data.count, *data.type, {context, peer, tag});
+}
+
+Transfer Transport::transfer(Origin origin, std::int64_t count, Type& type, const Envelope& envelope) {
+    if (engine_->recorder().on() && !type.id && !type.expression.empty()) {
+        type.id = nameType(type.expression);
     }
-    return {.peer = peer,
-            .tag = tag,
-            .context = context,
-            .buffer = data.segment(),
+    return {.peer = envelope.source,
+            .tag = envelope.tag,
+            .context = envelope.context,
+            .buffer = {origin, count, *type.program},
             .type = type.id.value_or(kNoType),
-            .step = call_.step,
-            .keepsPartialElement =
-                type.layout.metrics().blocks == 1 && type.layout.extent() == type.layout.size()};
+            .step = call_->step,
+            .keepsPartialElement = type.program->size() > 0 && type.program->isOneBlock(2)};
 }
 
 Request& Transport::send(Transfer transfer) {
@@ -139,16 +165,52 @@ Request& Transport::send(Transfer transfer) {
     return engine_->send(transfer);
 }
 
+SentAtOnce Transport::sendAtOnce(const Envelope& envelope, ByteView payload) {
+    const RequestId id =
+        engine_->watched()
+            ? 0
+            : engine_->sendAtOnce({envelope.source, envelope.tag, envelope.context, payload, sendIndex_});
+    return {id, id != 0 ? sendIndex_++ : 0, call_->step};
+}
+
+void Transport::countSent(const SentAtOnce& sent, Rank dest, Tag tag, std::int64_t bytes) {
+    if (lists()) {
+        keep({sent.step,
+              rank(),
+              Op::Send,
+              sent.id,
+              dest,
+              {rank(), sent.id},
+              {.source = rank(), .tag = tag, .bytes = bytes, .protocol = Protocol::Eager}});
+    }
+}
+
+std::optional<Status> Transport::receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer) {
+    if (engine_->watched()) {
+        return std::nullopt;
+    }
+    const std::optional<Receipt> receipt = engine_->receiveAtOnce(pattern, buffer);
+    if (!receipt) {
+        return std::nullopt;
+    }
+    outcome_.receivedBytes += receipt->status.bytes;
+    if (lists()) {
+        keep({call_->step, rank(), Op::Recv, receipt->request, receipt->status.source, receipt->message,
+              receipt->status});
+    }
+    return receipt->status;
+}
+
 Request& Transport::probe(const Envelope& pattern) {
     return engine_->probe({.peer = pattern.source,
                            .tag = pattern.tag,
                            .context = pattern.context,
                            .type = kNoType,
-                           .step = call_.step});
+                           .step = call_->step});
 }
 
 void Transport::poll() {
-    lastStep_ = stepOf(call_.caller);
+    lastStep_ = stepOf(call_->caller);
     agent_->holdWhilePaused();
     const Result<bool> moved = live_->look();
     check(moved ? Result<>() : ErrorValue(moved.error()));
@@ -158,12 +220,15 @@ void Transport::poll() {
 }
 
 void Transport::awaitAny(std::span<Request* const> requests) {
-    const auto anyComplete = [&] { return std::ranges::any_of(requests, &Request::complete); };
-    if (anyComplete()) {
-        return;
+    if (std::ranges::none_of(requests, &Request::complete)) {
+        block(requests);
     }
+}
+
+[[gnu::flatten]] void Transport::block(std::span<Request* const> requests) {
+    const auto anyComplete = [&] { return std::ranges::any_of(requests, &Request::complete); };
     for (const Request* request : requests.first(std::min(requests.size(), kAwaitedTold))) {
-        engine_->recorder().record({request->id, call_.step}, event::RankBlocked{std::ssize(requests)});
+        engine_->recorder().record({request->id, call_->step}, event::RankBlocked{std::ssize(requests)});
     }
     awaited_ = requests;
     for (std::int64_t seen = engine_->completions();
@@ -173,26 +238,37 @@ void Transport::awaitAny(std::span<Request* const> requests) {
     awaited_ = {};
 }
 
-Status Transport::release(Request& request) {
-    const Status status = request.status;
-    // Under mpiexec a lost rank takes the others with it, before they can blame themselves.
-    while (status.error == TransferError::PeerLost) {
+void Transport::awaitEnd() {
+    while (true) {
         check(live_->wait(Standing::Blocked));
     }
-    outcome_.receivedBytes += request.kind == RequestKind::Receive ? status.bytes : 0;
-    if (!isCollective(request.transfer.context) && ++outcome_.operationCount <= live_->keptOperations()) {
-        outcome_.operations.push_back(
-            {request.transfer.step, rank(), opOf(request), request.id,
-             request.kind == RequestKind::Send ? request.transfer.peer : status.source, request.message,
-             status});
+}
+
+void Transport::await(Request& request) {
+    if (!request.complete()) {
+        block(std::array{&request});
+    }
+}
+
+void Transport::release(Request& request) {
+    // Under mpiexec a lost rank takes the others with it, before they can blame themselves.
+    if (request.status.error == TransferError::PeerLost) {
+        awaitEnd();
+    }
+    outcome_.receivedBytes += request.kind == RequestKind::Receive ? request.status.bytes : 0;
+    if (!isCollective(request.transfer.context) && lists()) {
+        const Rank peer = request.kind == RequestKind::Send ? request.transfer.peer : request.status.source;
+        keep({request.transfer.step, rank(), opOf(request), request.id, peer, request.message,
+              request.status});
     }
     engine_->release(request);
-    return status;
 }
 
 Status Transport::finish(Request& request) {
-    awaitAny(std::array{&request});
-    return release(request);
+    await(request);
+    const Status status = request.status;
+    release(request);
+    return status;
 }
 
 void Transport::detach(Request& request, std::shared_ptr<const void> holdings, std::int64_t bufferedBytes) {
@@ -259,19 +335,19 @@ void Transport::abort(int status, std::string deed, std::string reason) {
     if (outcome_.finished) {
         fmt::print(stderr, "Rank {} {}{}\n", rank(), deed, reason);
     } else {
-        agent_->abort({status, stepOf(call_.caller), std::move(deed), std::move(reason)});
+        agent_->abort({status, stepOf(call_->caller), std::move(deed), std::move(reason)});
     }
     std::_Exit(status);
 }
 
 RankOutcome Transport::conclude() {
-    RankOutcome outcome = outcome_;
+    RankOutcome outcome = std::exchange(outcome_, {.finished = outcome_.finished});
     engine_->forEachIncomplete([&](const Request& request) {
         const bool awaited = std::ranges::count(awaited_, &request) > 0;
         outcome.pending.push_back(
-            pendingOf(request, rank(), opOf(request), awaited ? call_.step : 0, call_.op));
+            pendingOf(request, rank(), opOf(request), awaited ? call_->step : 0, call_->op));
     });
-    if (!outcome.finished && call_.step == 0) {
+    if (!outcome.finished && call_->step == 0) {
         outcome.pending.push_back({.step = lastStep_,
                                    .rank = rank(),
                                    .op = Op::Compute,

@@ -4,11 +4,10 @@
 #pragma once
 
 #include "app/agent/live_rank.h"
+#include "app/mpi/gate.h"
 #include "app/mpi/types.h"
 
-#include <atomic>
 #include <list>
-#include <mutex>
 #include <unordered_map>
 
 namespace rankscope::mpi {
@@ -16,6 +15,11 @@ namespace rankscope::mpi {
 struct Caller {
     const char* function = "";
     const void* address = nullptr; ///< that it returns to
+
+    friend bool operator==(const Caller&, const Caller&) = default;
+    friend std::uint64_t hashOf(const Caller& caller) {
+        return mixBits(reinterpret_cast<std::uintptr_t>(caller.address));
+    }
 };
 
 /// One MPI call, for as long as it lasts.
@@ -25,18 +29,11 @@ struct Call {
     Op op = Op::Send;
 };
 
-/// Lets one thread at a time into the library, and again from a callback.
-struct Gate {
-    std::recursive_mutex mutex;
-    std::atomic<int> queued = 0; ///< of the program's threads
-
-    void enter() {
-        if (!mutex.try_lock()) {
-            ++queued;
-            mutex.lock();
-            --queued;
-        }
-    }
+/// All that there is of a send that needed no request. The id is zero if it did.
+struct SentAtOnce {
+    RequestId id = 0;
+    std::int64_t sendIndex = 0;
+    StepNumber step = 0;
 };
 
 /// It is never destroyed, since a program may call MPI from its exit handlers.
@@ -49,24 +46,36 @@ public:
     [[nodiscard]] Rank ranks() const { return engine_->ranks(); }
     Engine& engine() { return *engine_; }
 
-    /// Gives the call that it lies in, if a callback has made it.
-    Call enter(const Caller& caller) { return std::exchange(call_, {caller}); }
-    void leave(const Call& outer);
+    /// Gives the call that it lies in, for leave(). That is a real one if a callback has made this.
+    Call* enter(Call& call) { return std::exchange(call_, &call); }
+    void leave(Call* outer);
 
-    /// Makes the call a step of the recording. A test that finds nothing is none.
+    /// Makes the call a step of the recording. A test that finds nothing is none. Unless the call only begins
+    /// something, sends that wait for a batch are written.
     void announce(Op op);
 
     /// The call must have been announced.
     Transfer transfer(const Data& data, Rank peer, Tag tag, ContextId context);
+    /// The like. The envelope's source is the peer, here and below.
+    Transfer transfer(Origin origin, std::int64_t count, Type& type, const Envelope& envelope);
     Request& send(Transfer transfer);
+
+    /// See Engine. A send that went at once is to be given to countSent() when the program is done with it.
+    SentAtOnce sendAtOnce(const Envelope& envelope, ByteView payload);
+    void countSent(const SentAtOnce& sent, Rank dest, Tag tag, std::int64_t bytes);
+    std::optional<Status> receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer);
+
     Request& probe(const Envelope& pattern);
 
     /// Makes progress without blocking.
-    void poll();
+    [[gnu::noinline]] void poll();
     /// Until one is complete. There must be one.
     void awaitAny(std::span<Request* const> requests);
-    Status release(Request& request);
-    Status finish(Request& request);
+    void await(Request& request);
+    void release(Request& request);
+
+    /// Both of those.
+    [[gnu::noinline]] Status finish(Request& request);
 
     /// Nobody will wait for the request. `holdings` stay until it is complete.
     void detach(Request& request, std::shared_ptr<const void> holdings, std::int64_t bufferedBytes = 0);
@@ -90,19 +99,34 @@ private:
 
     void answerWhileAway();
     StepNumber stepOf(const Caller& caller);
+    [[gnu::noinline]] StepNumber lookUpStep(const Caller& caller);
+    [[gnu::noinline]] TypeId nameType(const std::string& expression);
+    [[gnu::noinline]] void block(std::span<Request* const> requests);
+    [[gnu::noinline]] void tellOfStep();
+    [[gnu::noinline]] void look();
     void check(const Result<>& result);
-    void releaseDetached();
+    [[noreturn, gnu::noinline]] void end(const Result<>& result);
+    [[gnu::noinline]] void releaseDetached();
+    /// Counts an operation for the report, and says whether that lists it.
+    bool lists() { return ++outcome_.operationCount <= keptOperations_; }
+    [[gnu::noinline]] void keep(const OperationResult& operation) {
+        outcome_.operations.push_back(operation);
+    }
+    [[noreturn, gnu::noinline]] void awaitEnd();
     RankOutcome conclude();
-    void endIfConcluding();
 
     Gate* gate_ = nullptr;
     Poller poller_;
     std::unique_ptr<Agent> agent_;
     std::unique_ptr<LiveRank> live_;
     Engine* engine_ = nullptr;
-    Call call_;
+    Call outside_;
+    Call* call_ = &outside_;
     StepNumber lastStep_ = 0; ///< also of a test that found nothing
-    std::map<std::pair<const void*, const char*>, StepNumber> steps_;
+    FlatMap<Caller, StepNumber> steps_;
+    std::array<std::pair<Caller, StepNumber>, 256>
+        recentSteps_{}; ///< some of those, by the last byte of the address
+    std::int64_t keptOperations_ = 0;
     std::unordered_map<std::string, TypeId> types_;
     std::int64_t sendIndex_ = 0;
     std::span<Request* const> awaited_;

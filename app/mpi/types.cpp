@@ -32,6 +32,19 @@ std::string packedExpression(const Datatype& type) {
                        fmt::join(offsets, ", "), members, type.size());
 }
 
+[[gnu::noinline]] Outcome<> checkBuffer(const void* address, std::int64_t count, const Datatype& type) {
+    const std::optional<Span> span = spanOf(type, count);
+    if (!span) {
+        return refuse(MPI_ERR_COUNT, "{} of the datatype are more than 2^60 bytes", count);
+    }
+    // MPI_BOTTOM is null too, and goes with a type whose offsets are addresses.
+    if (span->size > 0 && ((address == nullptr && span->first == 0) || inPlace(address))) {
+        return refuse(MPI_ERR_BUFFER, "the buffer is {}",
+                      address == nullptr ? "NULL" : "MPI_IN_PLACE, which has no meaning here");
+    }
+    return {};
+}
+
 } // namespace
 
 Outcome<TypePointer> packedForm(const TypePointer& type) {
@@ -46,7 +59,7 @@ Outcome<TypePointer> packedForm(const TypePointer& type) {
         if (!layout) {
             return refuse(MPI_ERR_TYPE, "the datatype is too intricate to be buffered");
         }
-        type->packed = std::make_shared<Type>(
+        type->packed = TypePointer::make(
             Type{.layout = *layout, .expression = std::move(expression), .program = TypeProgram(*layout)});
     }
     return type->packed;
@@ -100,21 +113,31 @@ Outcome<TypePointer> Types::at(MPI_Datatype handle) {
 }
 
 Outcome<Data> Types::data(const void* address, std::int64_t count, MPI_Datatype type) {
+    Data data;
+    RS_TRY(describe(address, count, type, data));
+    return data;
+}
+
+Outcome<> Types::describe(const void* address, std::int64_t count, MPI_Datatype type, Data& data) {
     RS_TRY(checkCount(count));
-    RS_ASSIGN(TypePointer found, at(type));
+    const TypePointer* known = predefined_.find(type);
+    if (known == nullptr) {
+        RS_ASSIGN(known, derived_.at(type));
+    }
+    const TypePointer& found = *known;
     if (!found->program) {
         return refuse(MPI_ERR_TYPE, "the datatype has not been given to MPI_Type_commit");
     }
-    const std::optional<Span> span = spanOf(found->layout, count);
-    if (!span) {
-        return refuse(MPI_ERR_COUNT, "{} of the datatype are more than 2^60 bytes", count);
+    // So many of a predefined type cannot be too large.
+    const bool plain =
+        found->predefined && std::in_range<int>(count) && address != nullptr && !inPlace(address);
+    if (!plain && count > 0) {
+        RS_TRY(checkBuffer(address, count, found->layout));
     }
-    // MPI_BOTTOM is null too, and goes with a type whose offsets are addresses.
-    if (span->size > 0 && ((address == nullptr && span->first == 0) || inPlace(address))) {
-        return refuse(MPI_ERR_BUFFER, "the buffer is {}",
-                      address == nullptr ? "NULL" : "MPI_IN_PLACE, which has no meaning here");
-    }
-    return Data{originOf(address), count, std::move(found)};
+    data.origin = originOf(address);
+    data.count = count;
+    data.type = found;
+    return {};
 }
 
 MPI_Datatype Types::handleFor(const TypePointer& type) {

@@ -12,7 +12,7 @@ namespace rankscope::mpi {
 struct Type;
 
 /// A type outlives its handle while a request or another type uses it.
-using TypePointer = std::shared_ptr<Type>;
+using TypePointer = Counted<Type>;
 
 /// A constructor's arguments, as MPI_Type_get_contents gives them.
 struct Contents {
@@ -81,7 +81,16 @@ public:
     Types();
 
     Outcome<TypePointer> at(MPI_Datatype handle);
+
+    /// Null unless it is a predefined type of one element.
+    [[nodiscard]] const TypePointer* basic(MPI_Datatype handle) const {
+        const BasicEntry& entry = basics_[static_cast<std::uint8_t>(handle)];
+        return entry.handle == handle && entry.type ? &entry.type : nullptr;
+    }
+
     Outcome<Data> data(const void* address, std::int64_t count, MPI_Datatype type);
+    /// The like, into `data` where it lies.
+    Outcome<> describe(const void* address, std::int64_t count, MPI_Datatype type, Data& data);
 
     /// A handle for the program to free, unless the type is predefined.
     MPI_Datatype handleFor(const TypePointer& type);
@@ -95,6 +104,12 @@ private:
     void addPredefined(MPI_Datatype handle, const char* name, const std::string& expression,
                        Arithmetic arithmetic);
 
+    struct BasicEntry {
+        MPI_Datatype handle = MPI_DATATYPE_NULL;
+        TypePointer type;
+    };
+
+    std::array<BasicEntry, 256> basics_; ///< by the last byte of the handle
     FlatMap<std::uint64_t, TypePointer> predefined_;
     Handles<TypePointer> derived_{0xcc000000, MPI_ERR_TYPE, "datatype"};
 };

@@ -10,7 +10,7 @@ namespace {
 
 Result<> goOn(LiveRank& live, const Interpreter& interpreter, RankPhase phase) {
     switch (phase) {
-    case RankPhase::Running: return live.endStep();
+    case RankPhase::Running: return live.countStep() ? live.lookIfDue() : Result<>();
     case RankPhase::Blocked: return live.wait(control::Standing::Blocked);
     case RankPhase::Finished: return live.wait(control::Standing::Finished);
     case RankPhase::Sleeping: return live.wait(control::Standing::Busy, interpreter.wakeTime());

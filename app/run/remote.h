@@ -39,6 +39,7 @@ public:
 
     /// Returns when there is a later wish, or the run is to stop.
     void awaitWishAfter(std::int64_t serial) {
+        noteRest(serial);
         std::unique_lock lock(mutex_);
         changed_.wait(lock, [&] { return serial_ != serial || stopping_; });
     }
@@ -59,6 +60,10 @@ public:
 
     [[nodiscard]] bool stopping() const { return stopping_; }
 
+    /// The pause that was asked for with this serial holds, and all events before it are recorded.
+    void noteRest(std::int64_t serial) { restingAfter_ = serial; }
+    [[nodiscard]] bool resting() const { return restingAfter_ == serial_; }
+
     void noteSteps(std::int64_t steps) { stepsDone_ = steps; }
     [[nodiscard]] std::int64_t stepsDone() const { return stepsDone_; }
 
@@ -67,6 +72,7 @@ private:
     std::condition_variable changed_;
     Wish wish_;
     std::atomic<std::int64_t> serial_ = 0;
+    std::atomic<std::int64_t> restingAfter_ = -1;
     std::atomic<bool> stopping_ = false;
     std::atomic<std::int64_t> stepsDone_ = 0;
 };

@@ -36,6 +36,7 @@ struct RunOptions {
 struct RunProgress {
     bool stepping = false; ///< a step() has not ended yet
     double done = 0;       ///< the share of all steps, from 0 to 1
+    bool resting = false;  ///< it is paused, and no more events will come
 };
 
 /// Destroying it stops the run, and waits until its ranks are gone.

@@ -34,7 +34,8 @@ public:
     void stop() override { remote_.stop(); }
 
     [[nodiscard]] RunProgress progress() const override {
-        return {remote_.wish().step.has_value(), static_cast<double>(remote_.stepsDone()) / totalSteps_};
+        return {remote_.wish().step.has_value(), static_cast<double>(remote_.stepsDone()) / totalSteps_,
+                remote_.resting()};
     }
 
     const Result<Report>* report(std::chrono::milliseconds patience) override {

@@ -1,11 +1,13 @@
 #include "channels/common/packet_connection.h"
 
 #include "channels/common/arrival_checks.h"
+#include "core/wire/short_head.h"
 
 namespace rankscope {
 namespace {
 
 constexpr int kPacketsPerTurn = 64;
+constexpr std::int64_t kCacheLine = 64;
 
 /// The header of the fragment at `offset`, but for its length and the marks that each packet gets anew.
 PacketHeader fragmentOf(PacketHeader header, std::int64_t offset, bool continued) {
@@ -15,13 +17,22 @@ PacketHeader fragmentOf(PacketHeader header, std::int64_t offset, bool continued
     return header;
 }
 
+bool isWholePayload(const PacketHeader& header) {
+    return carriesPayload(header.type) && header.length == header.bytes &&
+           !header.has(PacketFlag::Continued) && !header.has(PacketFlag::More);
+}
+
 } // namespace
 
 PacketConnection::PacketConnection(ChannelHost& host, Rank peer, Loading loading)
     : host_(&host),
       recorder_(host.context().recorder),
+      self_(host.context().rank),
       peer_(peer),
       loading_(loading),
+      packetSize_(host.context().tuning.packetSize),
+      // A fault may name any field of a header.
+      shortHeads_(host.context().tuning.preset == Preset::Fast && host.context().interference == nullptr),
       outflow_(host.context()),
       inflow_(host.context()) {}
 
@@ -50,14 +61,29 @@ void PacketConnection::send(OutgoingPacket& packet) {
 }
 
 bool PacketConnection::withdraw(OutgoingPacket& packet) {
-    if (started_ && queue_.front() == &packet) {
+    if (packet.started) {
         return false;
     }
     queue_.remove(packet.queued);
     return true;
 }
 
-Result<Activity> PacketConnection::serve() {
+[[gnu::flatten]] bool PacketConnection::sendAtOnce(PacketHeader& header, ByteView payload) {
+    if (!queue_.empty() || header.length > packetSize_ - kHeaderSize || obstacle(header.type)) {
+        return false;
+    }
+    const std::int64_t head = headSizeOf(header, 0);
+    const std::span<std::byte> packet = pipe_->claim(head + header.length);
+    if (packet.empty()) {
+        return false;
+    }
+    putHead(header, packet.first(head));
+    copyBytes(packet.data() + head, payload.data(), payload.size());
+    pipe_->publish();
+    return true;
+}
+
+[[gnu::flatten]] Result<Activity> PacketConnection::serve() {
     bool active = false;
     for (int turn = 0; turn < kPacketsPerTurn; ++turn) {
         const auto [packet, closed] = pipe_->peek();
@@ -69,30 +95,55 @@ Result<Activity> PacketConnection::serve() {
         }
         RS_TRY(takeIn(packet));
         active = true;
-        flushCredits(); // so that the peer need not wait for the end of this turn
+        if (!credits_.empty() || owesCredit()) {
+            flushCredits(); // so that the peer need not wait for the end of this turn
+        }
     }
-    return flush() || active ? Activity::Some : Activity::None;
+    const bool idle = queue_.empty() && credits_.empty() && !owesCredit();
+    return (!idle && flush()) || active ? Activity::Some : Activity::None;
+}
+
+std::int64_t PacketConnection::headSizeOf(const PacketHeader& whole, std::int64_t offset) const {
+    if (shortHeads_ && whole.length <= packetSize_ - kHeaderSize && ShortHead::canStandFor(whole)) {
+        return sizeof(ShortHead);
+    }
+    return headSize(offset > 0);
+}
+
+void PacketConnection::putHead(PacketHeader& header, std::span<std::byte> head) {
+    header.sequence = ++sentSequence_;
+    stamp(header);
+    if (head.size() == sizeof(ShortHead)) {
+        ShortHead::write(header, head);
+    } else {
+        writeHead(header, head);
+    }
 }
 
 PacketConnection::Attempt PacketConnection::attempt(const OutgoingPacket& packet, std::int64_t offset) {
     if (const std::optional<WaitReason> reason = obstacle(packet.header.type)) {
         return {reason};
     }
-    const std::int64_t size = headSize(offset > 0) + packet.header.length - offset;
-    const std::span<std::byte> room = pipe_->claim(std::min(size, host_->context().tuning.packetSize));
+    const std::int64_t head = headSizeOf(packet.header, offset);
+    std::int64_t data = packet.header.length - offset;
+    if (data > packetSize_ - head) {
+        // Whole cache lines keep every copy of a long message aligned.
+        const bool aligns = host_->context().tuning.preset == Preset::Fast && packetSize_ >= 4 * kKiB;
+        data = aligns ? (packetSize_ - head) / kCacheLine * kCacheLine : packetSize_ - head;
+    }
+    const std::span<std::byte> room = pipe_->claim(head + data);
     return {room.empty() ? std::optional(WaitReason::LinkFull) : std::nullopt, room};
 }
 
 std::int64_t PacketConnection::emit(OutgoingPacket& packet, std::int64_t offset, std::span<std::byte> out) {
-    const std::span<std::byte> data = out.subspan(headSize(offset > 0));
+    const std::span<std::byte> head = out.first(headSizeOf(packet.header, offset));
+    const std::span<std::byte> data = out.subspan(head.size());
     PacketHeader header = fragmentOf(packet.header, offset, offset > 0);
     header.length = std::ssize(data);
-    header.sequence = ++sentSequence_;
     header.set(PacketFlag::More, offset + header.length < packet.header.length);
-    stamp(header);
-    writeHead(header, out);
+    putHead(header, head);
     if (Interference* interference = host_->context().interference) {
-        interference->packetLeaves(header, out.first(out.size() - data.size()));
+        interference->packetLeaves(header, head);
     }
     if (!carriesPayload(header.type)) {
         std::ranges::copy(packet.body().subspan(offset, data.size()), data.begin());
@@ -102,7 +153,7 @@ std::int64_t PacketConnection::emit(OutgoingPacket& packet, std::int64_t offset,
         }
         outflow_.fill(data, peer_);
     }
-    const std::int64_t behind = queue_.size() - (started_ ? 1 : 0);
+    const std::int64_t behind = queue_.size() - (!queue_.empty() && queue_.front()->started ? 1 : 0);
     const std::int64_t kept =
         carriesPayload(header.type) ? host_->context().tuning.keptPayload : kMostKeptBytes;
     recorder_.record(packet.subject, event::PacketSent{header, behind},
@@ -114,8 +165,7 @@ std::int64_t PacketConnection::emit(OutgoingPacket& packet, std::int64_t offset,
 bool PacketConnection::flushCredits() {
     bool any = false;
     for (; !credits_.empty() || owesCredit(); any = true) {
-        OutgoingPacket own{
-            .header = {.type = PacketType::Credit, .source = host_->context().rank, .dest = peer_}};
+        OutgoingPacket own{.header = {.type = PacketType::Credit, .source = self_, .dest = peer_}};
         OutgoingPacket& packet = credits_.empty() ? own : *credits_.front();
         const Attempt next = attempt(packet, 0);
         if (next.obstacle) {
@@ -143,19 +193,18 @@ bool PacketConnection::flush() {
         OutgoingPacket& packet = *queue_.front();
         const Attempt next = attempt(packet, sentBytes_);
         if (next.obstacle) {
-            if (started_ && !std::exchange(stalled_, true)) {
+            if (packet.started && !std::exchange(stalled_, true)) {
                 recorder_.record(packet.subject,
                                  event::SendStalled{messageOf(packet.header), peer_, *next.obstacle,
                                                     sentBytes_, packet.header.length});
             }
             break;
         }
-        started_ = true;
+        packet.started = true;
         stalled_ = false;
         sentBytes_ += emit(packet, sentBytes_, next.packet);
         if (sentBytes_ == packet.header.length) {
             queue_.remove(packet.queued);
-            started_ = false;
             sentBytes_ = 0;
             host_->packetSent(packet);
         }
@@ -179,24 +228,47 @@ Result<PacketHeader> PacketConnection::readHead(ByteView packet,
 }
 
 Result<> PacketConnection::takeIn(ByteView packet) {
-    std::optional<PacketHeader> implied;
     ++arrivedSequence_;
+    if (ShortHead::begins(packet)) {
+        return takePacket(ShortHead::read(packet, {peer_, self_}, arrivedSequence_),
+                          packet.subspan(sizeof(ShortHead)));
+    }
+    RS_ASSIGN(const PacketHeader header, checkedHeader(packet));
+    return takePacket(header, packet.last(header.length));
+}
+
+Result<PacketHeader> PacketConnection::checkedHeader(ByteView packet) const {
+    std::optional<PacketHeader> implied;
     if (first_) {
         implied = fragmentOf(*first_, arrivedBytes_, true);
         implied->sequence = arrivedSequence_;
     }
     RS_ASSIGN(const PacketHeader header,
-              checkArrival(readHead(packet, implied), peer_, host_->context().rank, arrivedSequence_));
+              checkArrival(readHead(packet, implied), peer_, self_, arrivedSequence_));
     if (header.length != std::ssize(packet) - headSize(header.has(PacketFlag::Continued))) {
         return protocolError(header, "is not as long as its header says");
     }
-    recorder_.record({.internal = header.has(PacketFlag::Internal)}, event::PacketReceived{header});
+    return header;
+}
+
+Result<> PacketConnection::takePacket(const PacketHeader& header, ByteView data) {
+    if (recorder_.on()) { // the copy of a header that has just been put together is slow
+        recorder_.record({.internal = header.has(PacketFlag::Internal)}, event::PacketReceived{header});
+    }
     RS_TRY(arriving(header));
     if (header.type == PacketType::Credit) {
         RS_TRY(host_->packetArrived(header, {}));
         ++traffic_.received;
+    } else if (!first_ && isWholePayload(header)) {
+        const Result<Delivery> delivery = host_->packetArrived(header, {});
+        if (!delivery) {
+            return ErrorValue(delivery.error());
+        }
+        inflow_.takeWhole(*delivery, loading_, data, peer_);
+        ++traffic_.received;
+        host_->payloadArrived(*delivery);
     } else {
-        RS_TRY(takeFragment(header, packet.last(header.length)));
+        RS_TRY(takeFragment(header, data));
     }
     pipe_->consume();
     consumed(header);

@@ -17,6 +17,7 @@ public:
     void attach(std::unique_ptr<Stream> stream) override;
     void send(OutgoingPacket& packet) final;
     bool withdraw(OutgoingPacket& packet) final;
+    bool sendAtOnce(PacketHeader& header, ByteView payload) final;
     Result<Activity> serve() override;
     Delivery close() override;
     [[nodiscard]] Traffic traffic() const override { return traffic_; }
@@ -54,28 +55,38 @@ private:
         std::span<std::byte> packet;
     };
 
+    /// The size of what stands before the fragment at `offset` of the packet with the header `whole`.
+    [[nodiscard]] std::int64_t headSizeOf(const PacketHeader& whole, std::int64_t offset) const;
+
+    /// Numbers and stamps a fragment, and writes what stands before its data.
+    void putHead(PacketHeader& header, std::span<std::byte> head);
+
     /// Claims room for the fragment at `offset`, unless something is in its way.
     Attempt attempt(const OutgoingPacket& packet, std::int64_t offset);
 
     /// Gives how much of the payload or body the fragment held.
     std::int64_t emit(OutgoingPacket& packet, std::int64_t offset, std::span<std::byte> out);
-    bool flush();
-    bool flushCredits();
+    [[gnu::noinline]] bool flush();
+    [[gnu::noinline]] bool flushCredits();
 
     Result<> takeIn(ByteView packet);
-    Result<> takeFragment(const PacketHeader& header, ByteView data);
+    [[nodiscard, gnu::noinline]] Result<PacketHeader> checkedHeader(ByteView packet) const;
+    Result<> takePacket(const PacketHeader& header, ByteView data);
+    [[gnu::noinline]] Result<> takeFragment(const PacketHeader& header, ByteView data);
 
     ChannelHost* host_;
     Recorder recorder_;
+    Rank self_;
     Rank peer_;
     Loading loading_;
+    std::int64_t packetSize_;
+    bool shortHeads_;
     std::unique_ptr<PacketPipe> pipe_;
     Traffic traffic_;
 
     IntrusiveList<OutgoingPacket> queue_;
     IntrusiveList<OutgoingPacket> credits_;
-    bool started_ = false; ///< a fragment of the first in the queue has gone, with or without data
-    bool stalled_ = false; ///< and an event has said that the next cannot
+    bool stalled_ = false; ///< an event has said that the next fragment of the first in the queue cannot go
     bool flushing_ = false;
     std::int64_t sentBytes_ = 0;
     std::uint32_t sentSequence_ = 0;

@@ -38,6 +38,13 @@ void Switchboard::send(OutgoingPacket& packet) {
     }
 }
 
+bool Switchboard::sendAtOnce(PacketHeader& header, ByteView payload) {
+    const Line& line = byPeer_[header.dest];
+    const bool sent = line.state == LineState::Open && line.connection->sendAtOnce(header, payload);
+    traffic_.sent += sent ? 1 : 0;
+    return sent;
+}
+
 bool Switchboard::withdraw(OutgoingPacket& packet) {
     const bool withdrawn = connectionTo(packet.header.dest).withdraw(packet);
     traffic_.sent -= withdrawn ? 1 : 0;
@@ -51,7 +58,7 @@ void Switchboard::noteFault(Result<> result) {
 }
 
 Result<bool> Switchboard::progress() {
-    RS_ASSIGN(bool progressed, connector_.progress(outcomes_));
+    RS_ASSIGN(const bool connected, connector_.progress(outcomes_));
     for (Connector::Outcome& outcome : outcomes_) {
         Line& line = lineTo(outcome.peer);
         if (line.state == LineState::Dialling && outcome.stream) {
@@ -62,10 +69,16 @@ Result<bool> Switchboard::progress() {
         }
     }
     outcomes_.clear();
+    RS_ASSIGN(const bool served, serveOpen());
+    return connected || served;
+}
+
+Result<bool> Switchboard::serveOpen() {
+    bool progressed = false;
     const std::size_t lines = inUse_.size();
-    ++turn_;
-    for (std::size_t index = 0; index < lines && !fault_; ++index) {
-        if (Line& line = *inUse_[(turn_ + index) % lines]; line.state == LineState::Open) {
+    turn_ = turn_ + 1 < lines ? turn_ + 1 : 0;
+    for (std::size_t index = turn_; index < turn_ + lines && !fault_; ++index) {
+        if (Line& line = *inUse_[index < lines ? index : index - lines]; line.state == LineState::Open) {
             RS_ASSIGN(const Activity activity, line.connection->serve());
             progressed = progressed || activity != Activity::None;
             if (activity == Activity::Closed) {

@@ -16,6 +16,7 @@ public:
     /// See Channel.
     virtual void send(OutgoingPacket& packet) = 0;
     virtual bool withdraw(OutgoingPacket& packet) = 0;
+    virtual bool sendAtOnce(PacketHeader& /*header*/, ByteView /*payload*/) { return false; }
 
     /// Sends and takes in what it can, up to a bound that keeps one busy peer from starving the others.
     virtual Result<Activity> serve() = 0;
@@ -34,7 +35,9 @@ public:
 
     void send(OutgoingPacket& packet) final;
     bool withdraw(OutgoingPacket& packet) final;
-    Result<bool> progress() override;
+    bool sendAtOnce(PacketHeader& header, ByteView payload) final;
+    Result<bool> progress() final;
+    Result<bool> serveOpen() override;
 
 protected:
     /// `tokens` is for the event that says that a connection is open.
@@ -58,7 +61,7 @@ private:
     };
 
     Line& lineTo(Rank peer);
-    void lose(Line& line);
+    [[gnu::noinline]] void lose(Line& line);
 
     ChannelHost* host_;
     Connector connector_;

@@ -72,13 +72,13 @@ std::unique_ptr<Connection> GmChannel::makeConnection(Rank peer) {
     return std::make_unique<GmConnection>(host(), peer, sendTokens_);
 }
 
-Result<bool> GmChannel::progress() {
+Result<bool> GmChannel::serveOpen() {
     const RankContext& context = host().context();
     if (const std::int64_t completed = context.tuning.sendTokens - sendTokens_; completed > 0) {
         sendTokens_ += completed;
         context.recorder.record({}, event::SendTokensReturned{completed});
     }
-    return Switchboard::progress();
+    return Switchboard::serveOpen();
 }
 
 } // namespace rankscope

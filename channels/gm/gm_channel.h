@@ -13,7 +13,7 @@ public:
     /// The link must outlive the channel.
     GmChannel(ChannelHost& host, PacketLink& link, const Secret& secret);
 
-    Result<bool> progress() override;
+    Result<bool> serveOpen() override;
 
 private:
     std::unique_ptr<Connection> makeConnection(Rank peer) override;

@@ -11,10 +11,11 @@ constexpr int kReadsPerTurn = 64;
 
 Result<Activity> PacketReader::drain(Stream& stream) {
     Activity activity = Activity::None;
-    for (int reads = 0; reads < kReadsPerTurn && stream.readable(); ++reads) {
+    for (int reads = 0; ahead_.holdsBytes() || (reads < kReadsPerTurn && stream.readable()); ++reads) {
         const IoSlice flat = flat_.rest();
         const bool payload = phase_ == Phase::Payload;
-        const Moved moved = stream.read(payload ? inflow_.iov().entries() : std::span(&flat, 1));
+        const Moved moved = payload ? ahead_.read(stream, inflow_.iov().entries(), inflow_.iov().bytes())
+                                    : ahead_.read(stream, {&flat, 1}, flat_.left());
         if (moved.bytes == 0) {
             return moved.closed ? Activity::Closed : activity;
         }
@@ -23,6 +24,9 @@ Result<Activity> PacketReader::drain(Stream& stream) {
             payloadRead(moved.bytes);
         } else {
             RS_TRY(flatRead(moved.bytes));
+        }
+        if (ahead_.ranDry()) {
+            break;
         }
     }
     return activity;

@@ -1,9 +1,9 @@
-// The receiving half of a connection. It alternates between a header and what follows it, and never reads
-// ahead, so a payload lands where it belongs with no copy in between.
+// The receiving half of a connection. It alternates between a header and what follows it. Under `classic` it
+// never reads ahead, so a payload lands where it belongs with no copy in between.
 #pragma once
 
 #include "channels/common/flat_cursor.h"
-#include "channels/link/stream_link.h"
+#include "channels/socket/read_ahead.h"
 #include "core/engine/channel.h"
 
 namespace rankscope {
@@ -11,7 +11,11 @@ namespace rankscope {
 class PacketReader {
 public:
     PacketReader(ChannelHost& host, Rank peer)
-        : host_(&host), recorder_(host.context().recorder), peer_(peer), inflow_(host.context()) {}
+        : host_(&host),
+          recorder_(host.context().recorder),
+          peer_(peer),
+          inflow_(host.context()),
+          ahead_(host.context().tuning.preset == Preset::Fast ? 16 * kKiB : 0) {}
 
     /// Reads what has come, up to a bound that keeps one busy peer from starving the others.
     Result<Activity> drain(Stream& stream);
@@ -40,6 +44,7 @@ private:
     FlatCursor flat_;
     PacketHeader header_;
     Inflow inflow_;
+    ReadAhead ahead_;
     std::int64_t received_ = 0;
 };
 

@@ -4,28 +4,38 @@
 #include "channels/socket/packet_writer.h"
 
 namespace rankscope {
-namespace {
 
 class SocketConnection final : public Connection {
 public:
-    SocketConnection(ChannelHost& host, Rank peer, std::size_t maxSlices)
-        : recorder_(host.context().recorder), writer_(host, maxSlices), reader_(host, peer) {}
+    /// It joins `busy` when it has written a send that may wait, and holds such sends from then on.
+    SocketConnection(ChannelHost& host, Rank peer, std::size_t maxSlices,
+                     std::vector<SocketConnection*>& busy)
+        : recorder_(host.context().recorder), writer_(host, maxSlices), reader_(host, peer), busy_(&busy) {}
 
     void attach(std::unique_ptr<Stream> stream) override { stream_ = std::move(stream); }
 
     void send(OutgoingPacket& packet) override {
-        const std::int64_t ahead = writer_.queued();
-        if (ahead > 0 || !stream_ || !stream_->writable()) {
-            const WaitReason open = ahead > 0 ? WaitReason::Behind : WaitReason::LinkFull;
-            recorder_.record(packet.subject,
-                             event::PacketQueued{packet.header.type, packet.header.dest, ahead,
-                                                 stream_ ? open : WaitReason::Connection});
+        const bool mayWait = packet.header.type == PacketType::Eager && packet.send->transfer.mayBatch &&
+                             writer_.batches(packet);
+        const std::int64_t size = kHeaderSize + packet.header.length;
+        const bool held = mayWait && heldBytes_ && *heldBytes_ + size < kBatchBytes;
+        if (const std::optional<WaitReason> reason = obstacle(held)) {
+            recorder_.record(packet.subject, event::PacketQueued{packet.header.type, packet.header.dest,
+                                                                 writer_.queued(), *reason});
         }
         writer_.enqueue(packet);
-        if (stream_) {
+        if (held) {
+            *heldBytes_ += size;
+        } else if (stream_) {
             flush();
+            if (mayWait && !std::exchange(heldBytes_, 0)) {
+                busy_->push_back(this);
+            }
         }
     }
+
+    /// The next send goes at once again.
+    bool endBatch() { return std::exchange(heldBytes_, std::nullopt) > 0 && stream_ && flush(); }
 
     bool withdraw(OutgoingPacket& packet) override { return writer_.withdraw(packet); }
 
@@ -44,7 +54,21 @@ public:
     [[nodiscard]] Traffic traffic() const override { return {.received = reader_.received()}; }
 
 private:
+    [[nodiscard]] std::optional<WaitReason> obstacle(bool held) const {
+        if (!stream_) {
+            return WaitReason::Connection;
+        }
+        if (held && stream_->writable()) {
+            return WaitReason::Batching;
+        }
+        if (writer_.queued() > 0) {
+            return WaitReason::Behind;
+        }
+        return stream_->writable() ? std::nullopt : std::optional(WaitReason::LinkFull);
+    }
+
     bool flush() {
+        heldBytes_ = heldBytes_ ? std::optional<std::int64_t>(0) : std::nullopt;
         const Activity activity = broken_ ? Activity::None : writer_.flush(*stream_);
         broken_ = broken_ || activity == Activity::Closed;
         return activity != Activity::None;
@@ -55,12 +79,28 @@ private:
     PacketReader reader_;
     std::unique_ptr<Stream> stream_;
     bool broken_ = false;
+    std::vector<SocketConnection*>* busy_;
+    std::optional<std::int64_t> heldBytes_; ///< while it is among the busy
 };
 
-} // namespace
-
 std::unique_ptr<Connection> SocketChannel::makeConnection(Rank peer) {
-    return std::make_unique<SocketConnection>(host(), peer, maxSlices_);
+    return std::make_unique<SocketConnection>(host(), peer, maxSlices_, busy_);
+}
+
+bool SocketChannel::endBatches() {
+    bool wrote = false;
+    while (!busy_.empty()) {
+        SocketConnection* connection = busy_.back();
+        busy_.pop_back();
+        wrote = connection->endBatch() || wrote;
+    }
+    return wrote;
+}
+
+Result<bool> SocketChannel::serveOpen() {
+    const bool wrote = endBatches();
+    RS_ASSIGN(const bool served, Switchboard::serveOpen());
+    return wrote || served;
 }
 
 } // namespace rankscope

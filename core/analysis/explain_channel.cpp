@@ -65,6 +65,8 @@ std::string_view waitPhrase(WaitReason reason) {
     case WaitReason::SendTokens: return "for one of this rank's send tokens";
     case WaitReason::PeerTokens: return "for a token or credit from the peer";
     case WaitReason::InHandler: return "for the handler to return";
+    case WaitReason::Batching:
+        return "for others to share its write, until the next wait, test or blocking call";
     default: return "for the packets before it";
     }
 }

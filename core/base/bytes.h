@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <span>
@@ -59,6 +60,33 @@ inline std::uint64_t loadLittleEndian(ByteView in) {
     std::uint64_t value = 0;
     std::ranges::copy(in, reinterpret_cast<std::byte*>(&value));
     return value;
+}
+
+/// Two moves that may overlap, for `size` from one width to two.
+template <std::size_t width>
+[[gnu::always_inline]] inline void copyBothEnds(std::byte* to, const std::byte* from, std::size_t size) {
+    std::memcpy(to, from, width);
+    std::memcpy(to + size - width, from + size - width, width);
+}
+
+/// Like memcpy, but without a call for sizes at which that would cost more than the copy.
+[[gnu::always_inline]] inline void copyBytes(std::byte* to, const std::byte* from, std::size_t size) {
+    if (size <= 16) {
+        if (size >= 8) {
+            copyBothEnds<8>(to, from, size);
+        } else if (size >= 4) {
+            copyBothEnds<4>(to, from, size);
+        } else if (size > 0) {
+            copyBothEnds<1>(to, from, size);
+            to[size / 2] = from[size / 2];
+        }
+    } else if (size <= 32) {
+        copyBothEnds<16>(to, from, size);
+    } else if (size <= 64) {
+        copyBothEnds<32>(to, from, size);
+    } else {
+        std::memcpy(to, from, size);
+    }
 }
 
 /// zlib's CRC-32, for any length.

@@ -33,7 +33,7 @@ public:
     [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(size_); }
 
     Value& operator[](const Key& key) {
-        if (size_ * 2 >= slots_.size()) {
+        if (size_ * 2 > mask_) {
             grow();
         }
         Slot& slot = slots_[slotFor(key)];
@@ -67,7 +67,7 @@ private:
         bool used = false;
     };
 
-    [[nodiscard]] std::size_t wrap(std::size_t index) const { return index & (slots_.size() - 1); }
+    [[nodiscard]] std::size_t wrap(std::size_t index) const { return index & mask_; }
 
     [[nodiscard]] std::size_t slotFor(const Key& key) const {
         std::size_t index = wrap(hashOf(key));
@@ -77,8 +77,9 @@ private:
         return index;
     }
 
-    void grow() {
+    [[gnu::noinline]] void grow() {
         std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
+        mask_ = slots_.size() - 1;
         for (Slot& slot : old) {
             if (slot.used) {
                 slots_[slotFor(slot.key)] = std::move(slot);
@@ -87,6 +88,7 @@ private:
     }
 
     std::vector<Slot> slots_ = std::vector<Slot>(8);
+    std::size_t mask_ = slots_.size() - 1;
     std::size_t size_ = 0;
 };
 

@@ -20,6 +20,11 @@ public:
     [[nodiscard]] std::int64_t size() const { return size_; }
     [[nodiscard]] T* front() const { return head_ != nullptr ? head_->owner : nullptr; }
 
+    /// The node after `node`, or the first after null. Null at the end.
+    [[nodiscard]] ListNode<T>* after(const ListNode<T>* node) const {
+        return node != nullptr ? node->next : head_;
+    }
+
     void pushBack(ListNode<T>& node, T& owner) {
         node = {tail_, nullptr, &owner};
         (tail_ != nullptr ? tail_->next : head_) = &node;

@@ -16,21 +16,23 @@ public:
     explicit PeerTable(std::int32_t ranks) : pages_((ranks + kPageSize - 1) / kPageSize) {}
 
     T& operator[](std::int32_t rank) {
-        std::unique_ptr<Page>& page = pages_[rank / kPageSize];
-        if (!page) {
-            page = std::make_unique<Page>();
+        std::unique_ptr<Page>& page = pages_[static_cast<std::uint32_t>(rank) / kPageSize];
+        if (!page) [[unlikely]] {
+            makePage(page);
         }
-        return (*page)[rank % kPageSize];
+        return (*page)[static_cast<std::uint32_t>(rank) % kPageSize];
     }
 
     T operator[](std::int32_t rank) const {
-        const std::unique_ptr<Page>& page = pages_[rank / kPageSize];
-        return page ? (*page)[rank % kPageSize] : T{};
+        const std::unique_ptr<Page>& page = pages_[static_cast<std::uint32_t>(rank) / kPageSize];
+        return page ? (*page)[static_cast<std::uint32_t>(rank) % kPageSize] : T{};
     }
 
 private:
-    static constexpr std::int32_t kPageSize = 64;
+    static constexpr std::uint32_t kPageSize = 64;
     using Page = std::array<T, kPageSize>;
+
+    [[gnu::noinline]] static void makePage(std::unique_ptr<Page>& page) { page = std::make_unique<Page>(); }
 
     std::vector<std::unique_ptr<Page>> pages_;
 };

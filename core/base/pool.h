@@ -9,10 +9,10 @@ namespace rankscope {
 template <class T>
 class Pool {
 public:
-    /// A default-initialised object, valid until it is released.
+    /// Valid until it is released. It is new, or has been through its own recycle().
     T& acquire() {
-        if (free_.empty()) {
-            return items_.emplace_back();
+        if (free_.empty()) [[unlikely]] {
+            return grow();
         }
         T& item = *free_.back();
         free_.pop_back();
@@ -20,11 +20,13 @@ public:
     }
 
     void release(T& item) {
-        item = T{};
+        item.recycle();
         free_.push_back(&item);
     }
 
 private:
+    [[gnu::noinline]] T& grow() { return items_.emplace_back(); }
+
     std::deque<T> items_;
     std::vector<T*> free_;
 };

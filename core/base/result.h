@@ -28,6 +28,9 @@ template <class T = void>
 class [[nodiscard]] Result : public tl::expected<T, Error> {
 public:
     using tl::expected<T, Error>::expected;
+
+    Result() {
+    } // NOLINT(modernize-use-equals-default): with that, `return {}` would clear the room for an error
 };
 
 /// Converts to a Result of any type.

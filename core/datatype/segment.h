@@ -2,8 +2,7 @@
 // there, and seeks in either direction for free.
 #pragma once
 
-#include "core/base/bytes.h"
-#include "core/datatype/type_program.h"
+#include "core/datatype/stream_copy.h"
 
 namespace rankscope {
 
@@ -37,17 +36,17 @@ class Segment {
 public:
     Segment() = default;
     Segment(Origin origin, std::int64_t count, const TypeProgram& program)
-        : program_(&program), origin_(origin), root_(program.root(count)), count_(count) {}
+        : program_(&program), origin_(origin), count_(count), size_(count * program.size()) {}
 
     [[nodiscard]] const Datatype& type() const { return program_->type(); }
     [[nodiscard]] std::int64_t count() const { return count_; }
-    [[nodiscard]] std::int64_t size() const { return root_.bytes(); }
+    [[nodiscard]] std::int64_t size() const { return size_; }
     [[nodiscard]] std::int64_t position() const { return position_; }
     void seek(std::int64_t position) { position_ = position; }
 
     /// The largest offset up to `offset` that is not inside a basic element.
     [[nodiscard]] std::int64_t wholeElements(std::int64_t offset) const {
-        return offset >= size() ? size() : program_->type().elementAt(offset).first;
+        return offset >= size() ? size() : elementStart(offset);
     }
 
     [[nodiscard]] std::byte* address(std::int64_t offset) const {
@@ -59,16 +58,43 @@ public:
     /// Its memory from the lowest to the highest byte, gaps included.
     [[nodiscard]] std::span<std::byte> hull() const;
 
+    [[nodiscard]] bool isOneBlock() const { return size_ == 0 || program_->isOneBlock(count_); }
+
+    /// All of its memory, if isOneBlock().
+    [[nodiscard]] std::span<std::byte> block() const {
+        return {address(size_ > 0 ? program_->firstByte() : 0), static_cast<std::size_t>(size_)};
+    }
+
     /// Where the first `bytes` of the stream lie, if they are one block. Otherwise null.
     [[nodiscard]] std::byte* contiguous(std::int64_t bytes) const;
 
     /// Copy the next bytes of the stream, which must have that many left.
-    void pack(std::span<std::byte> out);
-    void unpack(ByteView in);
+    void pack(std::span<std::byte> out) {
+        if (isOneBlock()) {
+            copyBytes(out.data(), block().data() + position_, out.size());
+        } else {
+            packStream(*program_, count_, static_cast<std::uintptr_t>(origin_), position_, out);
+        }
+        position_ += std::ssize(out);
+    }
+
+    void unpack(ByteView in) {
+        if (isOneBlock()) {
+            copyBytes(block().data() + position_, in.data(), in.size());
+        } else {
+            unpackStream(*program_, count_, static_cast<std::uintptr_t>(origin_), position_, in);
+        }
+        position_ += std::ssize(in);
+    }
 
     /// Gives `take` the next blocks, at most `limit`, stopping at the stream offset `last`. Moves past them.
     template <class Take>
     void gather(std::int64_t last, std::int64_t limit, Take take) {
+        if (isOneBlock() && position_ < last) {
+            take(Block{program_->firstByte() + position_, last - position_});
+            position_ = last;
+            return;
+        }
         // A block is held back until a gap shows that it is maximal.
         Block open;
         auto visit = [&](const StridedRun& run) {
@@ -95,17 +121,19 @@ public:
     }
 
 private:
+    [[nodiscard]] std::int64_t elementStart(std::int64_t offset) const;
+
     template <class Visit>
     void walk(std::int64_t last, Visit& visit) const {
         if (position_ < last) {
-            program_->walk(root_, 0, position_, last, visit);
+            program_->walk(program_->root(count_), 0, position_, last, visit);
         }
     }
 
     const TypeProgram* program_ = nullptr;
     Origin origin_{};
-    TypeOp root_{.count = 0};
     std::int64_t count_ = 0;
+    std::int64_t size_ = 0;
     std::int64_t position_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "core/datatype/type_program.h"
 
+#include <limits>
+#include <numeric>
 #include <unordered_map>
 
 namespace rankscope {
@@ -41,9 +43,53 @@ bool absorb(TypeOp& run, const TypeOp& next) {
     return true;
 }
 
+/// Nothing if the body has loops, or if the table would be much larger than the body.
+std::optional<PieceTable> tableFor(std::span<const TypeOp> body) {
+    constexpr std::int64_t kMostPiecesInRun = 8;
+    constexpr std::int64_t kLargest = std::numeric_limits<std::uint32_t>::max();
+    std::int64_t pieces = 0;
+    std::int64_t unit = 0;
+    std::int64_t lowest = body.front().offset;
+    std::int64_t highest = lowest;
+    for (const TypeOp& op : body) {
+        pieces += op.count;
+        if (!op.isRun() || pieces > kMostPiecesInRun * std::ssize(body)) {
+            return std::nullopt;
+        }
+        const std::int64_t travel = (op.count - 1) * op.stride;
+        lowest = std::min(lowest, op.offset + std::min<std::int64_t>(travel, 0));
+        highest = std::max(highest, op.offset + std::max<std::int64_t>(travel, 0) + op.length);
+        unit = std::gcd(unit, op.length);
+    }
+    const std::int64_t bytes = body.back().start + body.back().bytes();
+    if (bytes > kLargest || highest - lowest > kLargest) {
+        return std::nullopt;
+    }
+
+    // Blocks of one size that happened to touch have been fused. They copy faster if they are parted again.
+    PieceTable table{
+        .lowest = lowest, .span = highest - lowest, .length = bytes / unit <= pieces * 3 / 2 ? unit : 0};
+    for (const TypeOp& op : body) {
+        for (std::int64_t done = 0; done < op.bytes(); done += table.length > 0 ? unit : op.length) {
+            const std::int64_t offset = op.offset + done / op.length * op.stride + done % op.length;
+            table.pieces.push_back(
+                {static_cast<std::uint32_t>(offset - lowest), static_cast<std::uint32_t>(op.start + done)});
+        }
+    }
+    table.pieces.push_back({0, static_cast<std::uint32_t>(bytes)});
+    return table;
+}
+
+std::int64_t mostInOneBlock(const TypeMetrics& type) {
+    if (type.blocks > 1) {
+        return 0;
+    }
+    return type.size == 0 || type.extent() == type.size ? std::numeric_limits<std::int64_t>::max() : 1;
+}
+
 class Compiler {
 public:
-    explicit Compiler(std::vector<TypeOp>& ops) : ops_(&ops) {}
+    Compiler(std::vector<TypeOp>& ops, std::vector<PieceTable>& tables) : ops_(&ops), tables_(&tables) {}
 
     /// The index of an op for one item of `type`.
     std::uint32_t compile(const Datatype& type) {
@@ -76,17 +122,28 @@ private:
         }
         const auto first = static_cast<std::uint32_t>(ops_->size());
         ops_->insert(ops_->end(), body.begin(), body.end());
-        return {.length = type.size(), .body = first, .bodySize = static_cast<std::uint32_t>(body.size())};
+        TypeOp loop{
+            .length = type.size(), .body = first, .bodySize = static_cast<std::uint32_t>(body.size())};
+        if (std::optional<PieceTable> table = tableFor(body)) {
+            tables_->push_back(std::move(*table));
+            loop.table = static_cast<std::uint32_t>(tables_->size());
+        }
+        return loop;
     }
 
     std::vector<TypeOp>* ops_;
+    std::vector<PieceTable>* tables_;
     std::unordered_map<const void*, std::uint32_t> compiled_;
 };
 
 } // namespace
 
-TypeProgram::TypeProgram(Datatype type) : type_(std::move(type)) {
-    Compiler(ops_).compile(type_);
+TypeProgram::TypeProgram(Datatype type)
+    : type_(std::move(type)),
+      size_(type_.size()),
+      firstByte_(type_.metrics().firstByte),
+      mostInOneBlock_(mostInOneBlock(type_.metrics())) {
+    Compiler(ops_, tables_).compile(type_);
 }
 
 TypeOp TypeProgram::root(std::int64_t count) const {

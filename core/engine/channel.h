@@ -19,6 +19,15 @@ struct OutgoingPacket {
     Subject subject;
     Request* send = nullptr; ///< set if the packet moves that request's envelope or payload
     ListNode<OutgoingPacket> queued;
+    bool started = false; ///< it has been announced as sent, whether or not a byte has left
+
+    /// Clears what the outbox does not set for each packet.
+    void recycle() {
+        longBody.clear();
+        send = nullptr;
+        queued = {};
+        started = false;
+    }
 
     [[nodiscard]] ByteView body() const {
         return longBody.empty() ? ByteView(shortBody).first(carriesPayload(header.type) ? 0 : header.length)
@@ -101,11 +110,21 @@ public:
     /// is only ever reported lost from progress(), which also returns any error met here.
     virtual void send(OutgoingPacket& packet) = 0;
 
+    /// Sends a whole EAGER message at once, if nothing is in its way. It makes no event, and fails for a peer
+    /// to which no connection is open.
+    virtual bool sendAtOnce(PacketHeader& header, ByteView payload) = 0;
+
+    /// Writes the sends that wait for a batch, as far as the link takes them.
+    virtual void flush() {}
+
     /// Takes a packet back, if no part of it has left.
     virtual bool withdraw(OutgoingPacket& packet) = 0;
 
     /// Does what can be done now, and says whether anything was. An error ends the run.
     virtual Result<bool> progress() = 0;
+
+    /// The same, but only on connections that are open. That is quicker, for a rank that spins.
+    virtual Result<bool> serveOpen() = 0;
 };
 
 } // namespace rankscope

@@ -47,19 +47,27 @@ void Engine::packetSent(OutgoingPacket& packet) {
     }
 }
 
-Result<Delivery> Engine::packetArrived(const PacketHeader& header, ByteView body) {
+[[gnu::flatten]] Result<Delivery> Engine::packetArrived(const PacketHeader& header, ByteView body) {
     RS_TRY(outbox_.receiveCredits(header));
+    if (!carriesEnvelope(header.type)) {
+        return otherArrived(header, body);
+    }
+    if (header.context >= 0) {
+        counts_.noteTakenIn(header);
+    }
+    return receiver_.envelopeArrived(header, body);
+}
+
+[[gnu::flatten]] void Engine::payloadArrived(const Delivery& delivery) {
+    receiver_.payloadArrived(delivery);
+}
+
+Result<Delivery> Engine::otherArrived(const PacketHeader& header, ByteView body) {
     const bool rdmaOnly = header.type >= PacketType::RdmaDataAck && header.type <= PacketType::RdmaAck;
     if (outbox_.limits().rdma != nullptr ? header.type == PacketType::RndvData : rdmaOnly) {
         return protocolError(header, "has no place on this channel");
     }
     switch (header.type) {
-    case PacketType::Eager:
-    case PacketType::RndvRequestToSend:
-        if (header.context >= 0) {
-            counts_.noteTakenIn(header);
-        }
-        return receiver_.envelopeArrived(header, body);
     case PacketType::RndvData: return receiver_.dataArrived(header);
     case PacketType::RndvClearToSend: RS_TRY(sender_.clearToSendArrived(header, body)); break;
     case PacketType::RdmaRequestDataAck: RS_TRY(sender_.nextWindowArrived(header, body)); break;

@@ -32,6 +32,21 @@ public:
     }
     Request& probe(const Transfer& transfer) { return receiver_.probe(transfer); }
 
+    /// Whether events are recorded, or anything else takes note of each step. If not, the next two may be
+    /// used: they do what send() and receive() would, if that is over at once, and spare the request.
+    [[nodiscard]] bool watched() const { return context_.watched(); }
+
+    /// The send's id, or zero if nothing was done.
+    RequestId sendAtOnce(const PlainSend& send) { return sender_.sendAtOnce(send); }
+
+    /// Takes an unexpected message that is all there and fits. Nothing if nothing was done.
+    std::optional<Receipt> receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer) {
+        return receiver_.receiveAtOnce(pattern, buffer);
+    }
+
+    /// The complete request of a send that went at once, for cancelling it.
+    Request& requestOf(RequestId sent, const Transfer& transfer) { return sender_.requestOf(sent, transfer); }
+
     /// Whether a probe would be complete at once. It makes no event.
     [[nodiscard]] bool holds(const Envelope& pattern) { return receiver_.holds(pattern); }
     /// Keeps the message that it would find, which must be there, for the receive that names it.
@@ -50,7 +65,10 @@ public:
         }
     }
 
+    /// See Channel for these three.
     Result<bool> progress() { return channel_->progress(); }
+    Result<bool> serveOpen() { return channel_->serveOpen(); }
+    void flush() { outbox_.flush(); }
 
     [[nodiscard]] Rank rank() const { return context_.rank; }
     [[nodiscard]] Rank ranks() const { return context_.ranks; }
@@ -71,12 +89,14 @@ private:
     RankContext& context() override { return context_; }
     void packetSent(OutgoingPacket& packet) override;
     Result<Delivery> packetArrived(const PacketHeader& header, ByteView body) override;
-    void payloadArrived(const Delivery& delivery) override { receiver_.payloadArrived(delivery); }
+    void payloadArrived(const Delivery& delivery) override;
     void sendControl(const PacketHeader& header, const Subject& subject, ByteView body) override {
         outbox_.sendControl(header, subject, body);
     }
     void payloadSent(Request& send) override { sender_.settle(send); }
     void peerLost(Rank peer, const Delivery& unfinished) override;
+
+    [[gnu::noinline]] Result<Delivery> otherArrived(const PacketHeader& header, ByteView body);
 
     RankContext context_;
     EnvelopeCounts counts_;

@@ -21,7 +21,7 @@ public:
 
     void noteBegun(PacketHeader& header) {
         ++begun_[header.dest];
-        header.set(PacketFlag::OddEpoch, epoch_ % 2 == 1);
+        header.set(PacketFlag::OddEpoch, (epoch_ & 1) != 0);
     }
     void noteWithdrawn(Rank dest) { --begun_[dest]; }
     void noteTakenIn(const PacketHeader& header) { ++takenIn_[header.has(PacketFlag::OddEpoch) ? 1 : 0]; }

@@ -18,6 +18,9 @@ struct RankContext {
     Staging staging;
     Requests requests;
     Interference* interference; ///< null if there is none
+
+    /// Whether anything takes note of loads and packets. If not, one that is trivial need not be described.
+    [[nodiscard]] bool watched() const { return recorder.on() || interference != nullptr; }
 };
 
 enum class Loading : std::uint8_t {

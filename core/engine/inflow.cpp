@@ -10,7 +10,7 @@ void Inflow::begin(const Delivery& delivery, Loading loading) {
     if (Arrival* arrival = delivery.unexpected) {
         reset(arrival->subject(), arrival->message, Side::Receive, arrival->bytes);
         if (!finished()) {
-            pointAt(arrival->data.data(), arrival->bytes);
+            pointAt(arrival->data().data(), arrival->bytes);
             commit(LoadTarget::Tmp, LoadReason::Unexpected, {});
         }
         return;

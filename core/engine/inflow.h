@@ -20,10 +20,23 @@ public:
 
     /// Makes the first load of an IOV, unless there is nothing to move. An unexpected message has one load,
     /// whatever the loading.
-    void begin(const Delivery& delivery, Loading loading = Loading::Iov);
+    [[gnu::noinline]] void begin(const Delivery& delivery, Loading loading = Loading::Iov);
+
+    /// In place of begin() and take(), for a payload that lies whole in one packet.
+    void takeWhole(const Delivery& delivery, Loading loading, ByteView payload, Rank peer) {
+        if (context().watched() ||
+            (delivery.receive != nullptr && !delivery.receive->transfer.buffer.isOneBlock())) {
+            begin(delivery, loading);
+            take(payload, peer);
+        } else if (const Request* receive = delivery.receive) {
+            copyBytes(receive->transfer.buffer.block().data(), payload.data(), receive->status.bytes);
+        } else {
+            copyBytes(delivery.unexpected->data().data(), payload.data(), payload.size());
+        }
+    }
 
     /// Takes the next bytes from a packet, through as many loads as that takes.
-    void take(ByteView packet, Rank peer);
+    [[gnu::noinline]] void take(ByteView packet, Rank peer);
 
     /// Runs the completion action of a load that is used up: unpacks the SRBuf if the load filled it, and
     /// makes the next load if there is one.

@@ -3,8 +3,6 @@
 namespace rankscope {
 namespace {
 
-constexpr std::size_t kShapes = 4;
-
 /// Bit 0: the source is a wildcard. Bit 1: the tag is.
 std::size_t shapeOf(const Envelope& pattern) {
     return (pattern.source == kAnySource ? 1U : 0U) | (pattern.tag == kAnyTag ? 2U : 0U);
@@ -15,39 +13,32 @@ Envelope patternOf(const Envelope& envelope, std::size_t shape) {
             (shape & 2U) != 0 ? kAnyTag : envelope.tag};
 }
 
-template <class T>
-void unlink(FlatMap<Envelope, IntrusiveList<T>>& lists, const Envelope& pattern, ListNode<T>& node) {
-    IntrusiveList<T>& list = *lists.find(pattern);
-    list.remove(node);
-    if (list.empty()) {
-        lists.erase(pattern);
-    }
-}
-
-template <class T>
-T* head(FlatMap<Envelope, IntrusiveList<T>>& lists, const Envelope& pattern) {
-    const IntrusiveList<T>* list = lists.find(pattern);
-    return list != nullptr ? list->front() : nullptr;
-}
-
 } // namespace
 
-void PostedQueue::add(Request& receive) {
-    lists_[receive.pattern()].pushBack(receive.waiting, receive);
-    ++sizeByShape_[shapeOf(receive.pattern())];
-    ++size_;
-}
-
 void PostedQueue::remove(Request& receive) {
-    unlink(lists_, receive.pattern(), receive.waiting);
-    --sizeByShape_[shapeOf(receive.pattern())];
-    --size_;
+    if (receive.filed.owner != nullptr) {
+        index_.unfile({receive.pattern(), &receive.filed}, receive.waiting);
+        --filedByShape_[shapeOf(receive.pattern())];
+    }
+    queue_.remove(receive.waiting);
 }
 
 Request* PostedQueue::oldestMatch(const Envelope& envelope) {
+    if (Request* filed = index_.empty() ? nullptr : oldestFiled(envelope)) {
+        return filed;
+    }
+    return index_.search(
+        queue_, [&envelope](const Request& receive) { return matches(receive.pattern(), envelope); },
+        [this](Request& receive) -> decltype(index_)::Filing {
+            ++filedByShape_[shapeOf(receive.pattern())];
+            return {receive.pattern(), &receive.filed};
+        });
+}
+
+Request* PostedQueue::oldestFiled(const Envelope& envelope) {
     Request* oldest = nullptr;
-    for (std::size_t shape = 0; shape < kShapes; ++shape) {
-        Request* candidate = sizeByShape_[shape] > 0 ? head(lists_, patternOf(envelope, shape)) : nullptr;
+    for (std::size_t shape = 0; shape < kPatternShapes; ++shape) {
+        Request* candidate = filedByShape_[shape] > 0 ? index_.filed(patternOf(envelope, shape)) : nullptr;
         if (candidate != nullptr && (oldest == nullptr || candidate->id < oldest->id)) {
             oldest = candidate;
         }
@@ -55,36 +46,65 @@ Request* PostedQueue::oldestMatch(const Envelope& envelope) {
     return oldest;
 }
 
-void UnexpectedQueue::add(Arrival& arrival) {
-    for (std::size_t shape = 0; shape < kShapes; ++shape) {
-        lists_[patternOf(arrival.envelope, shape)].pushBack(arrival.queued[shape], arrival);
+void UnexpectedQueue::unfile(Arrival& arrival) {
+    for (std::size_t shape = 0; shape < kPatternShapes; ++shape) {
+        if (arrival.byShape[shape].owner != nullptr) {
+            byShape_[shape].unfile({patternOf(arrival.envelope, shape), &arrival.byShape[shape]},
+                                   arrival.queued);
+        }
     }
-    byMessage_[arrival.message] = &arrival;
-    ++size_;
-}
-
-void UnexpectedQueue::claim(Arrival& arrival) {
-    for (std::size_t shape = 0; shape < kShapes; ++shape) {
-        unlink(lists_, patternOf(arrival.envelope, shape), arrival.queued[shape]);
+    if (arrival.byMessage.owner != nullptr) {
+        byMessage_.unfile({arrival.message, &arrival.byMessage}, arrival.queued);
     }
-    arrival.claimed = true;
 }
 
 void UnexpectedQueue::remove(Arrival& arrival) {
-    if (!arrival.claimed) {
-        claim(arrival);
+    if (arrival.claimed) {
+        claimed_.erase(arrival.message);
+        return;
     }
-    byMessage_.erase(arrival.message);
-    --size_;
+    if (arrival.filed) {
+        unfile(arrival);
+    }
+    queue_.remove(arrival.queued);
+}
+
+void UnexpectedQueue::claim(Arrival& arrival) {
+    remove(arrival);
+    arrival.claimed = true;
+    claimed_[arrival.message] = &arrival;
 }
 
 Arrival* UnexpectedQueue::oldestMatch(const Envelope& pattern) {
-    return head(lists_, pattern);
+    if (queue_.empty()) {
+        return nullptr;
+    }
+    const std::size_t shape = shapeOf(pattern);
+    LazyIndex<Arrival, Envelope>& index = byShape_[shape];
+    if (Arrival* filed = index.empty() ? nullptr : index.filed(pattern)) {
+        return filed;
+    }
+    return index.search(
+        queue_, [&pattern](const Arrival& arrival) { return matches(pattern, arrival.envelope); },
+        [shape](Arrival& arrival) -> LazyIndex<Arrival, Envelope>::Filing {
+            arrival.filed = true;
+            return {patternOf(arrival.envelope, shape), &arrival.byShape[shape]};
+        });
 }
 
 Arrival* UnexpectedQueue::find(const MessageId& message) {
-    Arrival** found = byMessage_.find(message);
-    return found != nullptr ? *found : nullptr;
+    if (Arrival** claimed = claimed_.find(message)) {
+        return *claimed;
+    }
+    if (Arrival* filed = byMessage_.filed(message)) {
+        return filed;
+    }
+    return byMessage_.search(
+        queue_, [&](const Arrival& arrival) { return arrival.message == message; },
+        [](Arrival& arrival) -> decltype(byMessage_)::Filing {
+            arrival.filed = true;
+            return {arrival.message, &arrival.byMessage};
+        });
 }
 
 } // namespace rankscope

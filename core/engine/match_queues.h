@@ -1,11 +1,11 @@
-// The posted and unexpected queues. Every operation is O(1) at any depth, with wildcards too.
+// The posted and unexpected queues. Every operation is O(1) on average at any depth, with wildcards too.
 //
 // An envelope is matched by exactly four patterns: itself, and with either or both of its source and tag
 // as wildcards. A posted receive is filed under its one pattern, and an arrival compares the heads of four
-// lists. An unexpected message is filed under all four, and a receive looks at the head of one.
+// lists. Unexpected messages have an index for each of the four shapes, and a receive looks into one.
 #pragma once
 
-#include "core/base/flat_map.h"
+#include "core/engine/lazy_index.h"
 #include "core/engine/request.h"
 
 namespace rankscope {
@@ -23,37 +23,43 @@ constexpr std::uint64_t hashOf(const MessageId& id) {
 /// Requests must be added in the order of their ids.
 class PostedQueue {
 public:
-    void add(Request& receive);
+    void add(Request& receive) { queue_.pushBack(receive.waiting, receive); }
     void remove(Request& receive);
 
     /// Null if none matches.
     Request* oldestMatch(const Envelope& envelope);
 
-    [[nodiscard]] std::int64_t size() const { return size_; }
+    [[nodiscard]] std::int64_t size() const { return queue_.size(); }
 
 private:
-    FlatMap<Envelope, IntrusiveList<Request>> lists_;
-    std::array<std::int64_t, 4> sizeByShape_{}; ///< spares the lookups for wildcards that nobody uses
-    std::int64_t size_ = 0;
+    [[gnu::noinline]] Request* oldestFiled(const Envelope& envelope);
+
+    IntrusiveList<Request> queue_;
+    LazyIndex<Request, Envelope> index_;
+    std::array<std::int64_t, kPatternShapes> filedByShape_{}; ///< spares the lookups for unused wildcards
 };
 
 class UnexpectedQueue {
 public:
-    void add(Arrival& arrival);
+    void add(Arrival& arrival) { queue_.pushBack(arrival.queued, arrival); }
     void remove(Arrival& arrival);
+
     /// It stays in the queue, where only find() finds it.
     void claim(Arrival& arrival);
 
     /// Null if none matches.
     Arrival* oldestMatch(const Envelope& pattern);
-    Arrival* find(const MessageId& message);
+    [[gnu::noinline]] Arrival* find(const MessageId& message);
 
-    [[nodiscard]] std::int64_t size() const { return size_; }
+    [[nodiscard]] std::int64_t size() const { return queue_.size() + claimed_.size(); }
 
 private:
-    FlatMap<Envelope, IntrusiveList<Arrival>> lists_;
-    FlatMap<MessageId, Arrival*> byMessage_;
-    std::int64_t size_ = 0;
+    [[gnu::noinline]] void unfile(Arrival& arrival);
+
+    IntrusiveList<Arrival> queue_;
+    std::array<LazyIndex<Arrival, Envelope>, kPatternShapes> byShape_;
+    LazyIndex<Arrival, MessageId> byMessage_;
+    FlatMap<MessageId, Arrival*> claimed_;
 };
 
 } // namespace rankscope

@@ -12,12 +12,25 @@ ErrorValue protocolError(const PacketHeader& header, std::string_view fault) {
 Outbox::Outbox(RankContext& context)
     : context_(&context), shares_(context.tuning.unexpectedLimit, context.ranks), lost_(context.ranks) {}
 
+void Outbox::address(PacketHeader& header, const Subject& subject) {
+    header.source = context_->rank;
+    header.credits = shares_.pay(header.dest);
+    header.set(PacketFlag::Internal, subject.internal);
+}
+
+bool Outbox::sendAtOnce(PacketHeader& header, ByteView payload) {
+    address(header, {});
+    if (channel_->sendAtOnce(header, payload)) {
+        return true;
+    }
+    shares_.unpay(header.dest, header.credits);
+    return false;
+}
+
 OutgoingPacket& Outbox::prepare(const PacketHeader& header, const Subject& subject, ByteView body) {
     OutgoingPacket& packet = packets_.acquire();
     packet.header = header;
-    packet.header.source = context_->rank;
-    packet.header.credits = shares_.pay(header.dest);
-    packet.header.set(PacketFlag::Internal, subject.internal);
+    address(packet.header, subject);
     packet.subject = subject;
     if (!carriesPayload(header.type)) {
         packet.header.length = std::ssize(body);
@@ -40,6 +53,7 @@ void Outbox::sendFor(Request& send, const PacketHeader& header, ByteView body) {
     OutgoingPacket& packet = prepare(header, send.subject(), body);
     packet.send = &send;
     send.packet = &packet;
+    mayHoldBatch_ = mayHoldBatch_ || send.transfer.mayBatch;
     context_->requests.move(send, RequestState::Queued);
     channel_->send(packet);
 }

@@ -20,10 +20,20 @@ public:
     Shares& shares() { return shares_; }
 
     /// Sends a packet that no request waits on.
-    void sendControl(const PacketHeader& header, const Subject& subject, ByteView body = {});
+    [[gnu::noinline]] void sendControl(const PacketHeader& header, const Subject& subject,
+                                       ByteView body = {});
 
     /// Sends the envelope or the payload of `send`, which holds the packet until it has gone.
-    void sendFor(Request& send, const PacketHeader& header, ByteView body = {});
+    [[gnu::noinline]] void sendFor(Request& send, const PacketHeader& header, ByteView body = {});
+
+    /// Sends all of an eager message without a packet to wait in, if that can be done.
+    bool sendAtOnce(PacketHeader& header, ByteView payload);
+
+    void flush() {
+        if (std::exchange(mayHoldBatch_, false)) {
+            channel_->flush();
+        }
+    }
 
     /// Takes back the packet of `send`, if no part of it has left.
     bool withdraw(Request& send);
@@ -37,11 +47,12 @@ public:
     Result<> receiveCredits(const PacketHeader& header);
 
     /// Packets to a lost peer are dropped.
-    void markLost(Rank peer) { lost_[peer] = true; }
-    [[nodiscard]] bool isLost(Rank peer) const { return peer >= 0 && lost_[peer]; }
+    void markLost(Rank peer) { anyLost_ = lost_[peer] = true; }
+    [[nodiscard]] bool isLost(Rank peer) const { return anyLost_ && peer >= 0 && lost_[peer]; }
 
 private:
     OutgoingPacket& prepare(const PacketHeader& header, const Subject& subject, ByteView body);
+    void address(PacketHeader& header, const Subject& subject);
     void payIfOverdue(Rank source);
 
     RankContext* context_;
@@ -50,9 +61,11 @@ private:
     Shares shares_;
     Pool<OutgoingPacket> packets_;
     PeerTable<bool> lost_;
+    bool anyLost_ = false;
+    bool mayHoldBatch_ = false;
 };
 
 /// The error for a packet that no right peer would have sent. `fault` completes "a packet from rank 1 ...".
-ErrorValue protocolError(const PacketHeader& header, std::string_view fault);
+[[gnu::cold]] ErrorValue protocolError(const PacketHeader& header, std::string_view fault);
 
 } // namespace rankscope

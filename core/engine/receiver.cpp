@@ -14,22 +14,27 @@ SendMode modeOf(const PacketHeader& header) {
     return header.has(PacketFlag::Ready) ? SendMode::Ready : SendMode::Standard;
 }
 
-Arrival arrivalOf(const PacketHeader& header) {
+Announcement announcementOf(const PacketHeader& header) {
     const bool eager = header.type == PacketType::Eager;
-    return {.message = messageOf(header),
+    return {.message = {header.source, header.senderRequest},
             .envelope = {header.context, header.source, header.tag},
-            .bytes = header.bytes,
-            .sendIndex = header.sendIndex,
             .mode = modeOf(header),
             .protocol = eager ? Protocol::Eager : Protocol::Rendezvous,
-            .buffered = eager};
+            .buffered = eager,
+            .bytes = header.bytes,
+            .sendIndex = header.sendIndex};
 }
 
-Status statusOf(const Arrival& arrival) {
-    return {.source = arrival.envelope.source,
-            .tag = arrival.envelope.tag,
-            .bytes = arrival.bytes,
-            .protocol = arrival.protocol};
+bool awaitsAnswer(const Announcement& message) {
+    return message.protocol == Protocol::Rendezvous ||
+           (message.protocol == Protocol::Eager && message.mode == SendMode::Synchronous);
+}
+
+void describe(const Announcement& arrival, Status& status) {
+    status.source = arrival.envelope.source;
+    status.tag = arrival.envelope.tag;
+    status.bytes = arrival.bytes;
+    status.protocol = arrival.protocol;
 }
 
 /// What counts against unexpected_limit.
@@ -37,12 +42,12 @@ std::int64_t heldBy(const Arrival& arrival) {
     return arrival.buffered && !arrival.internal() ? arrival.bytes : 0;
 }
 
-/// An empty message needs no buffer.
 bool allocateTmp(Arrival& arrival) {
-    if (arrival.bytes > 0) {
-        arrival.data = Buffer::allocate(arrival.bytes);
+    if (arrival.bytes <= std::ssize(arrival.small)) {
+        return true;
     }
-    return arrival.data.size() == arrival.bytes;
+    arrival.large = Buffer::allocate(arrival.bytes);
+    return static_cast<bool>(arrival.large);
 }
 
 } // namespace
@@ -64,6 +69,20 @@ Request& Receiver::receive(const Transfer& transfer, const MessageId& claimed) {
         context_->requests.move(receive, RequestState::Posted);
     }
     return receive;
+}
+
+std::optional<Receipt> Receiver::receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer) {
+    Arrival* arrival = unexpected_.oldestMatch(pattern);
+    if (arrival == nullptr || !arrival->buffered || arrival->filling || awaitsAnswer(*arrival) ||
+        arrival->bytes > std::ssize(buffer)) {
+        return std::nullopt;
+    }
+    Receipt receipt{context_->requests.takeId(), arrival->message, {.unexpected = true}};
+    describe(*arrival, receipt.status);
+    copyBytes(buffer.data(), arrival->data().data(), arrival->bytes);
+    unexpected_.remove(*arrival);
+    drop(*arrival);
+    return receipt;
 }
 
 Request& Receiver::probe(const Transfer& transfer) {
@@ -119,26 +138,37 @@ Request* Receiver::takePosted(const Envelope& envelope) {
 }
 
 Result<Delivery> Receiver::envelopeArrived(const PacketHeader& header, ByteView body) {
-    Arrival announced = arrivalOf(header);
-    announced.source = remoteRangeIn(body);
-    if (header.tag < 0 || header.senderRequest == 0 || unexpected_.find(announced.message) != nullptr) {
+    const Announcement announced = announcementOf(header);
+    if (header.tag < 0 ||
+        header.senderRequest <= std::exchange(lastEnvelope_[header.source], header.senderRequest)) {
         return protocolError(header, "has an impossible envelope");
     }
     if (announced.buffered && !announced.internal() &&
         !outbox_->shares().admit(header.source, header.bytes)) {
         return protocolError(header, "is more than that rank's share of unexpected_limit");
     }
-    if (Request* receive = takePosted(announced.envelope)) {
-        match(*receive, announced, false);
-        answerSender(*receive, announced);
-        return announced.buffered ? Delivery{.receive = receive} : Delivery{};
+    Request* receive = takePosted({header.context, header.source, header.tag});
+    if (receive == nullptr) {
+        return keepUnexpected(announced, body);
     }
-    if (announced.buffered && !allocateTmp(announced)) {
+    match(*receive, announced, false);
+    if (awaitsAnswer(announced)) {
+        answerSender(*receive, announced, remoteRangeIn(body));
+    }
+    return Delivery{.receive = announced.buffered ? receive : nullptr};
+}
+
+Result<Delivery> Receiver::keepUnexpected(const Announcement& announced, ByteView body) {
+    Arrival& arrival = arrivals_.acquire();
+    static_cast<Announcement&>(arrival) = announced;
+    if (!arrival.buffered) {
+        arrival.source = remoteRangeIn(body);
+    } else if (!allocateTmp(arrival)) {
+        arrivals_.release(arrival);
         return unavailable(
-            fmt::format("no memory for an unexpected message of {}", formatBytes(header.bytes)),
+            fmt::format("no memory for an unexpected message of {}", formatBytes(announced.bytes)),
             "Lower unexpected_limit or eager_limit.");
     }
-    Arrival& arrival = arrivals_.acquire() = std::move(announced);
     arrival.filling = arrival.buffered;
     enqueue(arrival);
     return arrival.buffered ? Delivery{.unexpected = &arrival} : Delivery{};
@@ -180,22 +210,23 @@ void Receiver::payloadArrived(const Delivery& delivery) {
 }
 
 void Receiver::takeOwn(Request& send, bool buffered) {
-    Arrival announced{.message = send.message,
-                      .envelope = {send.transfer.context, context_->rank, send.transfer.tag},
-                      .bytes = send.messageBytes,
-                      .sendIndex = send.sendIndex,
-                      .mode = send.transfer.mode,
-                      .protocol = Protocol::Self};
+    const Announcement announced{.message = send.message,
+                                 .envelope = {send.transfer.context, context_->rank, send.transfer.tag},
+                                 .mode = send.transfer.mode,
+                                 .protocol = Protocol::Self,
+                                 .bytes = send.messageBytes,
+                                 .sendIndex = send.sendIndex};
     if (Request* receive = takePosted(announced.envelope)) {
         match(*receive, announced, false);
         copyFromOwn(*receive, send);
         return;
     }
-    announced.buffered = buffered && allocateTmp(announced);
-    Arrival& arrival = arrivals_.acquire() = std::move(announced);
+    Arrival& arrival = arrivals_.acquire();
+    static_cast<Announcement&>(arrival) = announced;
+    arrival.buffered = buffered && allocateTmp(arrival);
     if (arrival.buffered) {
         outbox_->shares().spend(context_->rank, arrival.bytes);
-        Segment(send.transfer.buffer).pack(arrival.data.bytes());
+        Segment(send.transfer.buffer).pack(arrival.data());
         enqueue(arrival);
         context_->requests.complete(send);
     } else {
@@ -204,12 +235,12 @@ void Receiver::takeOwn(Request& send, bool buffered) {
     }
 }
 
-void Receiver::match(Request& receive, const Arrival& arrival, bool unexpected) {
+void Receiver::match(Request& receive, const Announcement& arrival, bool unexpected) {
     const Segment& buffer = receive.transfer.buffer;
-    receive.message = arrival.message;
+    receive.message = {arrival.message.source, arrival.message.request};
     receive.messageBytes = arrival.bytes;
     receive.sendIndex = arrival.sendIndex;
-    receive.status = statusOf(arrival);
+    describe(arrival, receive.status);
     receive.status.unexpected = unexpected;
     receive.status.bytes = receive.transfer.keepsPartialElement ? std::min(arrival.bytes, buffer.size())
                                                                 : buffer.wholeElements(arrival.bytes);
@@ -218,16 +249,20 @@ void Receiver::match(Request& receive, const Arrival& arrival, bool unexpected) 
     } else if (receive.status.bytes < arrival.bytes) {
         receive.status.error = TransferError::PartialElement;
     }
-    context_->recorder.record(receive.subject(),
-                              event::Matched{arrival.message, arrival.envelope, arrival.bytes, buffer.size(),
-                                             receive.status.bytes, unexpected});
+    if (context_->recorder.on()) {
+        context_->recorder.record(receive.subject(),
+                                  event::Matched{arrival.message, arrival.envelope, arrival.bytes,
+                                                 buffer.size(), receive.status.bytes, unexpected});
+    }
     context_->requests.move(receive, RequestState::Matched);
 }
 
 void Receiver::matchUnexpected(Request& receive, Arrival& arrival) {
     unexpected_.remove(arrival);
     match(receive, arrival, true);
-    answerSender(receive, arrival);
+    if (awaitsAnswer(arrival)) {
+        answerSender(receive, arrival, arrival.source);
+    }
     if (arrival.filling) {
         arrival.receive = &receive;
         context_->requests.move(receive, RequestState::Receiving);
@@ -243,17 +278,20 @@ void Receiver::matchUnexpected(Request& receive, Arrival& arrival) {
     }
 }
 
-void Receiver::answerSender(Request& receive, const Arrival& arrival) {
+void Receiver::answerSender(Request& receive, const Announcement& arrival,
+                            const std::optional<RemoteRange>& source) {
     if (outbox_->isLost(arrival.message.source)) {
         return;
     }
-    if (RemoteMemory* rdma = outbox_->limits().rdma;
-        rdma != nullptr && arrival.protocol == Protocol::Rendezvous) {
-        rdma->pull(receive, arrival.source);
-    } else if (arrival.protocol == Protocol::Rendezvous) {
-        outbox_->sendControl(answerFrom(receive, PacketType::RndvClearToSend), receive.subject());
-    } else if (arrival.protocol == Protocol::Eager && arrival.mode == SendMode::Synchronous) {
+    if (arrival.protocol == Protocol::Eager) {
         outbox_->sendControl(answerFrom(receive, PacketType::SyncAck), receive.subject());
+        return;
+    }
+    context_->requests.makeFindable(receive);
+    if (RemoteMemory* rdma = outbox_->limits().rdma) {
+        rdma->pull(receive, source);
+    } else {
+        outbox_->sendControl(answerFrom(receive, PacketType::RndvClearToSend), receive.subject());
     }
 }
 
@@ -266,7 +304,7 @@ void Receiver::copyFromOwn(Request& receive, Request& send) {
 }
 
 void Receiver::copyFromTmp(Request& receive, Arrival& arrival) {
-    Segment(receive.transfer.buffer).unpack(arrival.data.bytes().first(receive.status.bytes));
+    Segment(receive.transfer.buffer).unpack(arrival.data().first(receive.status.bytes));
     context_->recorder.record(receive.subject(),
                               event::Unpacked{arrival.message, CopySource::Tmp, 0, receive.status.bytes});
     context_->requests.complete(receive);
@@ -277,10 +315,12 @@ void Receiver::enqueue(Arrival& arrival) {
     unexpected_.add(arrival);
     heldBytes_ += heldBy(arrival);
     peakHeldBytes_ = std::max(peakHeldBytes_, heldBytes_);
-    context_->recorder.record(arrival.subject(),
-                              event::MessageUnexpected{arrival.message, arrival.envelope, arrival.bytes,
-                                                       arrival.mode, arrival.buffered, unexpected_.size(),
-                                                       heldBytes_});
+    if (context_->recorder.on()) {
+        context_->recorder.record(arrival.subject(),
+                                  event::MessageUnexpected{arrival.message, arrival.envelope, arrival.bytes,
+                                                           arrival.mode, arrival.buffered, unexpected_.size(),
+                                                           heldBytes_});
+    }
     probes_.forEach([&](Request& probe) {
         if (matches(probe.pattern(), arrival.envelope)) {
             unpost(probe);
@@ -290,7 +330,7 @@ void Receiver::enqueue(Arrival& arrival) {
 }
 
 void Receiver::completeProbe(Request& probe, const Arrival& arrival) {
-    probe.status = statusOf(arrival);
+    describe(arrival, probe.status);
     probe.status.unexpected = true;
     context_->recorder.record(probe.subject(),
                               event::Probed{arrival.message, arrival.envelope, arrival.bytes});

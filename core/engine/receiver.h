@@ -6,27 +6,36 @@
 
 namespace rankscope {
 
+/// What a receive without a request has taken.
+struct Receipt {
+    RequestId request = 0;
+    MessageId message;
+    Status status;
+};
+
 class Receiver : Pinned {
 public:
-    Receiver(RankContext& context, Outbox& outbox) : context_(&context), outbox_(&outbox) {}
+    Receiver(RankContext& context, Outbox& outbox)
+        : context_(&context), outbox_(&outbox), lastEnvelope_(context.ranks) {}
 
     Request& receive(const Transfer& transfer, const MessageId& claimed);
     [[nodiscard]] bool holds(const Envelope& pattern) { return unexpected_.oldestMatch(pattern) != nullptr; }
+    std::optional<Receipt> receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer);
     MessageId claim(const Envelope& pattern);
     Request& probe(const Transfer& transfer);
     void cancel(Request& request);
 
     /// EAGER or RNDV_REQUEST_TO_SEND.
     Result<Delivery> envelopeArrived(const PacketHeader& header, ByteView body);
-    Result<Delivery> dataArrived(const PacketHeader& header);
-    Result<> dataAckArrived(const PacketHeader& header, ByteView body);
+    [[gnu::noinline]] Result<Delivery> dataArrived(const PacketHeader& header);
+    [[gnu::noinline]] Result<> dataAckArrived(const PacketHeader& header, ByteView body);
     void payloadArrived(const Delivery& delivery);
-    void cancelRequested(const PacketHeader& header);
+    [[gnu::noinline]] void cancelRequested(const PacketHeader& header);
     void peerLost(Rank peer, const Delivery& unfinished);
 
     /// Takes a send to oneself, and completes it now or when its receive comes. One that may be
     /// `buffered` waits only if the memory to copy it is refused.
-    void takeOwn(Request& send, bool buffered);
+    [[gnu::noinline]] void takeOwn(Request& send, bool buffered);
 
     /// Removes a message from the unexpected queue. False if it has matched.
     bool removeUnmatched(const MessageId& message, const Subject& subject);
@@ -39,14 +48,16 @@ private:
     Request* takePosted(const Envelope& envelope);
     void unpost(Request& request);
 
-    void match(Request& receive, const Arrival& arrival, bool unexpected);
-    void matchUnexpected(Request& receive, Arrival& arrival);
-    void answerSender(Request& receive, const Arrival& arrival);
-    void copyFromOwn(Request& receive, Request& send);
+    void match(Request& receive, const Announcement& arrival, bool unexpected);
+    [[gnu::noinline]] void matchUnexpected(Request& receive, Arrival& arrival);
+    [[gnu::noinline]] void answerSender(Request& receive, const Announcement& arrival,
+                                        const std::optional<RemoteRange>& source);
+    Result<Delivery> keepUnexpected(const Announcement& announced, ByteView body);
+    [[gnu::noinline]] void copyFromOwn(Request& receive, Request& send);
     void copyFromTmp(Request& receive, Arrival& arrival);
 
     void enqueue(Arrival& arrival);
-    void completeProbe(Request& probe, const Arrival& arrival);
+    [[gnu::noinline]] void completeProbe(Request& probe, const Arrival& arrival);
     void drop(Arrival& arrival);
 
     RankContext* context_;
@@ -55,6 +66,7 @@ private:
     UnexpectedQueue unexpected_;
     IntrusiveList<Request> probes_;
     Pool<Arrival> arrivals_;
+    PeerTable<RequestId> lastEnvelope_; ///< a peer announces its sends in the order of their ids
     std::int64_t heldBytes_ = 0;
     std::int64_t peakHeldBytes_ = 0;
 };

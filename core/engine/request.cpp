@@ -3,15 +3,16 @@
 namespace rankscope {
 
 PacketHeader headerFor(const Request& send, PacketType type) {
-    PacketHeader header{.type = type,
-                        .context = send.transfer.context,
-                        .dest = send.transfer.peer,
-                        .tag = send.transfer.tag,
-                        .bytes = send.messageBytes,
-                        .length = carriesPayload(type) ? send.messageBytes : 0,
-                        .sendIndex = send.sendIndex,
-                        .senderRequest = send.id,
-                        .receiverRequest = send.receiverRequest};
+    PacketHeader header;
+    header.type = type;
+    header.context = send.transfer.context;
+    header.dest = send.transfer.peer;
+    header.tag = send.transfer.tag;
+    header.bytes = send.messageBytes;
+    header.length = carriesPayload(type) ? send.messageBytes : 0;
+    header.sendIndex = send.sendIndex;
+    header.senderRequest = send.id;
+    header.receiverRequest = send.receiverRequest;
     header.set(PacketFlag::Synchronous, send.transfer.mode == SendMode::Synchronous);
     header.set(PacketFlag::Ready, send.transfer.mode == SendMode::Ready);
     return header;

@@ -27,6 +27,18 @@ struct Transfer {
 
     /// A receive into one block may take a message that ends inside an element, as MPICH lets it.
     bool keepsPartialElement = false;
+
+    /// The send may wait for others to share its write, until Engine::flush() or the next progress.
+    bool mayBatch = false;
+};
+
+/// A standard send of one block in a user's context to a rank, for Engine::sendAtOnce().
+struct PlainSend {
+    Rank dest = 0;
+    Tag tag = 0;
+    ContextId context = 0;
+    ByteView payload;
+    std::int64_t sendIndex = 0;
 };
 
 struct Request {
@@ -36,6 +48,7 @@ struct Request {
     Transfer transfer;
     Status status;         ///< final once the state is Complete
     bool detached = false; ///< its owner will not wait for it; for its last event only
+    bool findable = false; ///< by its id
 
     /// A send's own message, or the one that a receive has matched.
     MessageId message;
@@ -49,7 +62,18 @@ struct Request {
     std::int64_t epoch = 0;           ///< the barriers that the rank had entered when it began
 
     ListNode<Request> waiting; ///< in the posted queue, or among the probes
+    ListNode<Request> filed;   ///< in the index of the posted queue
     ListNode<Request> live;
+
+    /// Clears what is not set when a request begins, nor by leaving a list.
+    void recycle() {
+        state = RequestState::Created;
+        status = {};
+        detached = findable = cancelAsked = false;
+        message = {};
+        messageBytes = sendIndex = 0;
+        receiverRequest = 0;
+    }
 
     [[nodiscard]] bool complete() const { return state == RequestState::Complete; }
     [[nodiscard]] bool internal() const { return transfer.context < 0; }
@@ -63,26 +87,48 @@ struct Request {
 PacketHeader headerFor(const Request& send, PacketType type);
 PacketHeader answerFrom(const Request& receive, PacketType type);
 
-/// A message as its envelope announces it. One that finds no receive lives on in the unexpected queue.
-struct Arrival {
+/// A message as its envelope announces it.
+struct Announcement {
     MessageId message;
     Envelope envelope;
-    std::int64_t bytes = 0;
-    std::int64_t sendIndex = 0;
     SendMode mode = SendMode::Standard;
     Protocol protocol = Protocol::None;
     bool buffered = false; ///< the data comes without being asked for, and has spent some of a share
-    std::optional<RemoteRange> source; ///< where RDMA can read it from
-
-    Buffer data;                ///< the temporary buffer
-    bool filling = false;       ///< the channel is still reading into `data`
-    Request* receive = nullptr; ///< one that matched while it was filling
-    bool claimed = false;       ///< by a matched probe, so that no pattern finds it
-
-    std::array<ListNode<Arrival>, 4> queued; ///< one for each way to write a pattern that matches it
+    std::int64_t bytes = 0;
+    std::int64_t sendIndex = 0;
 
     [[nodiscard]] bool internal() const { return envelope.context < 0; }
     [[nodiscard]] Subject subject() const { return {.internal = internal()}; }
+};
+
+/// The ways to write a pattern that matches an envelope.
+inline constexpr std::size_t kPatternShapes = 4;
+
+/// A message that found no receive, and lives on in the unexpected queue.
+struct Arrival : Announcement {
+    ListNode<Arrival> queued;
+    bool filling = false;       ///< the channel is still reading into data()
+    bool claimed = false;       ///< by a matched probe, so that no pattern finds it
+    bool filed = false;         ///< in any of the queue's indexes
+    Request* receive = nullptr; ///< one that matched while it was filling
+
+    std::array<std::byte, 32> small{}; ///< the temporary buffer, if that is enough
+    Buffer large;
+    std::optional<RemoteRange> source; ///< where RDMA can read it from
+
+    std::array<ListNode<Arrival>, kPatternShapes> byShape;
+    ListNode<Arrival> byMessage;
+
+    /// Clears what is not set when a message is announced, nor by leaving a list.
+    void recycle() {
+        filling = claimed = filed = false;
+        receive = nullptr;
+        large = {};
+        source.reset();
+    }
+
+    /// The temporary buffer of one that is buffered.
+    std::span<std::byte> data() { return large ? large.bytes() : std::span(small).first(bytes); }
 };
 
 } // namespace rankscope

@@ -2,13 +2,17 @@
 
 namespace rankscope {
 
-Request& Requests::begin(RequestKind kind, const Transfer& transfer) {
+Request& Requests::revive(RequestId id, RequestKind kind, const Transfer& transfer) {
     Request& request = pool_.acquire();
-    request.id = ++lastId_;
+    request.id = id;
     request.kind = kind;
     request.transfer = transfer;
     live_.pushBack(request.live, request);
-    byId_[request.id] = &request;
+    return request;
+}
+
+Request& Requests::begin(RequestKind kind, const Transfer& transfer) {
+    Request& request = revive(takeId(), kind, transfer);
     recorder_.record(request.subject(),
                      event::RequestBegun{kind, transfer.mode, transfer.peer, transfer.tag, transfer.context,
                                          transfer.type, transfer.buffer.count(), transfer.buffer.size()});
@@ -23,7 +27,9 @@ void Requests::move(Request& request, RequestState state) {
 }
 
 void Requests::complete(Request& request) {
-    recorder_.record(request.subject(), event::RequestCompleted{request.state, request.status});
+    if (recorder_.on()) {
+        recorder_.record(request.subject(), event::RequestCompleted{request.state, request.status});
+    }
     request.state = RequestState::Complete;
     ++completions_;
 }
@@ -42,7 +48,9 @@ void Requests::completeWithLostPeer(Request& request) {
 
 void Requests::release(Request& request) {
     recorder_.record(request.subject(), event::RequestReleased{request.kind, request.detached});
-    byId_.erase(request.id);
+    if (request.findable) {
+        byId_.erase(request.id);
+    }
     live_.remove(request.live);
     pool_.release(request);
 }

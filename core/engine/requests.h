@@ -13,19 +13,32 @@ public:
     explicit Requests(Recorder recorder) : recorder_(recorder) {}
 
     Request& begin(RequestKind kind, const Transfer& transfer);
+    /// For an operation that is over within one call, and so needs no request but for its number.
+    [[nodiscard]] RequestId nextId() const { return lastId_ + 1; }
+    RequestId takeId() { return ++lastId_; }
+
+    /// Gives such an operation its request after all.
+    Request& revive(RequestId id, RequestKind kind, const Transfer& transfer);
+
     void move(Request& request, RequestState state);
     void complete(Request& request);
     void completeCancelled(Request& request);
     void completeWithLostPeer(Request& request);
     void release(Request& request);
 
-    /// For ids that come off the wire. Null unless such a request is open.
+    /// For a request whose id will come back in an answer. Most need none, and are spared the table.
+    [[gnu::noinline]] void makeFindable(Request& request) {
+        request.findable = true;
+        byId_[request.id] = &request;
+    }
+
+    /// For ids that come off the wire. Null unless such a request is open and findable.
     Request* find(RequestId id, RequestKind kind);
 
     /// Grows with each completion, so a waiter can tell that there is nothing new to look at.
     [[nodiscard]] std::int64_t completions() const { return completions_; }
 
-    [[nodiscard]] std::int64_t open() const { return byId_.size(); }
+    [[nodiscard]] std::int64_t open() const { return live_.size(); }
 
     /// Oldest first.
     template <class Visit>

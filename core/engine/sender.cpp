@@ -45,24 +45,68 @@ ProtocolReason Sender::reasonFor(const Request& send) const {
     return forced ? ProtocolReason::Schedule : ProtocolReason::WithinEagerLimit;
 }
 
-Request& Sender::send(const Transfer& transfer) {
-    Request& send = context_->requests.begin(RequestKind::Send, transfer);
-    send.message = {context_->rank, send.id};
-    send.messageBytes = transfer.buffer.size();
-    send.sendIndex = transfer.sendIndex;
-    send.epoch = counts_->epoch();
+RequestId Sender::sendAtOnce(const PlainSend& send) {
+    const std::int64_t bytes = std::ssize(send.payload);
+    if (!context_->tuning.eager || bytes > eagerLimitOf(context_->tuning, outbox_->limits()) ||
+        !outbox_->shares().fits(send.dest, bytes)) {
+        return 0;
+    }
+    PacketHeader header;
+    header.type = PacketType::Eager;
+    header.context = send.context;
+    header.dest = send.dest;
+    header.tag = send.tag;
+    header.bytes = header.length = bytes;
+    header.sendIndex = send.sendIndex;
+    header.senderRequest = context_->requests.nextId();
+    counts_->noteBegun(header);
+    if (!outbox_->sendAtOnce(header, send.payload)) {
+        counts_->noteWithdrawn(send.dest);
+        return 0;
+    }
+    outbox_->shares().spend(send.dest, bytes);
+    return context_->requests.takeId();
+}
 
+void Sender::fillIn(Request& send, Protocol protocol) const {
+    send.message = {context_->rank, send.id};
+    send.sendIndex = send.transfer.sendIndex;
+    send.epoch = counts_->epoch();
+    send.status.source = context_->rank;
+    send.status.tag = send.transfer.tag;
+    send.status.bytes = protocol == Protocol::None ? 0 : send.messageBytes;
+    send.status.protocol = protocol;
+}
+
+Request& Sender::requestOf(RequestId sent, const Transfer& transfer) {
+    Request& send = context_->requests.revive(sent, RequestKind::Send, transfer);
+    send.messageBytes = transfer.buffer.size();
+    fillIn(send, Protocol::Eager);
+    context_->requests.complete(send);
+    return send;
+}
+
+Request& Sender::send(const Transfer& transfer) {
+    if (!context_->watched() && transfer.mode == SendMode::Standard && transfer.context >= 0 &&
+        transfer.peer >= 0 && transfer.buffer.isOneBlock()) {
+        if (const RequestId sent = sendAtOnce({transfer.peer, transfer.tag, transfer.context,
+                                               transfer.buffer.block(), transfer.sendIndex})) {
+            return requestOf(sent, transfer);
+        }
+    }
+    Request& send = context_->requests.begin(RequestKind::Send, transfer);
+    send.messageBytes = transfer.buffer.size();
     const ProtocolReason reason = reasonFor(send);
     const Protocol protocol = protocolFor(reason, transfer.peer == context_->rank);
     const bool toNull = protocol == Protocol::None;
-    send.status = {.source = context_->rank,
-                   .tag = transfer.tag,
-                   .bytes = toNull ? 0 : send.messageBytes,
-                   .protocol = protocol};
+    fillIn(send, protocol);
     context_->recorder.record(send.subject(),
                               event::ProtocolChosen{protocol, reason, send.messageBytes,
                                                     eagerLimitOf(context_->tuning, outbox_->limits()),
                                                     toNull ? 0 : outbox_->shares().left(transfer.peer)});
+    if (protocol != Protocol::Eager || transfer.mode == SendMode::Synchronous) {
+        context_->requests.makeFindable(send);
+    }
     if (toNull) {
         context_->requests.complete(send);
     } else if (protocol == Protocol::Self) {
@@ -146,6 +190,7 @@ void Sender::cancel(Request& send) {
     } else {
         decide(CancelOutcome::Asked);
         send.cancelAsked = true;
+        context_->requests.makeFindable(send);
         if (send.complete()) {
             context_->requests.move(send, RequestState::Cancelling);
         }

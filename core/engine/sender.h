@@ -13,6 +13,8 @@ public:
         : context_(&context), outbox_(&outbox), counts_(&counts), ownReceiver_(&ownReceiver) {}
 
     Request& send(const Transfer& transfer);
+    RequestId sendAtOnce(const PlainSend& send);
+    Request& requestOf(RequestId sent, const Transfer& transfer);
     void cancel(Request& send);
 
     /// The channel has sent a packet of `type` that moved the envelope or the payload of `send`.
@@ -30,6 +32,7 @@ public:
 
 private:
     [[nodiscard]] ProtocolReason reasonFor(const Request& send) const;
+    void fillIn(Request& send, Protocol protocol) const;
     void sendEnvelope(Request& send);
     bool withdraw(Request& send);
     void completeCancelled(Request& send);

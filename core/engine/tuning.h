@@ -32,8 +32,7 @@ struct Tuning {
     std::int64_t keptPayload = 256; ///< of each packet, with its event
 };
 
-inline Tuning defaultTuning(ChannelKind channel) {
-    return channel == ChannelKind::Gm ? Tuning{.packetSize = 64 * kKiB} : Tuning{};
-}
+/// docs/performance.md says how the values of `fast` were found.
+Tuning defaultTuning(ChannelKind channel, Preset preset = Preset::Classic);
 
 } // namespace rankscope

@@ -25,8 +25,8 @@ public:
     [[nodiscard]] bool on() const { return sink_ != nullptr; }
 
     template <class Kind>
-    void record(const Subject& subject, const Kind& detail, ByteView kept = {}) const {
-        if (on()) {
+    [[gnu::always_inline]] void record(const Subject& subject, const Kind& detail, ByteView kept = {}) const {
+        if (on()) [[unlikely]] {
             Event event{0, rank_, subject, detail};
             sink_->record(event, kept);
         }

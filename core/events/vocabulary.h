@@ -109,8 +109,10 @@ enum class WaitReason : std::uint8_t {
     SendTokens,
     PeerTokens,
     InHandler,
+    Batching, ///< a non-blocking send waits for others to share its write
 };
-RS_ENUM_NAMES(WaitReason, "connection", "behind", "link_full", "send_tokens", "peer_tokens", "in_handler")
+RS_ENUM_NAMES(WaitReason, "connection", "behind", "link_full", "send_tokens", "peer_tokens", "in_handler",
+              "batching")
 
 enum class WorkKind : std::uint8_t { Send, InlineSend, Read, Write };
 RS_ENUM_NAMES(WorkKind, "send", "inline_send", "read", "write")
@@ -167,9 +169,9 @@ struct Envelope {
 
 /// Whether a receive for `pattern`, which may have wildcards, takes a message with `envelope`.
 constexpr bool matches(const Envelope& pattern, const Envelope& envelope) {
-    return pattern.context == envelope.context &&
-           (pattern.source == kAnySource || pattern.source == envelope.source) &&
-           (pattern.tag == kAnyTag || pattern.tag == envelope.tag);
+    return (pattern.tag == envelope.tag || pattern.tag == kAnyTag) &&
+           (pattern.source == envelope.source || pattern.source == kAnySource) &&
+           pattern.context == envelope.context;
 }
 
 /// How a request ended. For a send, `source` is its own rank.

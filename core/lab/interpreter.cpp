@@ -55,6 +55,9 @@ Result<> Interpreter::begin(const Step& step, std::int64_t now) {
     if (Interference* interference = engine_->interference()) {
         interference->stepBegins(step.number);
     }
+    if (!isNonBlocking(step.op) && step.op != Op::Compute && step.op != Op::Cancel) {
+        engine_->flush();
+    }
     toldBlocked_ = false;
     awaited_.clear();
     retired_ = 0;

@@ -236,7 +236,13 @@ private:
     }
 
     Result<> readTuning() {
-        lab_->tuning = defaultTuning(lab_->channel);
+        RS_TRY(readTuningOver(Preset::Classic));
+        // The other keys start from the preset, wherever that is named.
+        return lab_->tuning.preset != Preset::Classic ? readTuningOver(lab_->tuning.preset) : Result<>();
+    }
+
+    Result<> readTuningOver(Preset preset) {
+        lab_->tuning = defaultTuning(lab_->channel, preset);
         RS_ASSIGN(const std::vector<TomlValue> entries, entriesOf("tuning"));
         for (const TomlValue& entry : entries) {
             RS_ASSIGN(const SourceText value, entry.expression());

@@ -47,7 +47,8 @@ Result<RequestId> Operations::begin(const Step& step, Op op) {
                       .mode = sendModeOf(op),
                       .type = step.type,
                       .step = step.number,
-                      .lifetimeKnown = true};
+                      .lifetimeKnown = true,
+                      .mayBatch = isNonBlocking(op)};
     if (op == Op::Probe) {
         operation.request = &engine_->probe(transfer);
     } else {

@@ -60,11 +60,22 @@ LabSource labSourceOf(const RunInfo& info) {
     }
     const Result<Lab> plain = readLab({info.labText});
     const RunInfo given = plain ? runInfoOf(*plain) : RunInfo{};
-    return {info.labText,
-            {.channel = info.channel != given.channel ? std::optional(info.channel) : std::nullopt,
-             .ranks = info.ranks != given.ranks ? std::optional(std::to_string(info.ranks)) : std::nullopt,
-             .params = differences(info.params, given.params),
-             .tuning = differences(info.tuning, given.tuning)}};
+    LabSource source{
+        info.labText,
+        {.channel = info.channel != given.channel ? std::optional(info.channel) : std::nullopt,
+         .ranks = info.ranks != given.ranks ? std::optional(std::to_string(info.ranks)) : std::nullopt,
+         .params = differences(info.params, given.params)}};
+    // The other keys' defaults depend on the channel and the preset.
+    if (const auto preset = info.tuning.find("preset"); preset != info.tuning.end()) {
+        source.overrides.tuning = differences({*preset}, given.tuning);
+    }
+    const Result<Lab> based = readLab(source);
+    for (const auto& change : differences(info.tuning, based ? runInfoOf(*based).tuning : given.tuning)) {
+        if (change.first != "preset") {
+            source.overrides.tuning.push_back(change);
+        }
+    }
+    return source;
 }
 
 } // namespace rankscope

@@ -1,15 +1,18 @@
 # A layer is a folder and a target of the same name: core/wire is rs_core_wire.
 #
-#   rankscope_layer(<folder> [PROGRAM <name> | SHARED] [READS_EVENTS] [SOURCES <file>...] [USES <layer folder>...]
-#                   [PUBLIC <library>...] [PRIVATE <library>...])
+#   rankscope_layer(<folder> [PROGRAM <name> | SHARED] [READS_EVENTS] [DATA_PATH] [SOURCES <file>...]
+#                   [USES <layer folder>...] [PUBLIC <library>...] [PRIVATE <library>...])
 #
 # READS_EVENTS: it computes with a recording's numbers, and a forged file can hold any. An overflow then wraps, and
 # gives a wrong figure instead of undefined behaviour.
 #
+# DATA_PATH: every message passes through it. A rank's program is optimised across such layers when it is linked. Other
+# programs link their ordinary code, which is much quicker to do.
+#
 # USES is the one statement of what a layer may include: .ci/check_layers.py reads it back from
 # layers.txt in the build folder.
 function(rankscope_layer folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;READS_EVENTS" "PROGRAM" "SOURCES;USES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;READS_EVENTS;DATA_PATH" "PROGRAM" "SOURCES;USES;PUBLIC;PRIVATE")
     string(MAKE_C_IDENTIFIER "rs_${folder}" target)
     list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/${folder}/" REGEX "^[^:/][^:]*$") # not generated ones
     list(TRANSFORM arg_USES REPLACE "/" "_" OUTPUT_VARIABLE used)
@@ -31,6 +34,15 @@ function(rankscope_layer folder)
     target_link_libraries(${target} ${scope} ${used} ${arg_PUBLIC})
     if(arg_READS_EVENTS AND NOT MSVC)
         target_compile_options(${target} PRIVATE -fwrapv)
+    endif()
+    if(arg_DATA_PATH AND RANKSCOPE_LINK_TIME_OPTIMISATION)
+        # A wide load of fields that were just stored one by one waits for all earlier stores, also those to a ring.
+        target_compile_options(${target} PRIVATE -flto -fno-tree-slp-vectorize)
+        if(arg_PROGRAM OR arg_SHARED)
+            set_property(TARGET ${target} PROPERTY LINK_OPTIONS -flto=auto)
+        else()
+            target_compile_options(${target} PRIVATE -ffat-lto-objects)
+        endif()
     endif()
     if(arg_PRIVATE)
         target_link_libraries(${target} PRIVATE ${arg_PRIVATE})

@@ -26,6 +26,12 @@ if(RANKSCOPE_SANITIZE)
     add_link_options(-fsanitize=${RANKSCOPE_SANITIZE})
 endif()
 
+# See DATA_PATH in Layer.cmake.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+    set(RANKSCOPE_LINK_TIME_OPTIMISATION ON)
+    add_link_options(-fno-lto)
+endif()
+
 # With paths relative to the checkout, every clone shares one cache.
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

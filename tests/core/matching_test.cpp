@@ -17,10 +17,12 @@ bool fits(const Envelope& pattern, const Envelope& envelope) {
 /// Rank 0's engine beside the two linear lists of a textbook. Ranks 0 to 2 send to it.
 class Duel {
 public:
-    explicit Duel(std::uint32_t seed) : dice_(seed), cluster_({.ranks = 3}, false) {}
+    explicit Duel(std::uint32_t seed, Tag lastTag = 3)
+        : lastTag_(lastTag), dice_(seed), cluster_({.ranks = 3}, false) {}
 
     /// Does one random thing to both, and says whether they still agree.
     bool round() {
+        deepest_ = std::max(deepest_, std::min(posted_.size(), unexpected_.size()));
         switch (dice_.between(0, 9)) {
         case 0: return probe();
         case 1: return cancelReceive();
@@ -32,6 +34,9 @@ public:
         }
     }
 
+    /// That both queues have been at once.
+    [[nodiscard]] std::size_t deepest() const { return deepest_; }
+
 private:
     struct Message {
         Envelope envelope;
@@ -40,13 +45,13 @@ private:
 
     Envelope envelope() {
         return {static_cast<ContextId>(dice_.between(0, 1)), static_cast<Rank>(dice_.between(0, 2)),
-                static_cast<Tag>(dice_.between(0, 3))};
+                static_cast<Tag>(dice_.between(0, lastTag_))};
     }
 
     Transfer pattern() {
         const Envelope exact = envelope();
         return {dice_.between(0, 2) == 0 ? kAnySource : exact.source,
-                dice_.between(0, 2) == 0 ? kAnyTag : exact.tag, exact.context};
+                dice_.between(0, lastTag_ / 8 + 2) == 0 ? kAnyTag : exact.tag, exact.context};
     }
 
     auto oldestFor(const Request& request) {
@@ -119,6 +124,8 @@ private:
         return message.send->complete() && message.send->status.cancelled;
     }
 
+    Tag lastTag_;
+    std::size_t deepest_ = 0;
     Dice dice_;
     Cluster cluster_;
     std::list<Request*> posted_;
@@ -137,6 +144,17 @@ private slots:
             for (int round = 0; round < 400; ++round) {
                 QVERIFY2(duel.round(), qPrintable(QString("seed %1, round %2").arg(seed).arg(round)));
             }
+        }
+    }
+
+    // The queues are indexed only as far as searches have had to go.
+    static void agreesWithLinearListsWhenTheyAreLong() {
+        for (std::uint32_t seed = 0; seed < 20; ++seed) {
+            Duel duel(seed, 200);
+            for (int round = 0; round < 3000; ++round) {
+                QVERIFY2(duel.round(), qPrintable(QString("seed %1, round %2").arg(seed).arg(round)));
+            }
+            QVERIFY(duel.deepest() > 60);
         }
     }
 

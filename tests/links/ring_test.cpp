@@ -15,13 +15,13 @@ namespace {
 
 class RingMemory {
 public:
-    explicit RingMemory(std::int64_t packetSize) : lines_(ring::sizeFor(packetSize) / ring::kCacheLine) {}
+    explicit RingMemory(std::int64_t packetSize) : lines_(ring::sizeFor(packetSize, 4) / sizeof(Line)) {}
 
     std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(lines_)); }
 
 private:
-    struct alignas(ring::kCacheLine) Line {
-        std::array<std::byte, ring::kCacheLine> bytes;
+    struct alignas(ring::Indices) Line {
+        std::array<std::byte, alignof(ring::Indices)> bytes;
     };
 
     std::vector<Line> lines_;
@@ -38,15 +38,26 @@ public:
         }
     }
 
-    bool wait() {
-        std::unique_lock lock(mutex_);
-        ++sleeps;
-        return changed_.wait_for(lock, 20s, [this] { return std::exchange(rung_, false); });
+    /// Sleeps as the ring's contract has it, and says whether that ended as it should.
+    template <class Side>
+    bool sleep(Side& side) {
+        ring::Arming arming = side.arm();
+        if (arming != ring::Arming::Busy && !wait(ring::kSettlingTime)) {
+            arming = side.arm();
+            return arming != ring::Arming::Renewed || wait(20s);
+        }
+        return true;
     }
 
     int sleeps = 0;
 
 private:
+    bool wait(std::chrono::milliseconds time) {
+        std::unique_lock lock(mutex_);
+        ++sleeps;
+        return changed_.wait_for(lock, time, [this] { return std::exchange(rung_, false); });
+    }
+
     std::mutex mutex_;
     std::condition_variable changed_;
     bool rung_ = false;
@@ -73,7 +84,7 @@ private slots:
             for (int number = 0; number < kPackets; ++number) {
                 const std::size_t size = sizeOf(random);
                 while (writer.claim(size).empty()) {
-                    if (writer.arm() && !forWriter.wait()) {
+                    if (!forWriter.sleep(writer)) {
                         return;
                     }
                 }
@@ -85,7 +96,7 @@ private slots:
         std::minstd_rand random(1);
         for (int number = 0; number < kPackets; ++number) {
             while (reader.peek().empty()) {
-                QVERIFY(!reader.corrupt() && (!reader.arm() || forReader.wait()));
+                QVERIFY(!reader.corrupt() && forReader.sleep(reader));
             }
             const auto size = static_cast<std::int64_t>(sizeOf(random));
             QVERIFY(std::ssize(reader.peek()) == size &&
@@ -96,12 +107,30 @@ private slots:
         QVERIFY(forReader.sleeps + forWriter.sleeps > 0);
     }
 
+    static void oldPayloadIsNeverTakenForAPacket() {
+        RingMemory memory(4000);
+        ring::Writer writer(memory.bytes());
+        ring::Reader reader(memory.bytes());
+        std::minstd_rand random(2);
+        for (int number = 0; number < 20'000; ++number) {
+            // Every word of a long packet is the stamp of a record of 8 bytes, in one of the next laps.
+            const std::size_t words = number % 300 < 10 ? random() % 500 + 1 : 1;
+            const std::span<std::byte> packet = writer.claim(8 * words);
+            const std::uint64_t lap = loadLittleEndian(memory.bytes().subspan(sizeof(ring::Indices) + 4, 4));
+            for (std::size_t word = 0; word < words; ++word) {
+                storeLittleEndian(packet.subspan(8 * word, 8), (lap + 1 + random() % 2) << 32U | 8U);
+            }
+            QVERIFY(!writer.publish() && reader.peek().size() == 8 * words && !reader.consume());
+            QVERIFY(reader.peek().empty());
+        }
+    }
+
     static void lengthThatLeadsOutsideIsNeverFollowed() {
-        for (const std::uint64_t length : {std::uint64_t{500}, std::uint64_t{1} << 20U, ~std::uint64_t{0}}) {
+        for (const std::uint64_t length : {0x8000U, 1U << 20U, ~0U}) {
             RingMemory memory(256);
             ring::Writer writer(memory.bytes());
             QVERIFY(!writer.claim(8).empty() && !writer.publish());
-            storeLittleEndian(memory.bytes().subspan(sizeof(ring::Indices), 8), length);
+            storeLittleEndian(memory.bytes().subspan(sizeof(ring::Indices), 4), length);
             ring::Reader reader(memory.bytes());
             QVERIFY(reader.peek().empty() && reader.corrupt());
         }

@@ -1,5 +1,6 @@
 // One suite for every channel and link, through real processes: each must give the socket channel's payloads
 // and statuses. With RANKSCOPE_TEST_DEVICE set to a verbs device, it runs on ib over that device alone.
+#include "core/report/report.h"
 #include "tests/support/checks.h"
 #include "tests/support/random_input.h"
 #include "tests/support/reports.h"
@@ -11,9 +12,9 @@ using namespace rankscope;
 namespace {
 
 /// What may not depend on the channel.
-QJsonArray essenceOf(const QJsonObject& report) {
+QJsonArray essenceOf(const QJsonObject& report, bool traced) {
     QJsonArray essence{report["ok"], report["verdict"]};
-    for (const auto& entry : report["findings"].toArray()) {
+    for (const auto& entry : traced ? report["findings"].toArray() : QJsonArray()) {
         QJsonObject finding = entry.toObject();
         finding.remove("events");
         essence << finding;
@@ -60,6 +61,7 @@ class ConformanceTest : public QObject {
     static void conform(const QStringList& labs, const QStringList& settings = {}) {
         QFETCH_GLOBAL(const QStringList, flags);
         QFETCH_GLOBAL(const QString, link);
+        const bool traced = !flags.contains("--no-trace");
         static QMap<QStringList, QList<QJsonObject>> references;
         QList<QJsonObject>& expected = references[labs + settings];
         expected =
@@ -67,7 +69,8 @@ class ConformanceTest : public QObject {
         const QList<QJsonObject> found = runAll(labs, settings + flags);
         for (qsizetype index = 0; index < labs.size(); ++index) {
             QCOMPARE(found[index]["link"], link);
-            QVERIFY2(found[index]["ok"].toBool() && essenceOf(found[index]) == essenceOf(expected[index]),
+            QVERIFY2(found[index]["ok"].toBool() &&
+                         essenceOf(found[index], traced) == essenceOf(expected[index], traced),
                      labs[index].toUtf8() + textOf(found[index]).left(2000));
         }
     }
@@ -90,6 +93,14 @@ private slots:
         row("--channel am --link tcp", "tcp");
         row("--channel ib --set ib_device=software", "software-verbs");
         row("--channel ib --set ib_device=software --link tcp", "software-verbs");
+        for (const QString fast : {" --set preset=fast", " --set preset=fast --no-trace"}) {
+            row("--channel socket" + fast, "tcp");
+            row("--channel gm" + fast, "shm");
+            row("--channel am" + fast, "shm");
+            row("--channel ib --set ib_device=software" + fast, "software-verbs");
+        }
+        row("--channel gm --link tcp --set preset=fast --no-trace", "tcp");
+        row("--channel am --no-trace", "shm");
     }
 
     static void knownLabs() {
@@ -98,6 +109,12 @@ private slots:
             labs << contentsOf(file.filePath());
         }
         QCOMPARE(labs.size(), 11);
+        QFETCH_GLOBAL(const QStringList, flags);
+        if (flags.contains("--no-trace")) {
+            labs.removeIf(
+                [](const QString& lab) { return needsEvents(must(readLab({lab.toStdString()})), {}); });
+            QVERIFY(labs.size() > 5);
+        }
         conform(labs);
     }
 

@@ -71,11 +71,10 @@ QStringList listeningAddresses(qint64 process) {
 }
 
 std::int64_t eventsOnceStill(const Run& run) {
-    for (std::int64_t events = -1;; QTest::qWait(400)) {
-        if (std::exchange(events, run.recording()->eventCount()) == run.recording()->eventCount()) {
-            return events;
-        }
+    if (!QTest::qWaitFor([&] { return run.progress().resting; }, 60'000)) {
+        throw std::runtime_error("the run did not come to rest");
     }
+    return run.recording()->eventCount();
 }
 
 /// rankscope-cli on kWaiting, once its ranks have begun.
@@ -222,12 +221,12 @@ private slots:
         Launched launched("gm");
         const QList<qint64> ranks = childrenOf(launched.id());
         QCOMPARE(ranks.size(), 3);
-        // Only the barrier's two connections exist, and their memory has no name.
+        // Only the barrier's two connections exist, beside each rank's ring of events. None of it has a name.
         qsizetype mappings = 0;
         for (const qint64 rank : ranks) {
             mappings += contentsOf(QString("/proc/%1/maps").arg(rank)).count("/memfd:rankscope (deleted)");
         }
-        QCOMPARE(mappings, 2 * 2);
+        QCOMPARE(mappings, 2 * 2 + 3);
         signal(ranks[0], SIGSTOP); // so that it cannot notice anything by itself
         signal(launched.id(), SIGKILL);
         launched.finish();

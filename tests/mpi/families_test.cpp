@@ -33,9 +33,12 @@ private slots:
         const Finished theirs = tools_.onMpich(ranks, {program});
         QCOMPARE(outcomeOf(theirs), "0");
         QCOMPARE(theirs.out.count(": done\n"), ranks);
-        for (const char* setting : {"--channel=socket", "--channel=ib", "--channel=gm", "--channel=am",
-                                    "--set=eager=false", "--no-trace"}) {
-            const Finished ours = tools_.onRankscope(ranks, {program}, {setting, "--summary"});
+        for (const char* setting :
+             {"--channel=socket", "--channel=ib", "--channel=gm", "--channel=am", "--set=eager=false",
+              "--no-trace", "--set=preset=fast", "--set=preset=fast --no-trace",
+              "--set=preset=fast --no-trace --channel=gm", "--no-trace --channel=am"}) {
+            const Finished ours =
+                tools_.onRankscope(ranks, {program}, QString(setting).split(' ') << "--summary");
             QCOMPARE(outcomeOf(ours), "0");
             QCOMPARE(sortedLines(ours.out), sortedLines(theirs.out));
             for (const QJsonValue finding : tools_.report()["findings"].toArray()) {
@@ -66,6 +69,42 @@ private slots:
                  finished.err);
     }
 
+    void heldSendsLeaveWithTheNextWaitTestOrBlockingCall() {
+        const QString program = tools_.build("progress.c", {"-g", "-pthread"});
+        const Finished finished =
+            tools_.onRankscope(2, {program, "batches"}, {"--set=preset=fast", "--no-trace"});
+        QCOMPARE(outcomeOf(finished), "0");
+        QCOMPARE(finished.out.count("arrived"), 7);
+    }
+
+    void threadsMayTakeTurnsInTheLibrary() {
+        const QString program = tools_.build("progress.c", {"-g", "-pthread"});
+        const Finished finished =
+            tools_.onRankscope(2, {program, "threads"}, {"--channel=gm", "--no-trace", "--summary"});
+        QCOMPARE(outcomeOf(finished), "0");
+        QCOMPARE(finished.out, "sum 199990000\n");
+    }
+
+    // Without a recording, many of these sends and receives have no request in the engine.
+    void reportsTheSameOperationsWithAndWithoutARecording() {
+        const QString program = tools_.build("progress.c", {"-g", "-pthread"});
+        QList<QJsonArray> reports;
+        for (const char* flags :
+             {"--channel=gm", "--channel=gm --no-trace", "--channel=am --no-trace --set=preset=fast"}) {
+            const Finished finished = tools_.onRankscope(2, {program, "plain"}, QString(flags).split(' '));
+            QCOMPARE(outcomeOf(finished), "0");
+            QCOMPARE(finished.out, "cancelled 1\n");
+            QJsonArray& operations = reports.emplace_back();
+            for (const QJsonValue one : tools_.report()["operations"].toArray()) {
+                operations << QJsonArray{one["rank"], one["op"],    one["source"],   one["dest"],
+                                         one["tag"],  one["bytes"], one["protocol"], one["cancelled"]};
+            }
+        }
+        QCOMPARE(reports[0].size(), 9);
+        QCOMPARE(reports[1], reports[0]);
+        QCOMPARE(reports[2], reports[0]);
+    }
+
     static void theProbeRunsInEveryMode_data() { addChannels(); }
 
     void theProbeRunsInEveryMode() {
@@ -74,7 +113,7 @@ private slots:
                                    "match unexpected 1000", "pack"}) {
             const Finished finished =
                 tools_.onRankscope(mode == "pack" ? 1 : 2, QStringList{probe_} + mode.split(' '),
-                                   {"--channel", channel, "--no-trace", "--summary"});
+                                   {"--channel", channel, "--no-trace", "--summary", "--set=preset=fast"});
             QCOMPARE(outcomeOf(finished), "0");
             RS_CONTAINS(finished.out, QRegularExpression("^\\S+ +[0-9.]+ "));
         }

@@ -26,7 +26,8 @@ Result<Lab> trialLab(const Lab& lab, const std::string& type, std::int64_t count
         "verify = false\n",
         {info.channel, std::to_string(std::max(lab.ranks(), 2)), {info.params.begin(), info.params.end()}}};
     for (const TuningKey& key : tuningKeys()) {
-        if (key.value(lab.tuning) != key.value(defaultTuning(lab.channel))) {
+        if (lab.tuning.preset != Preset::Classic ||
+            key.value(lab.tuning) != key.value(defaultTuning(lab.channel))) {
             source.overrides.tuning.emplace_back(key.name, key.text(lab.tuning));
         }
     }

@@ -58,7 +58,7 @@ void TuningForm::showTuning() {
         return;
     }
     const ChannelKind channel = lab ? lab->channel : ChannelKind::Socket;
-    const Tuning defaults = defaultTuning(channel);
+    const Tuning defaults = defaultTuning(channel, lab ? lab->tuning.preset : Preset::Classic);
     const Tuning tuning = lab ? lab->tuning : defaults;
     bool any = false;
     for (const auto& [key, field, meaning] : fields_) {

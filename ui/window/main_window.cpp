@@ -5,6 +5,7 @@
 #include "ui/compare/compare_actions.h"
 #include "ui/filter/filter_bar.h"
 #include "ui/start/start_page.h"
+#include "ui/sweep/sweep_page.h"
 #include "ui/window/edit_menu.h"
 #include "ui/window/export_actions.h"
 #include "ui/window/help_menu.h"
@@ -106,7 +107,11 @@ void MainWindow::makeMenus() {
     auto* filter = new FilterBar(session_->playback, *this);
     fillEditMenu(*menuBar()->addMenu(tr("&Edit")), session_->document, *filter);
     fillViewMenu(*menuBar()->addMenu(tr("&View")), *this);
-    new RunActions(*session_, *menuBar()->addMenu(tr("&Run")), *stepping_, *setting_);
+    QMenu* run = menuBar()->addMenu(tr("&Run"));
+    new RunActions(*session_, *run, *stepping_, *setting_);
+    run->addSeparator();
+    run->addAction(tr("S&weep…"), Qt::CTRL | Qt::SHIFT | Qt::Key_M, this, &MainWindow::showSweep)
+        ->setObjectName("sweep");
     fillHelpMenu(*menuBar()->addMenu(tr("&Help")), *this);
     setting_->addWidget(filter);
     files_.addTo(*file);
@@ -151,6 +156,15 @@ void MainWindow::showStartPage() {
 
 void MainWindow::showWorkspace() {
     showPage(workspace_);
+}
+
+void MainWindow::showSweep() {
+    if (sweep_ == nullptr) {
+        sweep_ = new SweepPage(*session_, files_);
+        pages_->addWidget(sweep_);
+        connect(sweep_, &SweepPage::backWanted, this, &MainWindow::showWorkspace);
+    }
+    showPage(sweep_);
 }
 
 void MainWindow::showPage(QWidget* page) {

@@ -1,4 +1,4 @@
-// The window: the start page or the workspace, under the menus and tool bars.
+// The window: the start page, the workspace or a sweep, under the menus and tool bars.
 #pragma once
 
 #include "ui/common/theme.h"
@@ -11,6 +11,7 @@ class QStackedWidget;
 namespace rankscope::ui {
 
 class StartPage;
+class SweepPage;
 class Workspace;
 
 class MainWindow : public QMainWindow {
@@ -28,6 +29,7 @@ public:
 
     void showStartPage();
     void showWorkspace();
+    void showSweep();
     void setAppearance(Appearance appearance);
     void resetLayout();
 
@@ -54,6 +56,7 @@ private:
     FileActions files_;
     QStackedWidget* pages_;
     StartPage* start_ = nullptr;
+    SweepPage* sweep_ = nullptr; ///< made when it is first wanted
     Workspace* workspace_ = nullptr;
     QToolBar* stepping_ = nullptr;
     QToolBar* setting_ = nullptr;

@@ -186,6 +186,8 @@ void RunActions::addSwitches(QToolBar& bar) {
         tr("Live ranks are processes. Simulated ones run on a virtual clock, the same way each time."));
     mode->addItems({tr("live"), tr("simulated")});
     mode->setCurrentIndex(static_cast<int>(runner->options().mode));
+    connect(runner, &Runner::started, mode,
+            [=] { mode->setCurrentIndex(static_cast<int>(runner->options().mode)); });
     connect(mode, &QComboBox::activated, this, [runner](int index) {
         runner->setMode(static_cast<Mode>(index));
         runner->runAgain();

@@ -4,15 +4,24 @@
 namespace rankscope::mpi {
 namespace {
 
+[[gnu::cold, gnu::noinline]] Refusal inStatus(int index, const MpiError& error) {
+    return Refusal({MPI_ERR_IN_STATUS,
+                    fmt::format("request {} has {}, as {}", index, className(error.code), error.what),
+                    error.comm});
+}
+
 /// The requests of one call.
 class Batch {
 public:
     static Outcome<Batch> of(Library& mpi, int count, MPI_Request* handles) {
         Batch batch;
         batch.mpi_ = &mpi;
+        mpi.transport->engine().flush(); // also if there turns out to be nothing to wait for
         RS_ASSIGN(batch.handles_, arrayOf(handles, count));
         for (const MPI_Request handle : batch.handles_) {
-            RS_TRY(mpi.requests->active(handle));
+            if (mpi.requests->find(handle) == nullptr) {
+                RS_TRY(mpi.requests->active(handle));
+            }
         }
         return batch;
     }
@@ -69,10 +78,7 @@ public:
                 status->MPI_ERROR = one ? MPI_SUCCESS : one.error().code;
             }
             if (!one && outcome) {
-                outcome = Refusal({MPI_ERR_IN_STATUS,
-                                   fmt::format("request {} has {}, as {}", index, className(one.error().code),
-                                               one.error().what),
-                                   one.error().comm});
+                outcome = inStatus(index, one.error());
             }
             if (indices != nullptr) {
                 indices[done] = index;
@@ -85,7 +91,8 @@ public:
 private:
     /// A handle that stands twice in the array is gone the second time.
     [[nodiscard]] const UserRequest* active(MPI_Request handle) const {
-        return mpi_->requests->active(handle).value_or(nullptr);
+        const UserRequest* request = mpi_->requests->find(handle);
+        return request != nullptr && request->active ? request : nullptr;
     }
     [[nodiscard]] bool isDone(MPI_Request handle) const {
         return active(handle) != nullptr && active(handle)->complete();
@@ -116,7 +123,8 @@ Outcome<> setFlag(Flag flag, bool value) {
     return flag ? give(*flag, value) : Outcome<>();
 }
 
-int completeOne(const Caller& caller, MPI_Request* handle, Flag flag, MPI_Status* status) {
+[[gnu::flatten, gnu::noinline]] int completeOne(const Caller& caller, MPI_Request* handle, Flag flag,
+                                                MPI_Status* status) {
     return call(caller, [&](Library& mpi) -> Outcome<> {
         RS_ASSIGN(MPI_Status* const target, wantedStatus(status));
         RS_ASSIGN(const Batch batch, Batch::of(mpi, 1, handle));
@@ -126,7 +134,8 @@ int completeOne(const Caller& caller, MPI_Request* handle, Flag flag, MPI_Status
     });
 }
 
-int completeAll(const Caller& caller, int count, MPI_Request* handles, Flag flag, MPI_Status* statuses) {
+[[gnu::flatten, gnu::noinline]] int completeAll(const Caller& caller, int count, MPI_Request* handles,
+                                                Flag flag, MPI_Status* statuses) {
     return call(caller, [&](Library& mpi) -> Outcome<> {
         RS_ASSIGN(Batch batch, Batch::of(mpi, count, handles));
         RS_ASSIGN(MPI_Status* const targets, count > 0 ? wantedStatus(statuses) : nullptr);
@@ -177,7 +186,7 @@ int start(const Caller& caller, int count, MPI_Request* handles) {
                               request->persistent ? "active already" : "not persistent");
             }
             mpi.transport->announce(request->operation.op(false));
-            RS_TRY(mpi.requests->start(*request));
+            RS_TRY(mpi.requests->start(*request, true));
         }
         return {};
     });
@@ -229,6 +238,7 @@ RS_MPI(Request_get_status)(MPI_Request handle, int* flag, MPI_Status* status) {
     return call(RS_CALLER, [&](Library& mpi) -> Outcome<> {
         RS_ASSIGN(MPI_Status* const target, wantedStatus(status));
         RS_ASSIGN(const UserRequest* const request, mpi.requests->active(handle));
+        mpi.transport->engine().flush();
         if (request == nullptr || request->engine == nullptr) {
             giveEmptyStatus(target);
             return give(flag, true);
@@ -237,7 +247,7 @@ RS_MPI(Request_get_status)(MPI_Request handle, int* flag, MPI_Status* status) {
             mpi.transport->poll();
         }
         RS_TRY(give(flag, request->complete()));
-        return request->complete() ? giveStatus(request->operation, request->engine->status, target)
+        return request->complete() ? giveStatus(*request->operation.comm, request->engine->status, target)
                                    : Outcome<>();
     });
 }
@@ -245,14 +255,11 @@ RS_MPI(Request_get_status)(MPI_Request handle, int* flag, MPI_Status* status) {
 RS_MPI(Cancel)(MPI_Request* handle) {
     return call(RS_CALLER, [&](Library& mpi) -> Outcome<> {
         RS_TRY(need(handle));
-        RS_ASSIGN(const UserRequest* const request, mpi.requests->at(*handle));
+        RS_ASSIGN(UserRequest* const request, mpi.requests->at(*handle));
         if (!request->active) {
             return refuse(MPI_ERR_REQUEST, "the request has not been started");
         }
-        if (request->engine != nullptr) {
-            mpi.transport->announce(Op::Cancel);
-            mpi.transport->engine().cancel(*request->engine);
-        }
+        mpi.requests->cancel(*request);
         return {};
     });
 }

@@ -32,10 +32,10 @@ Outcome<> begin(Library& mpi, const Caller& caller, int threadLevel) {
     const Rank rank = mpi.transport->rank();
     Group all(mpi.transport->ranks());
     std::iota(all.begin(), all.end(), 0);
-    mpi.world = std::make_shared<Comm>(std::move(all), rank, 0);
+    mpi.world = CommPointer::make({std::move(all), rank, 0});
     mpi.world->handle = MPI_COMM_WORLD;
     mpi.world->name = "MPI_COMM_WORLD";
-    mpi.self = std::make_shared<Comm>(Group{rank}, rank, 1);
+    mpi.self = CommPointer::make({Group{rank}, rank, 1});
     mpi.self->handle = MPI_COMM_SELF;
     mpi.self->name = "MPI_COMM_SELF";
     return {};

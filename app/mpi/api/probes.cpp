@@ -28,7 +28,7 @@ Outcome<> probe(Library& mpi, Operation wanted, int* flag, MPI_Message* message,
         gone = message != nullptr && wanted.peer != kNullRank &&
                !transport.engine().holds({wanted.comm->context, found.source, found.tag});
     }
-    RS_TRY(giveStatus(wanted, found, target));
+    RS_TRY(giveStatus(*wanted.comm, found, target));
     if (message != nullptr && wanted.peer == kNullRank) {
         *message = MPI_MESSAGE_NO_PROC;
     } else if (message != nullptr) {
@@ -44,7 +44,8 @@ Outcome<> probe(Library& mpi, Operation wanted, int* flag, MPI_Message* message,
 int probe(const Caller& caller, int source, int tag, MPI_Comm handle, std::optional<int*> flag,
           std::optional<MPI_Message*> message, MPI_Status* status) {
     return callOn(caller, handle, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
-        RS_ASSIGN(Operation wanted, Operation::checked(Way::Receive, {}, source, tag, comm));
+        Operation wanted;
+        RS_TRY(wanted.address(source, tag, comm));
         RS_TRY(need(flag.value_or(&tag)));
         RS_TRY(need(message.value_or(&tag)));
         return probe(mpi, std::move(wanted), flag.value_or(nullptr), message.value_or(nullptr), status);
@@ -78,8 +79,10 @@ int receive(const Caller& caller, void* buffer, MPI_Count count, MPI_Datatype ty
 int beginReceive(const Caller& caller, void* buffer, MPI_Count count, MPI_Datatype type, MPI_Message* message,
                  MPI_Request* made) {
     return call(caller, [&](Library& mpi) -> Outcome<> {
-        RS_ASSIGN(UserRequest request, receiveOf(mpi, buffer, count, type, message));
-        return mpi.requests->add(std::move(request), made);
+        return mpi.requests->add(made, [&](UserRequest& request) -> Outcome<> {
+            RS_ASSIGN(request, receiveOf(mpi, buffer, count, type, message));
+            return {};
+        });
     });
 }
 

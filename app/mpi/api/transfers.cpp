@@ -13,37 +13,92 @@ struct Arguments {
     int peer = MPI_PROC_NULL;
     int tag = 0;
 
-    [[nodiscard]] Outcome<UserRequest> checked(Library& mpi, const CommPointer& comm) const {
+    [[nodiscard]] Outcome<> describe(Library& mpi, const CommPointer& comm, Operation& operation) const {
+        operation.way = way;
         // The null process needs no buffer, so any address will do.
-        RS_ASSIGN(Data data,
-                  mpi.types.data(peer == MPI_PROC_NULL && buffer == nullptr ? this : buffer, count, type));
-        RS_ASSIGN(Operation operation, Operation::checked(way, std::move(data), peer, tag, comm));
-        return UserRequest{std::move(operation)};
+        RS_TRY(mpi.types.describe(peer == MPI_PROC_NULL && buffer == nullptr ? &mpi : buffer, count, type,
+                                  operation.data));
+        return operation.address(peer, tag, comm);
+    }
+
+    /// Nothing unless they are of the commonest kind, which needs few checks. The others, and all that are
+    /// wrong, take the full way.
+    [[nodiscard]] std::optional<PlainOperation> plain(Library& mpi, MPI_Comm handle) const {
+        const CommPointer* comm = mpi.findComm(handle);
+        const TypePointer* basic = mpi.types.basic(type);
+        const bool receives = way == Way::Receive;
+        if ((!receives && way != Way::Standard) || comm == nullptr || basic == nullptr || count < 0 ||
+            !std::in_range<int>(count) || (buffer == nullptr && count > 0) || inPlace(buffer) ||
+            tag < (receives ? MPI_ANY_TAG : 0)) {
+            return std::nullopt;
+        }
+        const Group& members = (*comm)->members;
+        const bool named = static_cast<std::size_t>(peer) < members.size();
+        if (!named && (!receives || peer != MPI_ANY_SOURCE)) {
+            return std::nullopt;
+        }
+        return PlainOperation{originOf(buffer), count, basic, named ? members[peer] : kAnySource, tag, comm};
     }
 };
 
-int transfer(const Caller& caller, const Arguments& side, MPI_Comm handle, MPI_Status* status) {
+[[gnu::noinline]] int transferFully(const Caller& caller, Arguments side, MPI_Comm handle,
+                                    MPI_Status* status) {
     return callOn(caller, handle, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
-        RS_ASSIGN(UserRequest request, side.checked(mpi, comm));
+        UserRequest request;
+        RS_TRY(side.describe(mpi, comm, request.operation));
         RS_ASSIGN(MPI_Status* const target, wantedStatus(status));
         return mpi.requests->carryOut(request, target);
     });
 }
 
-int begin(const Caller& caller, const Arguments& side, MPI_Comm handle, bool persistent, MPI_Request* made) {
+[[gnu::noinline]] int beginFully(const Caller& caller, Arguments side, MPI_Comm handle, bool persistent,
+                                 MPI_Request* made) {
     return callOn(caller, handle, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
-        RS_ASSIGN(UserRequest request, side.checked(mpi, comm));
-        request.persistent = persistent;
-        return mpi.requests->add(std::move(request), made);
+        return mpi.requests->add(made, [&](UserRequest& request) {
+            request.persistent = persistent;
+            return side.describe(mpi, comm, request.operation);
+        });
     });
+}
+
+[[gnu::always_inline]] inline int transfer(const Caller& caller, const Arguments& side, MPI_Comm handle,
+                                           MPI_Status* status) {
+    if (const Entry entry(caller, false);
+        const std::optional<PlainOperation> plain = side.plain(entry.mpi, handle)) {
+        if (side.way == Way::Standard) {
+            entry.mpi.requests->send(*plain);
+            return MPI_SUCCESS;
+        }
+        if (status != nullptr) {
+            const Outcome<> outcome =
+                entry.mpi.requests->receive(*plain, isIgnored(status) ? nullptr : status);
+            return outcome ? MPI_SUCCESS : raise(caller, handle, outcome.error());
+        }
+    }
+    return transferFully(caller, side, handle, status);
+}
+
+[[gnu::always_inline]] inline int begin(const Caller& caller, const Arguments& side, MPI_Comm handle,
+                                        bool persistent, MPI_Request* made) {
+    if (!persistent && made != nullptr) {
+        if (const Entry entry(caller, false);
+            const std::optional<PlainOperation> plain = side.plain(entry.mpi, handle)) {
+            UserRequests& requests = *entry.mpi.requests;
+            *made = side.way == Way::Standard ? requests.beginSend(*plain) : requests.beginReceive(*plain);
+            return MPI_SUCCESS;
+        }
+    }
+    return beginFully(caller, side, handle, persistent, made);
 }
 
 /// `replacing`: both sides have the same buffer.
 int exchange(const Caller& caller, const Arguments& sent, const Arguments& received, bool replacing,
              MPI_Comm handle, MPI_Status* status) {
     return callOn(caller, handle, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
-        RS_ASSIGN(UserRequest send, sent.checked(mpi, comm));
-        RS_ASSIGN(UserRequest receive, received.checked(mpi, comm));
+        UserRequest send;
+        RS_TRY(sent.describe(mpi, comm, send.operation));
+        UserRequest receive;
+        RS_TRY(received.describe(mpi, comm, receive.operation));
         RS_ASSIGN(MPI_Status* const target, wantedStatus(status));
         Scratch copy;
         if (replacing && sent.peer != MPI_PROC_NULL) {
@@ -100,6 +155,12 @@ int detach(const Caller& caller, void* address, Count* size) {
         return begin(RS_CALLER, {way, buffer, count, type, dest, tag}, comm, true, request);                 \
     }
 // NOLINTEND(bugprone-macro-parentheses)
+
+// Everything is inlined into the four that most messages take.
+extern "C" [[gnu::flatten]] decltype(PMPI_Send) PMPI_Send;
+extern "C" [[gnu::flatten]] decltype(PMPI_Isend) PMPI_Isend;
+extern "C" [[gnu::flatten]] decltype(PMPI_Recv) PMPI_Recv;
+extern "C" [[gnu::flatten]] decltype(PMPI_Irecv) PMPI_Irecv;
 
 RS_SENDS(Send, Isend, Send_init, int, Way::Standard)
 RS_SENDS(Send_c, Isend_c, Send_init_c, MPI_Count, Way::Standard)

@@ -157,13 +157,13 @@ int fortranKind(const Caller& caller, int combiner, const std::vector<int>& want
         TypePointer& type = mpi.fortranKinds[{combiner, wanted}];
         if (!type) {
             RS_ASSIGN(const TypePointer basic, mpi.types.at(kind->type));
-            type = std::make_shared<Type>(Type{basic->layout,
-                                               basic->expression,
-                                               {combiner, wanted},
-                                               basic->program,
-                                               MPI_DATATYPE_NULL,
-                                               true,
-                                               basic->arithmetic});
+            type = TypePointer::make(Type{basic->layout,
+                                          basic->expression,
+                                          {combiner, wanted},
+                                          basic->program,
+                                          MPI_DATATYPE_NULL,
+                                          true,
+                                          basic->arithmetic});
         }
         return give(made, mpi.types.handleFor(type));
     });
@@ -294,7 +294,7 @@ RS_MPI(Type_create_resized_c)(MPI_Datatype type, MPI_Count lb, MPI_Count extent,
 RS_MPI(Type_dup)(MPI_Datatype handle, MPI_Datatype* made) {
     return call(RS_CALLER, [&](Library& mpi) -> Outcome<> {
         RS_ASSIGN(const TypePointer type, mpi.types.at(handle));
-        const auto copy = std::make_shared<Type>(Type{
+        const auto copy = TypePointer::make(Type{
             type->layout, type->expression, {.combiner = MPI_COMBINER_DUP, .types = {type}}, type->program});
         RS_ASSIGN(copy->attributes, type->attributes.copied(handle));
         return give(made, mpi.types.handleFor(copy));

@@ -79,8 +79,8 @@ public:
     explicit Doorbell(Poller& poller) : poller_(&poller) { poller.doorbells_.push_back(this); }
     virtual ~Doorbell() { std::erase(poller_->doorbells_, this); }
 
-    /// Comes before the thread blocks. False if there is something to do already.
-    virtual bool arm() = 0;
+    /// Comes before the thread blocks, and says for how long it may: not at all if there is something to do.
+    virtual std::chrono::nanoseconds arm() = 0;
 
 private:
     Poller* poller_;

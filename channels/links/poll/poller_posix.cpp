@@ -55,8 +55,11 @@ bool shouldRetry() {
 }
 
 Result<> Poller::wait(std::chrono::nanoseconds timeout) {
-    const bool mayBlock = timeout.count() > 0 && std::ranges::all_of(doorbells_, &Doorbell::arm);
-    return waitForAny(watches_, mayBlock ? timeout : std::chrono::nanoseconds());
+    for (auto doorbell = doorbells_.begin(); doorbell != doorbells_.end() && timeout.count() > 0;
+         ++doorbell) {
+        timeout = std::min(timeout, (*doorbell)->arm());
+    }
+    return waitForAny(watches_, timeout);
 }
 
 Result<> Watch::wait(std::chrono::nanoseconds timeout) {

@@ -1,27 +1,49 @@
 // A lock-free queue of packets in memory that one writer and one reader share. Each packet is contiguous, so
-// it is packed and unpacked in place. Either side may sleep, and the other is told when to wake it.
+// it is packed and unpacked in place. The reader watches the packet's own first cache line, so a small one
+// costs a single transfer between cores.
+//
+// Either side may sleep, and the other is told when to wake it. A fence on every packet would halve the rate,
+// so there is none, and a wake-up can be missed in the instant of falling asleep. So a side that has just
+// asked for one must look again after kSettlingTime.
 #pragma once
 
 #include "core/base/bytes.h"
 
 #include <atomic>
+#include <chrono>
 
 namespace rankscope::ring {
 
 inline constexpr std::size_t kCacheLine = 64;
 
-/// The start of a ring's memory, valid when zeroed. Each side writes to cache lines of its own.
+/// Ages longer than a store takes to reach another core.
+inline constexpr std::chrono::milliseconds kSettlingTime{1};
+
+/// The start of a ring's memory, valid when zeroed. Processors fetch cache lines in pairs.
 struct Indices {
-    alignas(kCacheLine) std::atomic<std::uint64_t> published;
-    alignas(kCacheLine) std::atomic<std::uint64_t> consumed;
-    alignas(kCacheLine) std::atomic<bool> readerAsleep;
-    alignas(kCacheLine) std::atomic<bool> writerAsleep;
+    alignas(2 * kCacheLine) std::atomic<std::uint64_t> consumed;
+    alignas(2 * kCacheLine) std::atomic<bool> readerAsleep;
+    std::atomic<bool> writerAsleep;
 };
 
 static_assert(std::atomic<std::uint64_t>::is_always_lock_free && std::atomic<bool>::is_always_lock_free);
 
-/// The memory, aligned to a cache line, that a ring for packets of up to `packetSize` bytes takes.
-std::size_t sizeFor(std::int64_t packetSize);
+/// The memory, aligned like Indices, of a ring that holds `packets` of `packetSize` bytes.
+std::size_t sizeFor(std::int64_t packetSize, std::int64_t packets);
+
+/// What a side learns when it asks to be woken.
+enum class Arming : std::uint8_t {
+    Busy,    ///< there is something to do already
+    Fresh,   ///< it had not been asking
+    Renewed, ///< it had, or has nothing to wait for
+};
+
+/// A side's place in the ring.
+struct Cursor {
+    std::uint64_t total = 0;
+    std::size_t at = 0;
+    std::uint32_t lap = 1;
+};
 
 class Writer {
 public:
@@ -33,15 +55,21 @@ public:
     /// True if the reader has to be woken.
     [[nodiscard]] bool publish();
 
-    /// Asks to be woken when there is room, if the last claim failed. False if there may be some already.
-    bool arm();
+    /// Asks to be woken when there is room, if the last claim failed.
+    Arming arm();
 
 private:
+    [[gnu::noinline]] std::span<std::byte> claimAtEdge();
+    [[gnu::noinline]] void publishAtEdge();
+    void stamp(Cursor record, Cursor next);
+
     Indices* indices_;
     std::span<std::byte> data_;
-    std::uint64_t published_ = 0;
-    std::uint64_t consumed_ = 0; ///< as last seen
-    std::uint64_t claimedEnd_ = 0;
+    Cursor published_;
+    std::size_t straight_ = 0;        ///< known to be free, before the end of the ring
+    std::uint64_t payloadsUntil_ = 0; ///< from this total on, every line begins with an old stamp
+    std::uint64_t consumed_ = 0;      ///< as last seen
+    std::size_t claimed_ = 0;
     bool starved_ = false;
 };
 
@@ -55,8 +83,8 @@ public:
     /// True if the writer has to be woken.
     [[nodiscard]] bool consume();
 
-    /// Asks to be woken when a packet comes. False if one has.
-    bool arm();
+    /// Asks to be woken when a packet comes.
+    Arming arm();
 
     /// The writer has put a length there that leads outside the ring.
     [[nodiscard]] bool corrupt() const { return corrupt_; }
@@ -64,9 +92,8 @@ public:
 private:
     Indices* indices_;
     std::span<std::byte> data_;
-    std::uint64_t consumed_ = 0;
-    std::uint64_t published_ = 0; ///< as last seen
-    std::uint64_t peekedEnd_ = 0;
+    Cursor consumed_;
+    std::size_t peeked_ = 0;
     bool corrupt_ = false;
 };
 

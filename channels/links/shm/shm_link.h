@@ -7,31 +7,39 @@
 #include "channels/link/endpoint.h"
 #include "channels/link/packet_link.h"
 #include "channels/links/poll/poller.h"
+#include "channels/links/shm/ring.h"
 
 namespace rankscope {
 
 class ShmLink final : public PacketLink {
 public:
     /// The poller and `ranks` must outlive the link and its pipes. Only this user's processes can connect.
+    /// `ringSize` is from ring::sizeFor(), and the same on both sides.
     static Result<std::unique_ptr<ShmLink>> listen(Poller& poller, const Endpoints& ranks,
-                                                   std::int64_t packetSize);
+                                                   std::size_t ringSize);
 
-    ShmLink(Poller& poller, const Endpoints& ranks, std::int64_t packetSize, Descriptor listener,
+    ShmLink(Poller& poller, const Endpoints& ranks, std::size_t ringSize, Descriptor listener,
             Endpoint endpoint)
         : ranks_(&ranks),
-          packetSize_(packetSize),
+          ringSize_(ringSize),
           listener_(std::move(listener)),
           watch_(poller, listener_.handle()),
           endpoint_(endpoint) {}
 
     [[nodiscard]] Endpoint endpoint() const { return endpoint_; }
 
-    Result<std::unique_ptr<PacketPipe>> connect(std::int32_t rank) override;
+    static Result<std::unique_ptr<PacketPipe>> connectTo(Poller& poller, Endpoint endpoint,
+                                                         std::size_t ringSize);
+
+    Result<std::unique_ptr<PacketPipe>> connect(std::int32_t rank) override {
+        return connectTo(watch_.poller(), (*ranks_)[rank], ringSize_);
+    }
+
     Result<std::unique_ptr<PacketPipe>> accept() override;
 
 private:
     const Endpoints* ranks_;
-    std::int64_t packetSize_;
+    std::size_t ringSize_;
     Descriptor listener_;
     Watch watch_;
     Endpoint endpoint_;

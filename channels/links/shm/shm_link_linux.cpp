@@ -69,12 +69,13 @@ private:
 
 class ShmPipe final : public PacketPipe, Doorbell {
 public:
-    ShmPipe(Poller& poller, Descriptor socket, std::size_t ringSize, std::optional<Error>& error)
+    /// Only the side that is called needs a place for an `error`.
+    ShmPipe(Poller& poller, Descriptor socket, std::size_t ringSize, std::optional<Error>* error)
         : Doorbell(poller),
           socket_(std::move(socket)),
           watch_(poller, socket_.handle()),
           ringSize_(ringSize),
-          error_(&error) {}
+          error_(error) {}
 
     ~ShmPipe() override {
         if (memory_ != nullptr) {
@@ -115,7 +116,17 @@ public:
         return {packet, packet.empty() && (gone_ || (reader_ && reader_->corrupt()))};
     }
 
-    bool arm() override { return !reader_ || (reader_->arm() && writer_->arm()); }
+    std::chrono::nanoseconds arm() override {
+        using Clock = std::chrono::steady_clock;
+        const bool settled = Clock::now() >= settledAt_;
+        const ring::Arming arming =
+            reader_ ? std::min(reader_->arm(), writer_->arm()) : ring::Arming::Renewed;
+        if (arming == ring::Arming::Renewed) {
+            return settled ? std::chrono::nanoseconds::max() : ring::kSettlingTime;
+        }
+        settledAt_ = Clock::now() + ring::kSettlingTime;
+        return arming == ring::Arming::Fresh ? ring::kSettlingTime : std::chrono::nanoseconds();
+    }
 
 private:
     Result<> map(const Descriptor& memory, bool caller) {
@@ -130,7 +141,7 @@ private:
     }
 
     /// Takes the memory, a ring of the doorbell, or the end.
-    void listen() {
+    [[gnu::noinline]] void listen() {
         Parcel parcel;
         const ssize_t bytes = ::recvmsg(socket_.handle(), &parcel.message, MSG_CMSG_CLOEXEC);
         if (bytes <= 0) {
@@ -170,13 +181,14 @@ private:
     std::byte* memory_ = nullptr;
     std::optional<ring::Writer> writer_;
     std::optional<ring::Reader> reader_;
+    std::chrono::steady_clock::time_point settledAt_;
     bool gone_ = false;
 };
 
 } // namespace
 
 Result<std::unique_ptr<ShmLink>> ShmLink::listen(Poller& poller, const Endpoints& ranks,
-                                                 std::int64_t packetSize) {
+                                                 std::size_t ringSize) {
     std::random_device random;
     const Endpoint endpoint{random(), static_cast<std::uint16_t>(random())};
     const sockaddr_un address = addressOf(endpoint);
@@ -186,11 +198,12 @@ Result<std::unique_ptr<ShmLink>> ShmLink::listen(Poller& poller, const Endpoints
         ::listen(socket.handle(), SOMAXCONN) != 0) {
         return systemError("listen on a local socket");
     }
-    return std::make_unique<ShmLink>(poller, ranks, packetSize, std::move(socket), endpoint);
+    return std::make_unique<ShmLink>(poller, ranks, ringSize, std::move(socket), endpoint);
 }
 
-Result<std::unique_ptr<PacketPipe>> ShmLink::connect(std::int32_t rank) {
-    const sockaddr_un address = addressOf((*ranks_)[rank]);
+Result<std::unique_ptr<PacketPipe>> ShmLink::connectTo(Poller& poller, Endpoint endpoint,
+                                                       std::size_t ringSize) {
+    const sockaddr_un address = addressOf(endpoint);
     Descriptor socket(::socket(AF_UNIX, kSocketKind, 0));
     if (!socket ||
         (::connect(socket.handle(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
@@ -200,8 +213,7 @@ Result<std::unique_ptr<PacketPipe>> ShmLink::connect(std::int32_t rank) {
     if (!isOfThisUser(socket)) {
         ::shutdown(socket.handle(), SHUT_RDWR); // the rank is gone, and so the pipe begins closed
     }
-    auto pipe =
-        std::make_unique<ShmPipe>(watch_.poller(), std::move(socket), ring::sizeFor(packetSize_), error_);
+    auto pipe = std::make_unique<ShmPipe>(poller, std::move(socket), ringSize, nullptr);
     RS_TRY(pipe->offer());
     return pipe;
 }
@@ -217,8 +229,7 @@ Result<std::unique_ptr<PacketPipe>> ShmLink::accept() {
         }
         watch_.readable = static_cast<bool>(socket);
         if (socket && isOfThisUser(socket)) {
-            return std::make_unique<ShmPipe>(watch_.poller(), std::move(socket), ring::sizeFor(packetSize_),
-                                             error_);
+            return std::make_unique<ShmPipe>(watch_.poller(), std::move(socket), ringSize_, &error_);
         }
     }
     return nullptr;

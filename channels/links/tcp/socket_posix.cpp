@@ -42,6 +42,16 @@ bool hasFailed() {
     return !shouldRetry();
 }
 
+/// Within a machine nothing is congested, and a system's default may pace its writes, as BBR does. Every user
+/// may choose Reno. If that fails the socket is only slower.
+void avoidPacing([[maybe_unused]] const Socket& socket, [[maybe_unused]] std::uint32_t address) {
+#ifdef TCP_CONGESTION
+    if (constexpr std::string_view kReno = "reno"; address == kLoopback) {
+        ::setsockopt(socket.handle(), IPPROTO_TCP, TCP_CONGESTION, kReno.data(), kReno.size());
+    }
+#endif
+}
+
 } // namespace
 
 Result<Socket> Socket::adopt(int handle, std::string_view action) {
@@ -56,6 +66,7 @@ Result<Socket> Socket::adopt(int handle, std::string_view action) {
 
 Result<Socket> Socket::listen(std::uint32_t address) {
     RS_ASSIGN(Socket socket, adopt(::socket(AF_INET, SOCK_STREAM, 0), "open a socket"));
+    avoidPacing(socket, address);
     const sockaddr_in local = toSystem({address, 0});
     if (::bind(socket.handle(), reinterpret_cast<const sockaddr*>(&local), sizeof local) != 0 ||
         ::listen(socket.handle(), SOMAXCONN) != 0) {
@@ -66,6 +77,7 @@ Result<Socket> Socket::listen(std::uint32_t address) {
 
 Result<Socket> Socket::connect(Endpoint endpoint) {
     RS_ASSIGN(Socket socket, adopt(::socket(AF_INET, SOCK_STREAM, 0), "open a socket"));
+    avoidPacing(socket, endpoint.address);
     const sockaddr_in remote = toSystem(endpoint);
     if (::connect(socket.handle(), reinterpret_cast<const sockaddr*>(&remote), sizeof remote) != 0 &&
         errno != EINPROGRESS && errno != EINTR && errno != ECONNREFUSED) {
@@ -93,13 +105,15 @@ Result<Endpoint> Socket::localEndpoint() const {
 
 Moved Socket::read(std::span<const IoSlice> slices) const {
     msghdr message = messageOver(slices);
-    const ssize_t bytes = ::recvmsg(handle(), &message, 0);
+    const ssize_t bytes = slices.size() == 1 ? ::recv(handle(), slices[0].data, slices[0].size, 0)
+                                             : ::recvmsg(handle(), &message, 0);
     return bytes > 0 ? Moved{bytes} : Moved{0, bytes == 0 || hasFailed()};
 }
 
 Moved Socket::write(std::span<const IoSlice> slices) const {
     const msghdr message = messageOver(slices);
-    const ssize_t bytes = ::sendmsg(handle(), &message, MSG_NOSIGNAL);
+    const ssize_t bytes = slices.size() == 1 ? ::send(handle(), slices[0].data, slices[0].size, MSG_NOSIGNAL)
+                                             : ::sendmsg(handle(), &message, MSG_NOSIGNAL);
     return bytes >= 0 ? Moved{bytes} : Moved{0, hasFailed()};
 }
 

@@ -167,9 +167,10 @@ Result<std::optional<Completion>> HardwareQueuePair::poll() {
     return completion;
 }
 
-bool HardwareQueuePair::arm() {
+std::chrono::nanoseconds HardwareQueuePair::arm() {
     // A completion that came before the request for notice gives none, so look once more after it.
-    return ibv_req_notify_cq(queue_.get(), 0) == 0 && fetchCompletions() && fetched_.empty();
+    const bool idle = ibv_req_notify_cq(queue_.get(), 0) == 0 && fetchCompletions() && fetched_.empty();
+    return idle ? std::chrono::nanoseconds::max() : std::chrono::nanoseconds();
 }
 
 } // namespace rankscope::verbs

@@ -33,7 +33,7 @@ public:
     Result<> start() override;
     Result<> post(const WorkRequest& work) override;
     Result<std::optional<Completion>> poll() override;
-    bool arm() override;
+    std::chrono::nanoseconds arm() override;
 
     /// For an event of librdmacm whose id has this as its context.
     Result<> handle(rdma_cm_event_type event, int status);

@@ -1,0 +1,52 @@
+#include "app/launch/ring_intake.h"
+
+#include "app/control/event_slots.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+
+Result<std::unique_ptr<RingIntake>> RingIntake::open(Rank ranks, const Secret& secret) {
+    std::unique_ptr<RingIntake> intake(new RingIntake(ranks, secret));
+    RS_ASSIGN(intake->link_,
+              ShmLink::listen(intake->poller_, intake->nobody_, control::eventRingSize(ranks)));
+    return intake;
+}
+
+Result<> RingIntake::admit() {
+    RS_TRY(poller_.wait({}));
+    while (true) {
+        RS_ASSIGN(std::unique_ptr<PacketPipe> pipe, link_->accept());
+        if (!pipe) {
+            break;
+        }
+        callers_.push_back(std::move(pipe));
+    }
+    RS_TRY(poller_.wait({}));
+    for (std::unique_ptr<PacketPipe>& caller : callers_) {
+        const auto [packet, closed] = caller->peek();
+        const std::optional<control::Hello> hello = decoded<control::Hello>(packet);
+        if (hello && sameSecret(hello->secret, secret_) && hello->rank >= 0 &&
+            hello->rank < std::ssize(rings_)) {
+            caller->consume();
+            rings_[hello->rank] = std::move(caller);
+        } else if (closed || !packet.empty()) {
+            caller.reset();
+        }
+    }
+    callers_.remove(nullptr);
+    return {};
+}
+
+Result<std::vector<std::unique_ptr<PacketPipe>>> RingIntake::release() {
+    RS_TRY(admit());
+    RS_TRY(link_->accept()); // for the error of a ring that could not be mapped
+    if (const auto missing = std::ranges::find_if(rings_, std::logical_not{}); missing != rings_.end()) {
+        return unavailable(
+            fmt::format("rank {} cannot share memory with its launcher", missing - rings_.begin()),
+            "Run it as the same user, or with --no-trace.");
+    }
+    return std::move(rings_);
+}
+
+} // namespace rankscope

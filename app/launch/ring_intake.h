@@ -1,0 +1,34 @@
+// Takes over the rings into which the ranks write their events.
+#pragma once
+
+#include "app/control/messages.h"
+#include "channels/links/shm/shm_link.h"
+
+#include <list>
+
+namespace rankscope {
+
+class RingIntake : Pinned {
+public:
+    static Result<std::unique_ptr<RingIntake>> open(Rank ranks, const Secret& secret);
+
+    [[nodiscard]] Endpoint endpoint() const { return link_->endpoint(); }
+
+    /// Takes those that have been offered so far.
+    Result<> admit();
+
+    /// One for each rank, which offers it before it says Ready. The intake must outlive them.
+    Result<std::vector<std::unique_ptr<PacketPipe>>> release();
+
+private:
+    RingIntake(Rank ranks, const Secret& secret) : secret_(secret), rings_(ranks) {}
+
+    Poller poller_; ///< it never blocks, so that no rank has to wake it
+    Endpoints nobody_;
+    Secret secret_;
+    std::unique_ptr<ShmLink> link_;
+    std::list<std::unique_ptr<PacketPipe>> callers_;
+    std::vector<std::unique_ptr<PacketPipe>> rings_;
+};
+
+} // namespace rankscope

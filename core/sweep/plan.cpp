@@ -1,0 +1,215 @@
+#include "core/sweep/plan.h"
+
+#include "core/lab/lab_editor.h"
+#include "core/lab/tuning_keys.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+namespace rankscope {
+namespace {
+
+using Kind = SweepAxis::Kind;
+
+/// Each takes an edit of the text, for each point.
+constexpr std::int64_t kMostCountedSteps = 100;
+
+std::string trimmed(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(" \t");
+    return first == std::string_view::npos
+               ? ""
+               : std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
+}
+
+bool hasCount(const Step& step) {
+    return beginsRequests(step.op) && step.op != Op::Probe;
+}
+
+Result<Kind> kindOf(const Lab& lab, const std::string& key) {
+    if (lab.params.contains(key)) {
+        return Kind::Param;
+    }
+    if (key == "channel" || key == "ranks") {
+        return key == "channel" ? Kind::Channel : Kind::Ranks;
+    }
+    if (key == "count") {
+        const std::int64_t steps = std::ranges::count_if(lab.steps, hasCount);
+        if (steps == 0 || steps > kMostCountedSteps) {
+            return badInput(
+                fmt::format("count can be varied in a lab with 1 to {} sends and receives, and this has {}",
+                            kMostCountedSteps, steps),
+                "Give the steps a param, and vary that.");
+        }
+        return Kind::Count;
+    }
+    if (findTuningKey(key)) {
+        return Kind::Tuning;
+    }
+    const std::vector<std::string> keys = sweepKeys(lab);
+    return unknownName("key to vary", key, std::vector<std::string_view>(keys.begin(), keys.end()));
+}
+
+Result<> addRange(SweepAxis& axis, const std::string& text) {
+    const std::size_t dots = text.find("..");
+    const Result<std::int64_t> first = Numbers().integer(SourceText{text.substr(0, dots)});
+    const Result<std::int64_t> last = Numbers().integer(SourceText{text.substr(dots + 2)});
+    if (!first || !last || *first < 1 || *last < *first) {
+        return badInput(inQuotes(text) + " is no range",
+                        "Write A..B with whole numbers, where 1 ≤ A ≤ B, as in 8..1 MiB.");
+    }
+    const bool inBytes = text.find_first_of("Bb") != std::string::npos;
+    for (std::int64_t value = *first;; value = value > *last / 2 ? *last : value * 2) {
+        axis.values.push_back({inBytes ? formatBytes(value) : std::to_string(value), value});
+        if (value == *last) {
+            return {};
+        }
+    }
+}
+
+Result<> addValue(SweepAxis& axis, const std::string& text) {
+    if (text.empty()) {
+        return badInput(fmt::format("a value of {} is missing", axis.key),
+                        fmt::format("Write {}=A,B,C.", axis.key));
+    }
+    if (text.find("..") != std::string::npos) {
+        return addRange(axis, text);
+    }
+    if (text.size() > 1 && text[0] == '0' && text.find_first_not_of("0123456789") == std::string::npos) {
+        return badInput(
+            fmt::format("{} among the values of {} looks like part of a number", inQuotes(text), axis.key),
+            "Commas part the values, so write 1000 and not 1,000.");
+    }
+    const Result<std::int64_t> whole = Numbers().integer(SourceText{text});
+    const Result<std::int64_t> number = whole ? whole : Numbers().nanoseconds({text});
+    axis.values.push_back({text, number ? std::optional(*number) : std::nullopt});
+    return {};
+}
+
+Result<SweepAxis> readAxis(const Lab& lab, const std::string& name, const std::string& values) {
+    SweepAxis axis{.key = name.starts_with('$') ? name.substr(1) : name};
+    RS_ASSIGN(axis.kind, kindOf(lab, axis.key));
+    RS_TRY(values.empty() ? addValue(axis, values) : Result<>());
+    for (const auto part : std::views::split(values, ',')) {
+        RS_TRY(addValue(axis, trimmed(std::string(part.begin(), part.end()))));
+        if (axis.values.size() > limits::kSweepPoints) {
+            break;
+        }
+    }
+    std::vector<SweepAxis::Value> distinct;
+    for (const SweepAxis::Value& value : axis.values) {
+        if (std::ranges::none_of(distinct, [&](const SweepAxis::Value& other) {
+                return value.number ? other.number == value.number : other.text == value.text;
+            })) {
+            distinct.push_back(value);
+        }
+    }
+    if (std::ranges::all_of(distinct,
+                            [](const SweepAxis::Value& value) { return value.number.has_value(); })) {
+        std::ranges::sort(distinct, {}, &SweepAxis::Value::number);
+    }
+    axis.values = std::move(distinct);
+    return axis;
+}
+
+Result<> apply(const Lab& lab, const SweepAxis& axis, const std::string& value, LabSource& source) {
+    switch (axis.kind) {
+    case Kind::Param: source.overrides.params.emplace_back(axis.key, value); break;
+    case Kind::Tuning: source.overrides.tuning.emplace_back(axis.key, value); break;
+    case Kind::Channel: source.overrides.channel = value; break;
+    case Kind::Ranks: source.overrides.ranks = value; break;
+    case Kind::Count:
+        for (const Step& step : lab.steps) {
+            if (hasCount(step)) {
+                RS_ASSIGN(source.text, setStepKey(source.text, step.number, "count", value));
+            }
+        }
+    }
+    return {};
+}
+
+Result<std::string> withPasses(const std::string& text, std::int64_t warmup, std::int64_t iterations) {
+    RS_ASSIGN(const std::string warmed, setTopLevelKey(text, "warmup", std::to_string(warmup)));
+    return setTopLevelKey(warmed, "iterations", std::to_string(iterations));
+}
+
+Result<> addPoint(const Lab& lab, SweepPlan& plan, std::size_t index) {
+    SweepPoint& point =
+        plan.points.emplace_back(SweepPoint{std::vector<std::size_t>(plan.axes.size()), lab.source});
+    for (std::size_t axis = plan.axes.size(); axis-- > 0; index /= plan.axes[axis].values.size()) {
+        point.choice[axis] = index % plan.axes[axis].values.size();
+        RS_TRY(apply(lab, plan.axes[axis], plan.axes[axis].values[point.choice[axis]].text, point.source));
+    }
+    RS_ASSIGN(point.source.text, withPasses(point.source.text, 1, 1));
+    const Result<Lab> read = readLab(point.source);
+    if (!read) {
+        // The offset is into a text that the user has never seen.
+        return badInput(fmt::format("with {}: {}", plan.nameOf(plan.points.size() - 1), read.error().message),
+                        read.error().hint);
+    }
+    point.ranks = read->ranks();
+    return {};
+}
+
+} // namespace
+
+std::string SweepPlan::nameOf(std::size_t point, std::optional<std::size_t> leftOut) const {
+    std::vector<std::string> parts;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        if (axis != leftOut) {
+            parts.push_back(
+                printable(axes[axis].key + " = " + axes[axis].values[points[point].choice[axis]].text));
+        }
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::vector<std::string> sweepKeys(const Lab& lab) {
+    const auto params = std::views::keys(lab.params);
+    std::vector<std::string> keys(params.begin(), params.end());
+    const auto add = [&](std::string_view key) {
+        if (std::ranges::count(keys, key) == 0) {
+            keys.emplace_back(key);
+        }
+    };
+    std::ranges::for_each(std::array{"count", "channel", "ranks"}, add);
+    std::ranges::for_each(tuningKeys(), add, &TuningKey::name);
+    return keys;
+}
+
+Result<SweepPlan> planSweep(const Lab& lab, const Assignments& varied) {
+    if (lab.isProgram()) {
+        return badInput("a sweep times a lab, and this is a program", "Open a lab, or make a new one.");
+    }
+    SweepPlan plan{lab.name};
+    std::size_t points = 1;
+    for (const auto& [key, values] : varied) {
+        RS_ASSIGN(SweepAxis axis, readAxis(lab, key, values));
+        if (std::ranges::count(plan.axes, axis.key, &SweepAxis::key) > 0) {
+            return badInput(axis.key + " is varied twice", "Give all its values in one list.");
+        }
+        points *= axis.values.size();
+        if (points > limits::kSweepPoints) {
+            return badInput(fmt::format("a sweep has at most {} points", limits::kSweepPoints),
+                            "Give fewer values.");
+        }
+        plan.axes.push_back(std::move(axis));
+    }
+    for (std::size_t index = 0; index < points; ++index) {
+        RS_TRY(addPoint(lab, plan, index));
+    }
+    return plan;
+}
+
+Result<Lab> timedLab(const SweepPoint& point, std::int64_t warmup, std::int64_t iterations) {
+    RS_ASSIGN(const std::string text, withPasses(point.source.text, warmup, iterations));
+    RS_ASSIGN(std::string unchecked, setTopLevelKey(text, "verify", "false"));
+    RS_ASSIGN(Lab lab, readLab({std::move(unchecked), point.source.overrides}));
+    lab.expectedFindings.clear();
+    for (Step& step : lab.steps) {
+        step.expect = {};
+    }
+    return lab;
+}
+
+} // namespace rankscope

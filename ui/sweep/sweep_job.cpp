@@ -1,0 +1,43 @@
+#include "ui/sweep/sweep_job.h"
+
+#include <QDeadlineTimer>
+
+namespace rankscope::ui {
+
+void SweepJob::start(SweepPlan plan, const SweepOptions& options, RunStarter starter) {
+    running_ = true;
+    done_ = 0;
+    sweep_.reset();
+    thread_ = std::jthread([=, this, plan = std::move(plan)](const std::stop_token& token) mutable {
+        // Painting takes a core from the ranks, so it is rare.
+        constexpr int kMillisecondsBetweenNews = 400;
+        QDeadlineTimer quiet(0);
+        const auto advanced = [&](const Sweep& sweep, double done) {
+            if (quiet.hasExpired()) {
+                quiet.setRemainingTime(kMillisecondsBetweenNews);
+                QMetaObject::invokeMethod(this, [this, sweep, done] {
+                    sweep_ = sweep;
+                    done_ = done;
+                    emit changed();
+                });
+            }
+        };
+        Result<Sweep> result =
+            runSweep(std::move(plan), options, starter, {[&] { return token.stop_requested(); }, advanced});
+        QMetaObject::invokeMethod(this, [this, result = std::move(result)] { end(result); });
+    });
+    emit changed();
+}
+
+void SweepJob::end(Result<Sweep> result) {
+    running_ = false;
+    if (result) {
+        sweep_ = std::move(*result);
+    }
+    emit changed();
+    if (!result) {
+        emit failed(result.error());
+    }
+}
+
+} // namespace rankscope::ui

@@ -1,0 +1,43 @@
+// A sweep that runs on a thread of its own, and what it has found so far.
+#pragma once
+
+#include "app/run/sweeper.h"
+
+#include <QObject>
+
+#include <thread>
+
+namespace rankscope::ui {
+
+class SweepJob : public QObject {
+    Q_OBJECT
+
+public:
+    using QObject::QObject;
+
+    /// It must not be running.
+    void start(SweepPlan plan, const SweepOptions& options, RunStarter starter);
+
+    /// What has been measured stays.
+    void stop() { thread_.request_stop(); }
+
+    [[nodiscard]] bool running() const { return running_; }
+    [[nodiscard]] double done() const { return done_; }
+
+    /// Null before the first.
+    [[nodiscard]] const Sweep* sweep() const { return sweep_ ? &*sweep_ : nullptr; }
+
+signals:
+    void changed();
+    void failed(const rankscope::Error& error);
+
+private:
+    void end(Result<Sweep> result);
+
+    std::optional<Sweep> sweep_;
+    bool running_ = false;
+    double done_ = 0;
+    std::jthread thread_; ///< last, so that it ends first
+};
+
+} // namespace rankscope::ui
