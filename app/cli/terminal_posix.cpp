@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
+#include <tuple>
 
 namespace rankscope::cli {
 namespace {
@@ -15,10 +16,16 @@ using namespace std::chrono_literals;
 constexpr std::string_view kEraseLine = "\r\x1B[K";
 
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler has no other way
-std::atomic<bool> signalled = false;
+std::atomic<std::chrono::steady_clock::time_point> signalledAt;
 
-extern "C" void noteSignal(int /*number*/) {
-    signalled = true;
+/// timeout(1) signals both the process and its group, and that is one wish.
+extern "C" void noteSignal(int number) {
+    std::chrono::steady_clock::time_point first;
+    const auto now = std::chrono::steady_clock::now();
+    if (!signalledAt.compare_exchange_strong(first, now) && now - first > 100ms) {
+        std::ignore = std::signal(number, SIG_DFL);
+        std::ignore = std::raise(number);
+    }
 }
 
 } // namespace
@@ -26,13 +33,13 @@ extern "C" void noteSignal(int /*number*/) {
 void catchInterrupts() {
     struct sigaction action{};
     action.sa_handler = noteSignal;
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    action.sa_flags = SA_RESTART;
     ::sigaction(SIGINT, &action, nullptr);
     ::sigaction(SIGTERM, &action, nullptr);
 }
 
 bool interrupted() {
-    return signalled;
+    return signalledAt.load() != std::chrono::steady_clock::time_point();
 }
 
 ProgressLine::ProgressLine()

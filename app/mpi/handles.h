@@ -63,7 +63,7 @@ public:
     }
 
 private:
-    struct Slot {
+    struct Slot { // NOLINT(cppcoreguidelines-pro-type-member-init): add() sets an object that needs it
         Object object;
         bool used = false;
     };

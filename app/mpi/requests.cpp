@@ -221,6 +221,7 @@ Outcome<> UserRequests::finish(UserRequest& request, MPI_Status* status) {
 
 Outcome<> UserRequests::carryOut(UserRequest& request, MPI_Status* status) {
     transport_->announce(request.operation.op(true));
+    transport_->engine().flush(); // a buffered send is announced as non-blocking
     RS_TRY(start(request));
     return finish(request, status);
 }

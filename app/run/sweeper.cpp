@@ -99,7 +99,7 @@ private:
     [[nodiscard]] Result<Ended> carryOut(Lab lab, bool traced, std::int64_t round) const {
         const RunOptions& given = options_->run;
         const RunOptions options{.mode = given.mode,
-                                 .seed = given.seed + round,
+                                 .seed = given.seed + std::max<std::int64_t>(round - 1, 0),
                                  .traced = traced,
                                  .overTcp = given.overTcp,
                                  .bindToCores = given.bindToCores,
@@ -169,7 +169,7 @@ private:
         if (ended.report == nullptr) {
             return std::nullopt;
         }
-        measured.setting = describeSetting(ended.run->info());
+        measured.setting = measured.setting.empty() ? describeSetting(ended.run->info()) : measured.setting;
         if (!ranToItsEnd(*ended.report)) {
             measured = {measured.setting, measured.strategy, problemOf(*ended.report)};
             return std::nullopt;

@@ -29,8 +29,8 @@ class [[nodiscard]] Result : public tl::expected<T, Error> {
 public:
     using tl::expected<T, Error>::expected;
 
-    Result() {
-    } // NOLINT(modernize-use-equals-default): with that, `return {}` would clear the room for an error
+    Result() { // NOLINT(modernize-use-equals-default): then `return {}` would clear the room for an error
+    }
 };
 
 /// Converts to a Result of any type.

@@ -54,12 +54,13 @@ Result<> addRange(SweepAxis& axis, const std::string& text) {
     const std::size_t dots = text.find("..");
     const Result<std::int64_t> first = Numbers().integer(SourceText{text.substr(0, dots)});
     const Result<std::int64_t> last = Numbers().integer(SourceText{text.substr(dots + 2)});
-    if (!first || !last || *first < 1 || *last < *first) {
+    if (!first || !last || *first < 0 || *last < *first) {
         return badInput(inQuotes(text) + " is no range",
-                        "Write A..B with whole numbers, where 1 ≤ A ≤ B, as in 8..1 MiB.");
+                        "Write A..B with whole numbers, where 0 ≤ A ≤ B, as in 8..1 MiB.");
     }
     const bool inBytes = text.find_first_of("Bb") != std::string::npos;
-    for (std::int64_t value = *first;; value = value > *last / 2 ? *last : value * 2) {
+    for (std::int64_t value = *first;;
+         value = value > *last / 2 ? *last : std::max<std::int64_t>(value * 2, 1)) {
         axis.values.push_back({inBytes ? formatBytes(value) : std::to_string(value), value});
         if (value == *last) {
             return {};
@@ -81,6 +82,9 @@ Result<> addValue(SweepAxis& axis, const std::string& text) {
             "Commas part the values, so write 1000 and not 1,000.");
     }
     const Result<std::int64_t> whole = Numbers().integer(SourceText{text});
+    if (whole && *whole < 0 && text[0] != '-') {
+        return badInput(fmt::format("{} comes to {}", inQuotes(text), *whole), "A range is written A..B.");
+    }
     const Result<std::int64_t> number = whole ? whole : Numbers().nanoseconds({text});
     axis.values.push_back({text, number ? std::optional(*number) : std::nullopt});
     return {};

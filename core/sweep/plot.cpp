@@ -70,8 +70,11 @@ void scale(Plot& plot, Measure measure) {
     }
 }
 
+/// The series that have each change, by its place and what it is to.
+using Changes = std::map<std::pair<double, std::string>, std::vector<std::string>>;
+
 /// Only the part that changes is named.
-void markChanges(Plot& plot, const Plot::Series& series, const Sweep& sweep) {
+void findChanges(Changes& changed, const Plot::Series& series, const Sweep& sweep) {
     for (std::size_t index = 1; index < series.dots.size(); ++index) {
         const Strategy& before = sweep.measurements[series.dots[index - 1].point].strategy;
         const Strategy& after = sweep.measurements[series.dots[index].point].strategy;
@@ -85,12 +88,22 @@ void markChanges(Plot& plot, const Plot::Series& series, const Sweep& sweep) {
                               before.protocol == after.protocol
                                   ? after.loading
                                   : Strategy{after.protocol, loads ? after.loading : ""}.text()};
-        const auto same = std::ranges::find(plot.marks, mark.x, &Plot::Mark::x);
-        if (same == plot.marks.end()) {
-            plot.marks.push_back(mark);
-        } else if (same->label.find(mark.label) == std::string::npos) {
-            same->label += " / " + mark.label;
-        }
+        changed[{mark.x, mark.label}].push_back(series.name);
+    }
+}
+
+/// A mark names its series, unless it is for all.
+void markChanges(Plot& plot, const Sweep& sweep) {
+    Changes changed;
+    for (const Plot::Series& series : plot.series) {
+        findChanges(changed, series, sweep);
+    }
+    for (const auto& [change, names] : changed) {
+        const std::string whose =
+            names.size() > 1 ? counted(std::ssize(names), "series", "series") : names.front();
+        plot.marks.push_back(
+            {change.first,
+             "to " + change.second + (names.size() < plot.series.size() ? " (" + whose + ")" : "")});
     }
 }
 
@@ -129,10 +142,8 @@ Plot plotOf(const Sweep& sweep, Measure measure) {
         }
     }
     scale(plot, measure);
-    for (const Plot::Series& series : plot.series) {
-        if (plot.joined) {
-            markChanges(plot, series, sweep);
-        }
+    if (plot.joined) {
+        markChanges(plot, sweep);
     }
     return plot;
 }

@@ -89,8 +89,7 @@ void drawFrame(pugi::xml_node panel, const Plot& plot) {
              {"stroke", kMuted},
              {"stroke-dasharray", "4 4"}});
         y += kLine;
-        addText(panel, xOf(mark.x) - (mark.x < 0.5 ? -4 : 4), y, mark.x < 0.5 ? "start" : "end",
-                mark.label + " →")
+        addText(panel, xOf(mark.x) - (mark.x < 0.5 ? -4 : 4), y, mark.x < 0.5 ? "start" : "end", mark.label)
             .append_attribute("fill") = kMuted;
     }
 }
@@ -119,7 +118,7 @@ std::string sweepSvg(const Sweep& sweep) {
     const std::string width = number(2 * kPanelWidth);
     const std::string height = number(kLegendTop + kLine * static_cast<double>(named));
     pugi::xml_document document;
-    const pugi::xml_node root = add(document, "svg",
+    const pugi::xml_node root = add(document.root(), "svg",
                                     {{"xmlns", "http://www.w3.org/2000/svg"},
                                      {"width", width},
                                      {"height", height},

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace rankscope {
 namespace {
@@ -41,21 +42,28 @@ double chanceOf(std::int64_t wins, std::int64_t rounds) {
 }
 
 /// For each value, and each round that all points have: the mean logarithm of its points' times. Empty for a
-/// value with a point that failed.
+/// value with a point that failed, unless that fails with every value.
 std::vector<std::vector<double>> scoresOf(const Sweep& sweep, std::size_t axis) {
-    const std::size_t values = sweep.plan.axes[axis].values.size();
     std::size_t rounds = limits::kSweepRepeats;
-    for (const Measurement& measured : sweep.measurements) {
-        rounds = measured.times.empty() ? rounds : std::min(rounds, measured.times.size());
-    }
-    std::vector scores(values, std::vector<double>(rounds));
-    const double share = static_cast<double>(values) / static_cast<double>(sweep.measurements.size());
+    std::set<std::string> timedWithSomeValue;
     for (std::size_t point = 0; point < sweep.measurements.size(); ++point) {
+        if (const std::vector<double>& times = sweep.measurements[point].times; !times.empty()) {
+            rounds = std::min(rounds, times.size());
+            timedWithSomeValue.insert(sweep.plan.nameOf(point, axis));
+        }
+    }
+    std::vector scores(sweep.plan.axes[axis].values.size(),
+                       std::vector<double>(timedWithSomeValue.empty() ? 0 : rounds));
+    for (std::size_t point = 0; point < sweep.measurements.size(); ++point) {
+        if (!timedWithSomeValue.contains(sweep.plan.nameOf(point, axis))) {
+            continue;
+        }
         const std::vector<double>& times = sweep.measurements[point].times;
         std::vector<double>& score = scores[sweep.plan.points[point].choice[axis]];
         score.resize(times.empty() ? 0 : score.size());
         for (std::size_t round = 0; round < score.size(); ++round) {
-            score[round] += share * std::log(std::max(times[round], 1.0));
+            score[round] +=
+                std::log(std::max(times[round], 1.0)) / static_cast<double>(timedWithSomeValue.size());
         }
     }
     return scores;
@@ -69,10 +77,9 @@ Duel duelOf(std::size_t value, const std::vector<double>& best, const std::vecto
 }
 
 std::string evidenceOf(const SweepAxis& axis, const Duel& duel, std::int64_t rounds) {
-    return fmt::format("it beat {} in {} of {}, {}", printable(axis.values[duel.value].text), duel.lost,
-                       counted(rounds, "round"),
-                       duel.slowerBy < 0.005 ? "by next to nothing"
-                                             : fmt::format("which took {:.0f}% longer", duel.slowerBy * 100));
+    return fmt::format("{} was slower in {} of {}, and took {:.3g} times as long",
+                       printable(axis.values[duel.value].text), duel.lost, counted(rounds, "round"),
+                       1 + duel.slowerBy);
 }
 
 std::optional<BestValue> bestOf(const Sweep& sweep, std::size_t index) {
@@ -108,7 +115,7 @@ std::optional<BestValue> bestOf(const Sweep& sweep, std::size_t index) {
     }
     if (nearestBeaten) {
         best.sentence += fmt::format("{}: {}. Chance alone would do that {:.2g}% of the time.",
-                                     best.sure ? "That is sure" : " The others are slower",
+                                     best.sure ? "That is sure" : " The others lose",
                                      evidenceOf(axis, *nearestBeaten, rounds),
                                      chanceOf(nearestBeaten->lost, rounds) * 100);
     }
@@ -125,18 +132,15 @@ Strategy strategyOf(const Report& report) {
     if (send == report.operations.end() || sizeOfSend(*send) < 0) {
         return {};
     }
-    const OperationTrace sent = send->trace.value_or(OperationTrace{});
-    Strategy strategy{std::string(nameOf(send->result.status.protocol)), loadingOf(sent)};
-    if (sent.rdma) {
-        strategy.protocol += fmt::format(" by RDMA {}", nameOf(*sent.rdma));
+    std::set<std::string> loadings;
+    for (const ReportedOperation& operation : report.operations) {
+        loadings.insert(operation.trace ? loadingOf(*operation.trace) : "");
     }
-    const auto receive = std::ranges::find_if(report.operations, [&](const ReportedOperation& operation) {
-        return operation.result.message == send->result.message && !sends(operation.result.op);
-    });
-    const std::string landing =
-        receive != report.operations.end() && receive->trace ? loadingOf(*receive->trace) : "";
-    if (!landing.empty() && landing != strategy.loading) {
-        strategy.loading += (strategy.loading.empty() ? "" : " to ") + landing;
+    loadings.erase("");
+    Strategy strategy{std::string(nameOf(send->result.status.protocol)),
+                      fmt::format("{}", fmt::join(loadings, " + "))};
+    if (const std::optional<WorkKind> rdma = send->trace.value_or(OperationTrace{}).rdma) {
+        strategy.protocol += fmt::format(" by RDMA {}", nameOf(*rdma));
     }
     return strategy;
 }

@@ -6,6 +6,7 @@
 #include "core/wire/packet.h"
 
 #include <limits>
+#include <utility>
 
 namespace rankscope {
 
@@ -24,8 +25,7 @@ struct ShortHead {
 
     /// `header` is that of a whole message.
     static bool canStandFor(const PacketHeader& header) {
-        return header.type == PacketType::Eager &&
-               header.credits <= std::numeric_limits<std::uint32_t>::max();
+        return header.type == PacketType::Eager && std::in_range<std::uint32_t>(header.credits);
     }
 
     static void write(const PacketHeader& header, std::span<std::byte> packet) {

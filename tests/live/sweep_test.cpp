@@ -4,7 +4,10 @@
 #include "tests/support/checks.h"
 #include "tests/support/programs.h"
 
+#include <QProcess>
 #include <QXmlStreamReader>
+
+#include <csignal>
 
 using namespace rankscope;
 
@@ -111,6 +114,37 @@ private slots:
         QCOMPARE(columnOf(swept, "loading"), QStringList({"IOV", "SRBuf"}));
     }
 
+    static void changeIsToldAlsoIfTheLargestMessageIsOneBlock() {
+        const Finished swept = cli({"sweep", "lesson:grid-halo", "--mode", "sim", "--vary",
+                                    "iov_density_min=1,64", "--json", "--repeats", "1"});
+        QCOMPARE(columnOf(swept, "loading"), QStringList({"IOV + one block", "SRBuf + one block"}));
+    }
+
+    static void sizeThatFailsWithEveryValueDoesNotHideTheBest() {
+        const Scratch scratch;
+        const Finished swept =
+            sweep(scratch, kSendFirst,
+                  {"--vary", "eager_limit=0..2", "--vary", "count=1,9", "--mode", "sim", "--json"});
+        QCOMPARE(swept.status, 1);
+        QVERIFY2(swept.json()["best"][0]["value"] == "1" && swept.json()["best"][0]["as_good"][0] == "2",
+                 swept.out);
+    }
+
+    static void interruptThatComesTwiceAtOnceKeepsWhatWasMeasured() {
+        const Scratch scratch;
+        QProcess process;
+        process.start(programPath("rankscope-cli"),
+                      {"sweep", scratch.write("lab.toml", kPingPong), "--vary", "size=8", "--repeats", "1000",
+                       "--json", "--record", scratch.filePath("run.rsc")});
+        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(scratch.filePath("run-1.rsc")), 60'000);
+        for (const int number : {SIGINT, SIGTERM, SIGINT}) {
+            ::kill(static_cast<pid_t>(process.processId()), number);
+        }
+        QVERIFY(process.waitForFinished());
+        QCOMPARE(process.exitCode(), 1);
+        QCOMPARE(jsonLines(process.readAllStandardOutput()).value(0)["finished"], false);
+    }
+
     static void bestEagerLimitIsNamed() {
         const Scratch scratch;
         const Finished swept =
@@ -124,9 +158,10 @@ private slots:
         const std::vector<double> slow{15, 30, 15, 45, 15, 15, 15};
         const BestValue clear = bestValues(timed({slow, quick, slow})).at(0);
         QVERIFY(clear.sure && clear.value == "2");
-        QVERIFY2(QString(clear.sentence.c_str())
-                     .contains("in 7 of 7 rounds, which took 50% longer. Chance alone would do that 1.6%"),
-                 clear.sentence.c_str());
+        QVERIFY2(
+            QString(clear.sentence.c_str())
+                .contains("in 7 of 7 rounds, and took 1.5 times as long. Chance alone would do that 1.6%"),
+            clear.sentence.c_str());
 
         const BestValue close = bestValues(timed({slow, quick, {11, 19, 11, 29, 11, 11, 11}})).at(0);
         QVERIFY(!close.sure && close.value == "2" && close.asGood == std::vector<std::string>{"4"});
@@ -172,6 +207,7 @@ private slots:
         QTest::newRow("key") << "--vary sise=1,2" << "'size'";
         QTest::newRow("no values") << "--vary size=" << "missing";
         QTest::newRow("range") << "--vary size=9..3" << "no range";
+        QTest::newRow("dash") << "--vary size=8-64" << "A..B";
         QTest::newRow("thousands") << "--vary size=1,000" << "not 1,000";
         QTest::newRow("value") << "--vary channel=socket,tcp" << "with channel = tcp";
         QTest::newRow("twice") << "--vary size=1 --vary size=2" << "twice";

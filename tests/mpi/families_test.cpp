@@ -74,7 +74,7 @@ private slots:
         const Finished finished =
             tools_.onRankscope(2, {program, "batches"}, {"--set=preset=fast", "--no-trace"});
         QCOMPARE(outcomeOf(finished), "0");
-        QCOMPARE(finished.out.count("arrived"), 7);
+        QCOMPARE(finished.out.count("arrived"), 8);
     }
 
     void threadsMayTakeTurnsInTheLibrary() {

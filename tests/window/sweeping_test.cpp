@@ -51,6 +51,10 @@ private slots:
 
         user.trigger("sweep");
         QCOMPARE(user.spots("sweepChart").size(), 12U);
+        user.window.files().newLab("ring");
+        user.window.showWorkspace();
+        user.trigger("sweep");
+        QVERIFY(user.spots("sweepChart").empty());
         QCOMPARE(user.errors, QStringList());
     }
 

@@ -63,7 +63,7 @@ void drawFrame(QPainter& painter, const QRectF& area, const Plot& plot) {
     qreal y = area.top();
     for (const Plot::Mark& mark : plot.marks) {
         const qreal x = placeIn(area, mark.x, 0).x();
-        const QString label = qt(mark.label) + " →";
+        const QString label = qt(mark.label);
         painter.setPen(QPen(colour(Ink::Muted), 1, Qt::DashLine));
         painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
         y += line * 1.2;

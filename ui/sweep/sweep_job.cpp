@@ -5,7 +5,7 @@
 namespace rankscope::ui {
 
 void SweepJob::start(SweepPlan plan, const SweepOptions& options, RunStarter starter) {
-    running_ = true;
+    running_ = wanted_ = true;
     done_ = 0;
     sweep_.reset();
     thread_ = std::jthread([=, this, plan = std::move(plan)](const std::stop_token& token) mutable {
@@ -16,7 +16,7 @@ void SweepJob::start(SweepPlan plan, const SweepOptions& options, RunStarter sta
             if (quiet.hasExpired()) {
                 quiet.setRemainingTime(kMillisecondsBetweenNews);
                 QMetaObject::invokeMethod(this, [this, sweep, done] {
-                    sweep_ = sweep;
+                    sweep_ = wanted_ ? std::optional(sweep) : std::nullopt;
                     done_ = done;
                     emit changed();
                 });
@@ -29,9 +29,16 @@ void SweepJob::start(SweepPlan plan, const SweepOptions& options, RunStarter sta
     emit changed();
 }
 
+void SweepJob::forget() {
+    stop();
+    wanted_ = false;
+    sweep_.reset();
+    emit changed();
+}
+
 void SweepJob::end(Result<Sweep> result) {
     running_ = false;
-    if (result) {
+    if (result && wanted_) {
         sweep_ = std::move(*result);
     }
     emit changed();

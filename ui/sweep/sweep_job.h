@@ -21,6 +21,9 @@ public:
     /// What has been measured stays.
     void stop() { thread_.request_stop(); }
 
+    /// Stops, and drops what has been measured.
+    void forget();
+
     [[nodiscard]] bool running() const { return running_; }
     [[nodiscard]] double done() const { return done_; }
 
@@ -36,6 +39,7 @@ private:
 
     std::optional<Sweep> sweep_;
     bool running_ = false;
+    bool wanted_ = false;
     double done_ = 0;
     std::jthread thread_; ///< last, so that it ends first
 };

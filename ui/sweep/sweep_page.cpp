@@ -144,7 +144,10 @@ void SweepPage::showEvent(QShowEvent* event) {
     QWidget::showEvent(event);
     emit session_->document.needed();
     if (!openedPoint_ || encoded(*openedPoint_) != encoded(session_->document.source())) {
-        lab_ = session_->document.lab();
+        const std::shared_ptr<const Lab> before = std::exchange(lab_, session_->document.lab());
+        if (before && (!lab_ || encoded(lab_->source) != encoded(before->source))) {
+            job_.forget(); // it would stand under this lab's name
+        }
     }
     const QString name = lab_ ? qt(lab_->name).simplified() : QString();
     title_->setFont(textFont(3, QFont::DemiBold));

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { HELD = 3, CALLS = 7, TURNS = 10000 };
+enum { HELD = 3, CALLS = 8, TURNS = 10000 };
 
 static int rank;
 
@@ -21,6 +21,7 @@ static void makeCall(int call, MPI_Request* sends) {
     case 3: MPI_Test(&none, &flag, MPI_STATUS_IGNORE); break;
     case 4: MPI_Recv(&flag, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); break;
     case 5: MPI_Iprobe(1, 99, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE); break;
+    case 6: MPI_Bsend(&flag, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD); break;
     default: MPI_Send(&flag, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
     }
 }
