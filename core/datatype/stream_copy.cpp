@@ -7,7 +7,7 @@ namespace {
 using Address = std::uintptr_t;
 
 /// A struct's fields are copied one at a time over so much memory, which stays in the first cache meanwhile.
-constexpr std::int64_t kTileBytes = 4096;
+constexpr std::int64_t kTileBytes = 8192;
 constexpr std::size_t kMostFields = 16;
 
 template <std::size_t bytes>

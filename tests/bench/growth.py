@@ -60,8 +60,8 @@ def cost_of(command: list[str]) -> tuple[float, float]:
 def grows_with_the_job(programs: Path, folder: Path) -> bool:
     held = True
     lab = folder / "lab.toml"
+    command = [str(programs / "rankscope-cli"), "run", str(lab), "--summary", "--channel=gm", "--set=preset=fast"]
     for name, size, lab_for, recorded in JOBS:
-        command = [str(programs / "rankscope-cli"), "run", str(lab), "--summary", "--channel", "gm", "--set", "preset=fast"]
         costs = []
         for scaled in (size, GROWTH * size):
             lab.write_text(lab_for(scaled))
@@ -70,7 +70,8 @@ def grows_with_the_job(programs: Path, folder: Path) -> bool:
         met = max(more_seconds / seconds, more_memory / memory) <= GROWTH * NOISE
         held = held and met
         print(
-            f"{name} {size:,} to {GROWTH * size:,}: {seconds:.2f} to {more_seconds:.2f} s ({more_seconds / seconds:.1f} times), "
+            f"{name} {size:,} to {GROWTH * size:,}: "
+            f"{seconds:.2f} to {more_seconds:.2f} s ({more_seconds / seconds:.1f} times), "
             f"{memory:.0f} to {more_memory:.0f} MiB ({more_memory / memory:.1f} times){'' if met else '  MISSED'}"
         )
     return held
@@ -83,7 +84,8 @@ def events_are_cheap(programs: Path, folder: Path) -> bool:
     program = str(plain.build(Path(__file__).with_name("bursts.c"), folder))
 
     def figures(library: libraries.Library) -> dict[str, float]:
-        lines = subprocess.run([*library.launcher["shm"], "-n", "2", program], capture_output=True, text=True, check=True).stdout
+        command = [*library.launcher["shm"], "-n", "2", program]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         return {words[0]: float(words[1]) for words in map(str.split, lines.splitlines())}
 
     rounds = [(figures(plain), figures(recorded)) for _ in range(5)]
@@ -92,8 +94,8 @@ def events_are_cheap(programs: Path, folder: Path) -> bool:
     costs = [(on["message"] - off["message"]) / events for off, on in rounds]
     met = statistics.median(costs) <= MOST_NANOSECONDS_AN_EVENT
     print(
-        f"an event costs its rank {statistics.median(costs):.1f} ns ({min(costs):.1f} to {max(costs):.1f}), at {events:.1f} events "
-        f"a message; target {MOST_NANOSECONDS_AN_EVENT}{'' if met else '  MISSED'}"
+        f"an event costs its rank {statistics.median(costs):.1f} ns ({min(costs):.1f} to {max(costs):.1f}), "
+        f"at {events:.1f} events a message; target {MOST_NANOSECONDS_AN_EVENT}{'' if met else '  MISSED'}"
     )
     return met
 

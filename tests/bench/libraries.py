@@ -27,7 +27,8 @@ class Library:
 
     def build(self, source: Path, folder: Path) -> Path:
         program = folder / f"{source.stem}-{''.join(filter(str.isalnum, self.name))}"
-        subprocess.run([*self.compiler, "-O2", "-w", source, "-o", program], check=True, env=os.environ | self.environment)
+        command = [*self.compiler, "-O2", "-w", str(source), "-o", str(program)]
+        subprocess.run(command, check=True, env=os.environ | self.environment)
         return program
 
     def figures(self, link: Link, ranks: int, command: list[str], count: int) -> dict[str, float]:
@@ -37,7 +38,8 @@ class Library:
 def figures_of(command: list[str], count: int) -> dict[str, float]:
     """Up to `count` lines of "name value unit". It does not wait for more: MPICH 4.0 often hangs at its end."""
     found: dict[str, float] = {}
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    nothing = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=nothing, stdout=subprocess.PIPE, stderr=nothing, text=True) as process:
         watchdog = threading.Timer(LONGEST_RUN_SECONDS, process.terminate)
         watchdog.start()
         for line in process.stdout or ():
@@ -53,7 +55,9 @@ def figures_of(command: list[str], count: int) -> dict[str, float]:
     return found
 
 
-def rankscope(programs: Path, name: str = "Rankscope", memory: str = "gm", flags: tuple[str, ...] = ("--no-trace",)) -> Library:
+def rankscope(
+    programs: Path, name: str = "Rankscope", memory: str = "gm", flags: tuple[str, ...] = ("--no-trace",)
+) -> Library:
     front = [str(programs / "rankscope-cli"), "mpirun", "--set", "preset=fast", "--bind", "core", *flags, "--channel"]
     return Library(name, [str(programs / "rankscope-mpicc")], {"tcp": [*front, "socket"], "shm": [*front, memory]})
 
@@ -93,9 +97,10 @@ def version_of(*command: str) -> str:
 
 def debian_peers(tuned: bool = False) -> list[Library]:
     suffix = " tuned" if tuned else ""
+    first, second = (version_of(launcher, "--version") + suffix for launcher in ("mpiexec.mpich", "mpiexec.openmpi"))
     return [
-        mpich(f"MPICH {version_of('mpiexec.mpich', '--version')}{suffix}", "mpicc.mpich", "mpiexec.mpich", tuned),
-        open_mpi(f"Open MPI {version_of('mpiexec.openmpi', '--version')}{suffix}", "mpicc.openmpi", "mpiexec.openmpi", "vader", tuned),
+        mpich(f"MPICH {first}", "mpicc.mpich", "mpiexec.mpich", tuned),
+        open_mpi(f"Open MPI {second}", "mpicc.openmpi", "mpiexec.openmpi", "vader", tuned),
     ]
 
 
@@ -105,16 +110,21 @@ def fetch_newer_peers(folder: Path) -> None:
         if not (folder / package / "bin/mpiexec").exists():
             print(f"Installing {package} from conda-forge into {folder}", file=sys.stderr)
             command = ["micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
-            if subprocess.run([*command, "--prefix", folder / package, package], stdout=sys.stderr, check=False).returncode:
+            command += ["--prefix", str(folder / package), package]
+            if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
                 print(f"That failed, so the newer {package} is left out.", file=sys.stderr)
 
 
 def newer_peers(folder: Path) -> Iterator[Library]:
-    if (launcher := folder / "mpich/bin/mpiexec").exists():
-        yield mpich(f"MPICH {version_of(str(launcher), '--version')}", str(launcher.with_name("mpicc")), str(launcher))
-    if (launcher := folder / "openmpi/bin/mpiexec").exists():
-        name = f"Open MPI {version_of(str(launcher), '--version')}"
-        yield open_mpi(name, str(launcher.with_name("mpicc")), str(launcher), "sm")
+    for prefix in (folder / "mpich", folder / "openmpi"):
+        compiler, launcher = str(prefix / "bin/mpicc"), str(prefix / "bin/mpiexec")
+        if os.path.exists(launcher):
+            version = version_of(launcher, "--version")
+            if prefix.name == "mpich":
+                library = mpich(f"MPICH {version}", compiler, launcher)
+            else:
+                library = open_mpi(f"Open MPI {version}", compiler, launcher, "sm")
+            yield replace(library, compiler=[compiler, f"-Wl,-rpath,{prefix / 'lib'}"])
 
 
 def on_am(programs: Path) -> Library:

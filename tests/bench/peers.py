@@ -51,7 +51,9 @@ class Job:
 def all_jobs() -> list[Job]:
     strided = tuple(Row(f"strided_{block}", "GB/s") for block in ("contiguous", "8B", "64B", "32KiB"))
     packed = tuple(
-        Row(f"{layout}_{way}", "GB/s", 3 if layout == "structs" else 1) for layout in LAYOUTS for way in ("pack", "unpack")
+        Row(f"{layout}_{way}", "GB/s", 3 if layout == "structs" else 1)
+        for layout in LAYOUTS
+        for way in ("pack", "unpack")
     )
     return [
         Job("tcp", ("latency",), (Row("latency", "µs", 1, "tcp_latency"),)),
@@ -76,9 +78,8 @@ class Contest:
         self.peers = libraries.debian_peers()
         self.recording = libraries.rankscope(programs, RECORDING, flags=())
         self.all = [self.peers[0], self.ours, self.peers[1], *others]
-        self.probes = {
-            library.name: library.build(HERE.parent / "data/p2p_probe.c", folder) for library in [*self.all, self.recording]
-        }
+        probe = HERE.parent / "data/p2p_probe.c"
+        self.probes = {library.name: library.build(probe, folder) for library in [*self.all, self.recording]}
         self.floor = folder / "floor"
         subprocess.run(["cc", "-O2", HERE.parent / "data/floor.c", "-o", self.floor], check=True)
         # By job, figure and library: the value in each round.
@@ -87,20 +88,23 @@ class Contest:
 
     def entrants(self, job: Job) -> list[Library]:
         on_links = job.name not in ("pack", "match")
-        chosen = [library for library in self.all if job.link in library.launcher and (on_links or not library.is_variant)]
+        chosen = [one for one in self.all if job.link in one.launcher and (on_links or not one.is_variant)]
         return chosen + ([self.recording] if job.name == "tcp latency" else [])
 
     def play(self, jobs: list[Job], number: int) -> None:
-        floors = libraries.figures_of([str(self.floor)], 9) if any(row.floor for job in jobs for row in job.rows) else {}
+        has_floor = any(row.floor for job in jobs for row in job.rows)
+        floors = libraries.figures_of([str(self.floor)], 9) if has_floor else {}
         for job in jobs:
             for library in self.entrants(job)[:: 1 if number % 2 == 0 else -1]:
                 command = [str(self.probes[library.name]), *job.arguments]
-                found = library.figures(job.link, 1 if job.packs else 2, command, len(job.rows) * (2 if job.packs else 1))
+                ranks, lines = (1, 2 * len(job.rows)) if job.packs else (2, len(job.rows))
+                found = library.figures(job.link, ranks, command, lines)
                 if library is self.ours and not found:
                     sys.exit(f"The probe failed on Rankscope: {job.name}")
                 for row in job.rows:
                     hand = found.get(f"{row.figure}_hand") if library is self.ours else None
-                    for name, value in ((library.name, found.get(row.figure)), (HAND_LOOP, hand), (FLOOR, floors.get(row.floor))):
+                    values = {library.name: found.get(row.figure), HAND_LOOP: hand, FLOOR: floors.get(row.floor)}
+                    for name, value in values.items():
                         if value:
                             self.values[job, row.figure, name][number] = value
 
@@ -137,7 +141,7 @@ class Contest:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder with rankscope-cli")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--only", action="append", help="jobs whose name has this, such as 'shm rate' or pack")
     parser.add_argument("--debian", action="store_true", help="only Debian's two at their defaults")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
@@ -160,7 +164,7 @@ def main() -> int:
         for number in range(arguments.rounds):
             print(f"Round {number + 1} of {arguments.rounds}", file=sys.stderr)
             contest.play(jobs, number)
-    print(f"Medians of {arguments.rounds} rounds, with the lowest and the highest. A ratio above 1 is in Rankscope's favour.")
+    print(f"Medians of {arguments.rounds} rounds, lowest to highest. A ratio above 1 is in Rankscope's favour.")
     for job in jobs:
         for row in job.rows:
             contest.report(job, row)
