@@ -16,13 +16,13 @@ using namespace std::chrono_literals;
 constexpr std::string_view kEraseLine = "\r\x1B[K";
 
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler has no other way
-std::atomic<std::chrono::steady_clock::time_point> signalledAt;
+std::atomic<std::int64_t> signalledAt = 0;
 
 /// timeout(1) signals both the process and its group, and that is one wish.
 extern "C" void noteSignal(int number) {
-    std::chrono::steady_clock::time_point first;
-    const auto now = std::chrono::steady_clock::now();
-    if (!signalledAt.compare_exchange_strong(first, now) && now - first > 100ms) {
+    std::int64_t first = 0;
+    const std::int64_t now = std::chrono::steady_clock::now().time_since_epoch() / 1ms;
+    if (!signalledAt.compare_exchange_strong(first, now) && now - first > 100) {
         std::ignore = std::signal(number, SIG_DFL);
         std::ignore = std::raise(number);
     }
@@ -39,7 +39,7 @@ void catchInterrupts() {
 }
 
 bool interrupted() {
-    return signalledAt.load() != std::chrono::steady_clock::time_point();
+    return signalledAt != 0;
 }
 
 ProgressLine::ProgressLine()
