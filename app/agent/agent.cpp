@@ -158,6 +158,9 @@ void Agent::answerAsBusy() {
 
 void Agent::serve(const control::Status& status) {
     status_ = status;
+    // A standstill takes two answers with a look at the links between them. So a further poll that comes
+    // during this call gets an answer of no round, which counts for nothing, and the launcher asks again.
+    bool spent = false;
     while (std::optional<control::FromLauncher> message = connection_.receive<control::FromLauncher>()) {
         std::visit(Overloaded{[&](control::Setup& setup) { setup_ = std::move(setup); },
                               [&](control::Start& start) {
@@ -167,7 +170,8 @@ void Agent::serve(const control::Status& status) {
                               },
                               [&](control::Allow& allowance) { allow(allowance); },
                               [&](control::Poll& poll) {
-                                  status_.round = poll.round;
+                                  status_.round = spent ? -1 : poll.round;
+                                  spent = status_.standing != control::Standing::Busy;
                                   status_.time = time_ = lastServed_ = now();
                                   send(status_);
                               },
