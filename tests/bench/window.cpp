@@ -38,6 +38,23 @@ double millisecondsOf(const std::function<void()>& act) {
     return static_cast<double>(clock.nsecsElapsed()) / 1e6;
 }
 
+/// How long something took, and how much of that the window's thread was on a processor.
+struct Timing {
+    double elapsed = 0;
+    double working = 0;
+};
+
+Timing timingOf(const std::function<void()>& act) {
+    const auto worked = [] {
+        timespec time{};
+        ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+    };
+    const double before = worked();
+    const double elapsed = millisecondsOf(act);
+    return {elapsed, worked() - before};
+}
+
 double medianOf(const std::function<double()>& measure) {
     std::array<double, 5> times{};
     std::ranges::generate(times, measure);
@@ -164,10 +181,13 @@ private:
         judge(fmt::format("{}: {:.1f} {} (at most {})", what, value, unit, limit), value <= limit);
     }
 
-    void worstOf(const std::string& what, std::vector<double> times, double limit) {
-        std::ranges::sort(times);
-        atMost(fmt::format("{} {}, median {:.1f} ms, worst", times.size(), what, times[times.size() / 2]),
-               times.back(), limit, "ms");
+    void worstOf(const std::string& what, std::vector<Timing> times, double limit) {
+        std::ranges::sort(times, {}, &Timing::elapsed);
+        atMost(fmt::format("{} {}, median {:.1f} ms, worst", times.size(), what,
+                           times[times.size() / 2].elapsed),
+               times.back().elapsed, limit, "ms");
+        fmt::print("  the window's thread worked for {:.1f} ms of that, and {:.1f} ms at most\n",
+                   times.back().working, std::ranges::max(times, {}, &Timing::working).working);
     }
 
     void resident(const char* when) {
@@ -196,9 +216,9 @@ private:
 
     void seeks() {
         std::mt19937_64 random(1);
-        std::vector<double> times(300);
-        for (double& time : times) {
-            time = millisecondsOf([&] {
+        std::vector<Timing> times(300);
+        for (Timing& time : times) {
+            time = timingOf([&] {
                 playback().seek(
                     std::uniform_int_distribution<std::int64_t>(0, playback().eventCount())(random));
                 await([&] { return playback().settled(); });
@@ -211,13 +231,13 @@ private:
     /// In to single packets and out again, with a pan at each level, at 60 frames a second.
     void frames(const char* axis) {
         auto* chart = window_.findChild<QWidget*>("sequence");
-        std::vector<double> times;
+        std::vector<Timing> times;
         for (int frame = 0; frame < 400; ++frame) {
             const QPoint turn = frame % 5 == 0 ? QPoint(0, frame < 200 ? 120 : -120)
                                                : QPoint(frame % 40 < 20 ? 120 : -120, 0);
             QWheelEvent wheel(chart->rect().center(), {}, {}, turn, {}, {}, Qt::NoScrollPhase, false);
             const QDeadlineTimer next(16);
-            times.push_back(millisecondsOf([&] {
+            times.push_back(timingOf([&] {
                 QCoreApplication::sendEvent(chart, &wheel);
                 QCoreApplication::sendPostedEvents(&window_, QEvent::UpdateRequest);
             }));

@@ -98,7 +98,9 @@ Appearance currentAppearance() {
 }
 
 void applyTheme(const Appearance& appearance) {
-    const QFont font = textFont(appearance.textSize - theme().appearance.textSize);
+    QFont font = textFont(appearance.textSize - theme().appearance.textSize);
+    // Kerning and ligatures are much of a seek's time. Scripts that need shaping still get it.
+    font.setStyleStrategy(QFont::PreferNoShaping);
     theme() = {appearance, readInks(appearance.look)};
     qApp->setStyleSheet({});
     QApplication::setStyle("Fusion");

@@ -161,11 +161,12 @@ void drawArrow(QPainter& painter, const QLineF& line, const QColor& tone, qreal 
     const auto barb = [&](qreal turn) {
         return line.p2() + QLineF::fromPolar(4 + 2 * width, line.angle() + turn).p2();
     };
+    const std::array head{line.p2(), barb(155), barb(205)};
     painter.setPen(QPen(tone, width));
-    painter.drawLine(line.p1(), (barb(155) + barb(205)) / 2);
+    painter.drawLine(line.p1(), (head[1] + head[2]) / 2);
     painter.setPen(Qt::NoPen);
     painter.setBrush(tone);
-    painter.drawPolygon(QPolygonF{line.p2(), barb(155), barb(205)});
+    painter.drawConvexPolygon(head.data(), head.size());
 }
 
 void drawPlaceholder(QPainter& painter, const QRectF& box, const QString& text) {

@@ -32,6 +32,15 @@ QString htmlOfMarkdown(std::string_view markdown);
 /// Users' text for a menu or a button, where & would mark a key.
 QString menuText(QString text);
 
+/// Gives a field its name for tests, its title for screen readers, and its tool tip.
+template <class Widget>
+Widget* described(Widget* widget, const QString& name, const QString& title, const QString& tip) {
+    widget->setObjectName(name);
+    widget->setAccessibleName(title);
+    widget->setToolTip(tip);
+    return widget;
+}
+
 QPushButton* makeButton(const QString& name, const QString& text, const std::function<void()>& act);
 
 /// A flat list with these column titles. The column `stretching` takes the spare width.

@@ -44,14 +44,6 @@ QString usualValues(const Lab& lab, const std::string& key) {
     return found != usual.end() ? found->second : "";
 }
 
-template <class Widget>
-Widget* named(Widget* widget, const QString& name, const QString& title, const QString& tip) {
-    widget->setObjectName(name);
-    widget->setAccessibleName(title);
-    widget->setToolTip(tip);
-    return widget;
-}
-
 void say(QLabel& label, const QStringList& lines) {
     label.setText(lines.join('\n'));
     label.setVisible(!lines.isEmpty());
@@ -102,12 +94,12 @@ QLayout* SweepPage::makeForm() {
         grid->addWidget(field, row, column + 1);
     };
     for (int row = 0; row < 2; ++row) {
-        const AxisRow axis =
-            axes_[row] = {named(new QComboBox, QString("sweepKey%1").arg(row + 1), tr("What varies"),
-                                tr("One of the lab's params, the count of all its transfers, the channel, "
-                                   "the ranks, or a tuning key")),
-                          named(new QLineEdit, QString("sweepValues%1").arg(row + 1), tr("Its values"),
-                                tr("Values with commas between them. A..B doubles from A up to B."))};
+        const AxisRow axis = axes_[row] = {
+            described(new QComboBox, QString("sweepKey%1").arg(row + 1), tr("What varies"),
+                      tr("One of the lab's params, the count of all its transfers, the channel, "
+                         "the ranks, or a tuning key")),
+            described(new QLineEdit, QString("sweepValues%1").arg(row + 1), tr("Its values"),
+                      tr("Values with commas between them. A..B doubles from A up to B."))};
         axis.key->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         addLabelled(row, 0, row == 0 ? tr("V&ary") : tr("a&nd"), axis.key);
         grid->addWidget(axis.values, row, 2);
@@ -122,18 +114,18 @@ QLayout* SweepPage::makeForm() {
             }
         });
     }
-    repeats_ = named(new QSpinBox, "sweepRepeats", tr("Repeats"),
-                     tr("How often each point is timed. It takes 6 to be sure of a best value."));
+    repeats_ = described(new QSpinBox, "sweepRepeats", tr("Repeats"),
+                         tr("How often each point is timed. It takes 6 to be sure of a best value."));
     repeats_->setRange(1, limits::kSweepRepeats);
     repeats_->setValue(SweepOptions::kUsualRepeats);
     addLabelled(0, 3, tr("Repea&ts"), repeats_);
-    modes_ = named(new QComboBox, "sweepMode", tr("Mode"),
-                   tr("Measure this machine, or the lab's simulated network"));
+    modes_ = described(new QComboBox, "sweepMode", tr("Mode"),
+                       tr("Measure this machine, or the lab's simulated network"));
     modes_->addItems({tr("live"), tr("simulated")});
     modes_->setCurrentIndex(static_cast<int>(session_->runner.options().mode));
     addLabelled(1, 3, tr("&Mode"), modes_);
     grid->addWidget(start_ = makeButton("sweepStart", {}, [this] { startOrStop(); }), 0, 5);
-    grid->addWidget(progress_ = named(new QProgressBar, "sweepProgress", tr("Progress"), {}), 1, 5);
+    grid->addWidget(progress_ = described(new QProgressBar, "sweepProgress", tr("Progress"), {}), 1, 5);
     progress_->setRange(0, kProgressSteps);
     progress_->setTextVisible(false);
     progress_->setFixedWidth(fontMetrics().horizontalAdvance('0') * 18);

@@ -19,14 +19,6 @@ namespace {
 /// Steps a second. Zero is unthrottled.
 constexpr std::array kSpeeds{1, 2, 5, 10, 20, 0};
 
-template <class Widget>
-Widget* described(Widget* widget, const QString& name, const QString& title, const QString& tip) {
-    widget->setObjectName(name);
-    widget->setAccessibleName(title);
-    widget->setToolTip(tip);
-    return widget;
-}
-
 } // namespace
 
 RunActions::RunActions(Session& session, QMenu& menu, QToolBar& stepping, QToolBar& setting)
