@@ -12,7 +12,6 @@ using namespace std::chrono_literals;
 using control::Standing;
 
 constexpr auto kAnswerEvery = 5ms;
-constexpr std::size_t kAwaitedTold = 16;
 
 Op opOf(const Request& request) {
     if (request.kind == RequestKind::Send) {
@@ -40,7 +39,6 @@ Result<Transport*> Transport::join(Gate& gate, const Caller& caller) {
     transport->engine_ = &transport->live_->engine();
     transport->lastStep_ = transport->stepOf(caller);
     transport->startedAt_ = agent.scriptTime();
-    transport->keptOperations_ = transport->live_->keptOperations();
     transport->gate_ = &gate;
     gate.favourThisThread();
     startQuietThread([self = transport.get()] { self->answerWhileAway(); });
@@ -227,7 +225,7 @@ void Transport::awaitAny(std::span<Request* const> requests) {
 
 [[gnu::flatten]] void Transport::block(std::span<Request* const> requests) {
     const auto anyComplete = [&] { return std::ranges::any_of(requests, &Request::complete); };
-    for (const Request* request : requests.first(std::min(requests.size(), kAwaitedTold))) {
+    for (const Request* request : requests.first(std::min(requests.size(), event::RankBlocked::kMostForOneWait))) {
         engine_->recorder().record({request->id, call_->step}, event::RankBlocked{std::ssize(requests)});
     }
     awaited_ = requests;

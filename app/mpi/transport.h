@@ -108,7 +108,7 @@ private:
     [[noreturn, gnu::noinline]] void end(const Result<>& result);
     [[gnu::noinline]] void releaseDetached();
     /// Counts an operation for the report, and says whether that lists it.
-    bool lists() { return ++outcome_.operationCount <= keptOperations_; }
+    bool lists() { return ++outcome_.operationCount <= live_->keptOperations(); }
     [[gnu::noinline]] void keep(const OperationResult& operation) {
         outcome_.operations.push_back(operation);
     }
@@ -126,7 +126,6 @@ private:
     FlatMap<Caller, StepNumber> steps_;
     std::array<std::pair<Caller, StepNumber>, 256>
         recentSteps_{}; ///< some of those, by the last byte of the address
-    std::int64_t keptOperations_ = 0;
     std::unordered_map<std::string, TypeId> types_;
     std::int64_t sendIndex_ = 0;
     std::span<Request* const> awaited_;

@@ -145,7 +145,8 @@ private:
         if (dead_[rank] == 0) {
             network_.sever(rank);
             result_.lost.push_back({rank, how});
-            tell({agenda_.now(), rank, {}, event::RankLost{}}, std::as_bytes(std::span(how)));
+            const Record loss = lossRecord(rank, how, agenda_.now());
+            tell(loss.event, loss.kept);
             dead_[rank] = 1;
             steer();
         }

@@ -7,7 +7,6 @@ namespace rankscope {
 namespace {
 
 constexpr int kPacketsPerTurn = 64;
-constexpr std::int64_t kCacheLine = 64;
 
 /// The header of the fragment at `offset`, but for its length and the marks that each packet gets anew.
 PacketHeader fragmentOf(PacketHeader header, std::int64_t offset, bool continued) {
@@ -129,7 +128,7 @@ PacketConnection::Attempt PacketConnection::attempt(const OutgoingPacket& packet
     if (data > packetSize_ - head) {
         // Whole cache lines keep every copy of a long message aligned.
         const bool aligns = host_->context().tuning.preset == Preset::Fast && packetSize_ >= 4 * kKiB;
-        data = aligns ? (packetSize_ - head) / kCacheLine * kCacheLine : packetSize_ - head;
+        data = aligns ? (packetSize_ - head) / std::int64_t{kCacheLine} * std::int64_t{kCacheLine} : packetSize_ - head;
     }
     const std::span<std::byte> room = pipe_->claim(head + data);
     return {room.empty() ? std::optional(WaitReason::LinkFull) : std::nullopt, room};

@@ -16,6 +16,8 @@ namespace rankscope {
 using Bytes = std::vector<std::byte>;
 using ByteView = std::span<const std::byte>;
 
+inline constexpr std::size_t kCacheLine = 64;
+
 /// One entry of a vectored read or write. Laid out like POSIX's iovec.
 struct IoSlice {
     std::byte* data = nullptr;

@@ -1,6 +1,7 @@
 // A hash map for the data path. Unlike std::unordered_map it allocates only to pass its previous peak.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -34,19 +35,32 @@ public:
 
     Value& operator[](const Key& key) {
         if (size_ * 2 > mask_) {
-            grow();
+            resize(slots_.size() * 2);
         }
         Slot& slot = slots_[slotFor(key)];
         if (!slot.used) {
-            slot = {key, Value{}, true};
+            slot = {Value{}, key, true};
             ++size_;
         }
         return slot.value;
     }
 
+    /// Spares the steps of growing to so many keys.
+    void reserve(std::int64_t keys) {
+        if (const auto wanted = std::bit_ceil(static_cast<std::size_t>(keys) * 2); wanted > slots_.size()) {
+            resize(wanted);
+        }
+    }
+
     void erase(const Key& key) {
+        eraseIf(key, [](const Value&) { return true; });
+    }
+
+    /// `spent` gets the key's value, if there is one, and may change it.
+    template <class Spent>
+    void eraseIf(const Key& key, Spent spent) {
         std::size_t hole = slotFor(key);
-        if (!slots_[hole].used) {
+        if (!slots_[hole].used || !spent(slots_[hole].value)) {
             return;
         }
         // Later entries of the cluster close the hole, so lookups never meet a tombstone.
@@ -62,8 +76,8 @@ public:
 
 private:
     struct Slot {
-        Key key{};
         Value value{};
+        Key key{};
         bool used = false;
     };
 
@@ -77,8 +91,8 @@ private:
         return index;
     }
 
-    [[gnu::noinline]] void grow() {
-        std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
+    [[gnu::noinline]] void resize(std::size_t count) {
+        std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(count));
         mask_ = slots_.size() - 1;
         for (Slot& slot : old) {
             if (slot.used) {

@@ -56,4 +56,28 @@ private:
     std::int64_t size_ = 0;
 };
 
+/// The like in one word, for a table of many. The oldest node's `previous` is the newest.
+template <class T>
+class SlimList {
+public:
+    [[nodiscard]] bool empty() const { return head_ == nullptr; }
+    [[nodiscard]] T* front() const { return head_ != nullptr ? head_->owner : nullptr; }
+
+    void pushBack(ListNode<T>& node, T& owner) {
+        node = {head_ != nullptr ? head_->previous : &node, nullptr, &owner};
+        (head_ != nullptr ? node.previous->next : head_) = &node;
+        head_->previous = &node;
+    }
+
+    /// `node` must be in this list.
+    void remove(ListNode<T>& node) {
+        (node.next != nullptr ? node.next : head_)->previous = node.previous;
+        (&node != head_ ? node.previous->next : head_) = node.next;
+        node = {};
+    }
+
+private:
+    ListNode<T>* head_ = nullptr;
+};
+
 } // namespace rankscope

@@ -21,7 +21,7 @@ public:
 
     /// The oldest item that is filed under `key`, or null.
     Item* filed(const Key& key) {
-        const IntrusiveList<Item>* list = lists_.find(key);
+        const SlimList<Item>* list = lists_.find(key);
         return list != nullptr ? list->front() : nullptr;
     }
 
@@ -42,11 +42,10 @@ public:
 
     /// Must come before a filed item leaves the queue. `place` is its node there.
     [[gnu::noinline]] void unfile(const Filing& filing, const ListNode<Item>& place) {
-        IntrusiveList<Item>& list = *lists_.find(filing.key);
-        list.remove(*filing.node);
-        if (list.empty()) {
-            lists_.erase(filing.key);
-        }
+        lists_.eraseIf(filing.key, [&](SlimList<Item>& list) {
+            list.remove(*filing.node);
+            return list.empty();
+        });
         lastFiled_ = lastFiled_ == &place ? place.previous : lastFiled_;
     }
 
@@ -56,6 +55,7 @@ private:
     template <class Wanted, class FilingOf>
     [[gnu::noinline]] Item* fileUpToMatch(const IntrusiveList<Item>& queue, Wanted wanted,
                                           FilingOf filingOf) {
+        lists_.reserve(queue.size());
         for (const ListNode<Item>* node = queue.after(lastFiled_); node != nullptr; node = node->next) {
             if (wanted(*node->owner)) {
                 return node->owner;
@@ -67,7 +67,7 @@ private:
         return nullptr;
     }
 
-    FlatMap<Key, IntrusiveList<Item>> lists_;
+    FlatMap<Key, SlimList<Item>> lists_;
     const ListNode<Item>* lastFiled_ = nullptr;
 };
 

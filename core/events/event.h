@@ -291,6 +291,7 @@ struct RegionChanged {
 /// The rank cannot go on before the request is complete. A waitany has one for each of its first requests.
 struct RankBlocked {
     static constexpr std::string_view kName = "rank_blocked";
+    static constexpr std::size_t kMostForOneWait = 16;
     std::int64_t among = 1; ///< any one of so many requests would do
     RS_FIELDS(among)
 };
@@ -312,7 +313,8 @@ struct LinkSteered {
     RS_FIELDS(action, route)
 };
 
-/// Whoever runs the ranks records these two. The kept bytes of this one complete "Rank 1 ...".
+/// Whoever runs the ranks records these two. The first line of this one's kept bytes completes
+/// "Rank 1 ...", and the rest is the rank's last output.
 struct RankLost {
     static constexpr std::string_view kName = "rank_lost";
 };

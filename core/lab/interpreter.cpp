@@ -118,9 +118,8 @@ Result<RankPhase> Interpreter::waitForAny(const Step& step) {
         return RankPhase::Running;
     }
     if (engine_->recorder().on() && !std::exchange(toldBlocked_, true)) {
-        constexpr std::size_t kTold = 16;
         const std::vector<RequestId> open = operations_.named(step.forNames);
-        for (const RequestId id : std::span(open).first(std::min(open.size(), kTold))) {
+        for (const RequestId id : std::span(open).first(std::min(open.size(), event::RankBlocked::kMostForOneWait))) {
             engine_->recorder().record({id, step.number}, event::RankBlocked{std::ssize(open)});
         }
     }

@@ -2,8 +2,8 @@
 // it is packed and unpacked in place. The reader watches the packet's own first cache line, so a small one
 // costs a single transfer between cores.
 //
-// Either side may sleep, and the other is told when to wake it. A fence on every packet would halve the rate,
-// so there is none, and a wake-up can be missed in the instant of falling asleep. So a side that has just
+// Either side may sleep, and the other is told when to wake it. A fence would make each packet wait for its
+// cache line, so there is none, and a wake-up can be missed in the instant of falling asleep. So a side that has just
 // asked for one must look again after kSettlingTime.
 #pragma once
 
@@ -13,8 +13,6 @@
 #include <chrono>
 
 namespace rankscope::ring {
-
-inline constexpr std::size_t kCacheLine = 64;
 
 /// Ages longer than a store takes to reach another core.
 inline constexpr std::chrono::milliseconds kSettlingTime{1};
