@@ -58,17 +58,6 @@ Result<std::uint64_t> seedIn(const std::string& text) {
     return seed;
 }
 
-/// As a POSIX shell reads it back.
-std::string shellWord(const std::string& text) {
-    const auto isPlain = [](unsigned char c) {
-        return std::isalnum(c) != 0 ||
-               std::string_view("_-./:,@=+").find(static_cast<char>(c)) != std::string_view::npos;
-    };
-    return std::ranges::all_of(text, isPlain)
-               ? text
-               : "'" + CLI::detail::find_and_replace(text, "'", R"('\'')") + "'";
-}
-
 int exitStatusOf(ErrorKind kind) {
     switch (kind) {
     case ErrorKind::BadInput: return 2;

@@ -92,7 +92,7 @@ Result<> ProgramLog::flush(bool last) {
             pass(std::move(held_.extract(each).mapped()));
         }
     }
-    ProgramNotes news = std::exchange(news_, {});
+    RunNotes news = std::exchange(news_, {});
     const bool none = news.sites.empty() && news.types.empty() && news.output.empty();
     return writer_ == nullptr || none ? Result<>() : writer_->addNotes(std::move(news));
 }

@@ -42,7 +42,7 @@ private:
     std::map<std::pair<Rank, bool>, Printed> held_;
     std::int64_t typeBytes_ = 0;
     std::int64_t outputBytes_ = 0;
-    ProgramNotes news_;
+    RunNotes news_;
 };
 
 } // namespace rankscope

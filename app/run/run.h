@@ -12,6 +12,19 @@ RS_ENUM_NAMES(Mode, "live", "sim")
 /// It is called on the run's own thread.
 using PrintSink = std::function<void(const Printed&)>;
 
+/// What starts a live run's ranks. `local` is this process, whatever hosts are named.
+enum class Launcher : std::uint8_t { Local, Ssh, Hydra, Slurm };
+RS_ENUM_NAMES(Launcher, "local", "ssh", "hydra", "slurm")
+
+/// Where the ranks of a live run go.
+struct HostOptions {
+    std::vector<std::string> hosts;   ///< for readHosts(); they replace the lab's
+    bool trustsLab = false;           ///< the user has agreed to the hosts that the lab names
+    std::optional<Launcher> launcher; ///< by default Slurm in an allocation, else ssh if hosts are named
+    std::string networkInterface;     ///< a name or a subnet
+    std::string rankProgram;          ///< as the hosts find it; by default where it is here
+};
+
 struct RunOptions {
     Mode mode = Mode::Live;
     std::uint64_t seed = 0;
@@ -30,7 +43,9 @@ struct RunOptions {
     std::function<void(const Error&)> warn = [](const Error&) {};
     /// Gets a program's output.
     PrintSink print = [](const Printed&) {};
-    bool sharesInput = false; ///< rank 0 of a program reads this process's standard input
+    bool sharesInput = false;           ///< rank 0 of a program reads this process's standard input
+    std::vector<std::string> variables; ///< NAME=VALUE, for the ranks' environment
+    HostOptions placement;
 };
 
 struct RunProgress {

@@ -57,6 +57,17 @@ void Switchboard::noteFault(Result<> result) {
     }
 }
 
+Result<> Switchboard::giveUpOn(Rank peer) {
+    Line& line = lineTo(peer);
+    for (Activity activity = Activity::Some; line.state == LineState::Open && activity == Activity::Some;) {
+        RS_ASSIGN(activity, line.connection->serve());
+    }
+    if (line.state != LineState::Lost) {
+        lose(line);
+    }
+    return {};
+}
+
 Result<bool> Switchboard::progress() {
     RS_ASSIGN(const bool connected, connector_.progress(outcomes_));
     for (Connector::Outcome& outcome : outcomes_) {

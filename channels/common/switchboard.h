@@ -36,6 +36,7 @@ public:
     void send(OutgoingPacket& packet) final;
     bool withdraw(OutgoingPacket& packet) final;
     bool sendAtOnce(PacketHeader& header, ByteView payload) final;
+    Result<> giveUpOn(Rank peer) final;
     Result<bool> progress() final;
     Result<bool> serveOpen() override;
 

@@ -136,6 +136,31 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string shellWord(std::string_view text) {
+    const auto isPlain = [](char letter) {
+        return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+               std::string_view("_-./:,@=+").find(letter) != std::string_view::npos;
+    };
+    if (!text.empty() && std::ranges::all_of(text, isPlain)) {
+        return std::string(text);
+    }
+    std::string word = "'";
+    for (const char letter : text) {
+        word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+    }
+    return word + "'";
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string> parts;
+    for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+        const std::size_t end = text.find_first_of(separators, start);
+        parts.emplace_back(text.substr(start, end - start));
+        start = text.find_first_not_of(separators, end);
+    }
+    return parts;
+}
+
 std::string inQuotes(std::string_view text) {
     const std::string_view shown = text.substr(0, codePointStart(text, kQuotedLength));
     return fmt::format("'{}{}'", printable(shown), shown.size() < text.size() ? "..." : "");

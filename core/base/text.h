@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rankscope {
 
@@ -36,6 +37,12 @@ std::string printable(std::string_view text);
 
 /// Users' text in quotes, printable and cut to a length that suits a message.
 std::string inQuotes(std::string_view text);
+
+/// Text as one word that a POSIX shell reads back unchanged.
+std::string shellWord(std::string_view text);
+
+/// The parts of `text` between any of `separators`, without the empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
 
 /// "unknown key 'tga'", with a hint that names the nearest of `known`, or lists them.
 ErrorValue unknownName(std::string_view what, std::string_view name, std::span<const std::string_view> known);

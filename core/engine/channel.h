@@ -107,7 +107,7 @@ public:
     [[nodiscard]] virtual Traffic traffic() const = 0;
 
     /// Packets to one peer leave in the order given. One may be reported sent before this returns. A peer
-    /// is only ever reported lost from progress(), which also returns any error met here.
+    /// is never reported lost from here, and progress() returns any error that is met.
     virtual void send(OutgoingPacket& packet) = 0;
 
     /// Sends a whole EAGER message at once, if nothing is in its way. It makes no event, and fails for a peer
@@ -119,6 +119,10 @@ public:
 
     /// Takes a packet back, if no part of it has left.
     virtual bool withdraw(OutgoingPacket& packet) = 0;
+
+    /// The peer is known to be gone, whatever its connection says and if it has one. What it has sent is
+    /// still taken in, and then it is reported lost.
+    virtual Result<> giveUpOn(Rank peer) = 0;
 
     /// Does what can be done now, and says whether anything was. An error ends the run.
     virtual Result<bool> progress() = 0;

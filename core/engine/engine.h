@@ -65,7 +65,8 @@ public:
         }
     }
 
-    /// See Channel for these three.
+    /// See Channel for these four.
+    Result<> giveUpOn(Rank peer) { return channel_->giveUpOn(peer); }
     Result<bool> progress() { return channel_->progress(); }
     Result<bool> serveOpen() { return channel_->serveOpen(); }
     void flush() { outbox_.flush(); }

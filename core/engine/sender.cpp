@@ -47,6 +47,7 @@ ProtocolReason Sender::reasonFor(const Request& send) const {
 
 RequestId Sender::sendAtOnce(const PlainSend& send) {
     const std::int64_t bytes = std::ssize(send.payload);
+    // The cases in which reasonFor() says WithinEagerLimit.
     if (!context_->tuning.eager || bytes > eagerLimitOf(context_->tuning, outbox_->limits()) ||
         !outbox_->shares().fits(send.dest, bytes)) {
         return 0;

@@ -99,6 +99,7 @@ struct Lab {
     std::string description;
     ChannelKind channel = ChannelKind::Socket;
     Topology topology;
+    std::vector<std::string> hosts; ///< for readHosts()
     std::int64_t iterations = 1;
     std::int64_t warmup = 0;
     bool verify = true;

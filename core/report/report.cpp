@@ -197,7 +197,8 @@ Result<Report> buildReport(const Lab& lab, RunResult result,
                   .recordingWait = result.recordingWait,
                   .pausedNanoseconds = result.pausedNanoseconds,
                   .places = result.places,
-                  .exitStatus = result.exitStatus};
+                  .exitStatus = result.exitStatus,
+                  .hosts = std::move(result.hosts)};
     for (RankOutcome& outcome : result.outcomes) {
         for (const OperationResult& operation : outcome.operations) {
             report.operations.push_back({operation});

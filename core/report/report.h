@@ -9,7 +9,7 @@ namespace rankscope {
 
 struct LostRank {
     Rank rank = 0;
-    std::string how; ///< completes "Rank 1 ...": "was killed by signal 9"
+    std::string how; ///< see event::RankLost
 };
 
 /// The `how` of a rank that met an error which it cannot go on from.
@@ -26,6 +26,7 @@ struct RunResult {
     std::int64_t pausedNanoseconds = 0;
     Places places;
     int exitStatus = 0; ///< a program's own
+    std::vector<HostNote> hosts;
 };
 
 struct ReportOptions {
@@ -87,6 +88,7 @@ struct Report {
     std::int64_t pausedNanoseconds = 0;
     Places places;
     int exitStatus = 0; ///< a program's own
+    std::vector<HostNote> hosts;
 };
 
 /// Whether the lab or the options have a check that needs the run's events.

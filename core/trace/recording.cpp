@@ -45,14 +45,14 @@ Result<std::shared_ptr<Recording>> Recording::open(const std::filesystem::path& 
         if (place.kind == ChunkKind::End) {
             RS_ASSIGN(recording->end_, readValue<RunEnd>(*recording->file_, place));
         } else if (place.kind == ChunkKind::Notes) {
-            RS_ASSIGN(ProgramNotes notes, readValue<ProgramNotes>(*recording->file_, place));
+            RS_ASSIGN(RunNotes notes, readValue<RunNotes>(*recording->file_, place));
             recording->absorb(std::move(notes));
         }
     }
     return recording;
 }
 
-void Recording::absorb(ProgramNotes notes) {
+void Recording::absorb(RunNotes notes) {
     const std::scoped_lock lock(mutex_);
     if (!notes.sites.empty()) {
         notes.sites.insert(places_.sites().begin(), places_.sites().end());
@@ -61,6 +61,14 @@ void Recording::absorb(ProgramNotes notes) {
     std::ranges::move(notes.types, std::back_inserter(notes_.types));
     std::ranges::move(notes.output, std::back_inserter(notes_.output));
     notes_.sources.merge(notes.sources);
+    if (!notes.hosts.empty()) {
+        notes_.hosts = std::move(notes.hosts);
+    }
+}
+
+std::vector<HostNote> Recording::hosts() const {
+    const std::scoped_lock lock(mutex_);
+    return notes_.hosts;
 }
 
 Places Recording::places() const {
@@ -159,7 +167,7 @@ Result<std::int64_t> Recording::appendSnapshot(const RunState& state) {
     return place.size;
 }
 
-Result<> Recording::appendNotes(ProgramNotes notes) {
+Result<> Recording::appendNotes(RunNotes notes) {
     RS_TRY(file_->append(ChunkKind::Notes, encoded(notes)));
     absorb(std::move(notes));
     return {};

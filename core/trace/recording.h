@@ -42,6 +42,8 @@ public:
     /// A program's source file as it was at the run, if it could be read.
     [[nodiscard]] std::optional<std::string> source(const std::string& path) const;
     [[nodiscard]] std::vector<Printed> output(std::size_t first = 0) const;
+    /// None if the launcher started all ranks itself.
+    [[nodiscard]] std::vector<HostNote> hosts() const;
 
     /// The batch that holds the event `index`, which is less than eventCount().
     [[nodiscard]] Result<EventBatch> batchAt(std::int64_t index) const;
@@ -85,7 +87,7 @@ public:
 
     /// `state` must be that after all events so far. Gives the snapshot's size in bytes.
     Result<std::int64_t> appendSnapshot(const RunState& state);
-    Result<> appendNotes(ProgramNotes notes);
+    Result<> appendNotes(RunNotes notes);
     Result<> appendEnd(RunEnd end);
 
 private:
@@ -105,7 +107,7 @@ private:
     }
 
     void index(const ChunkPlace& place);
-    void absorb(ProgramNotes notes);
+    void absorb(RunNotes notes);
     [[nodiscard]] std::optional<Indexed> lastUpTo(const std::vector<Indexed>& chunks,
                                                   std::int64_t cursor) const;
 
@@ -118,7 +120,7 @@ private:
     std::int64_t eventCount_ = 0;
     std::optional<RunEnd> end_;
     Places places_;
-    ProgramNotes notes_; ///< but for the sites
+    RunNotes notes_; ///< but for the sites
 };
 
 } // namespace rankscope

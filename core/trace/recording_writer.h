@@ -11,7 +11,7 @@ public:
 
     Result<> add(const Event& event, ByteView kept = {});
 
-    Result<> addNotes(ProgramNotes notes) { return recording_->appendNotes(std::move(notes)); }
+    Result<> addNotes(RunNotes notes) { return recording_->appendNotes(std::move(notes)); }
 
     /// Makes the events so far visible to readers. The writer has no clock, so its owner decides how often.
     Result<> flush();

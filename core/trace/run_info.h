@@ -49,13 +49,24 @@ struct Printed {
     RS_FIELDS(time, rank, error, text)
 };
 
-/// What becomes known of a program only as it runs. Each adds to those before it.
-struct ProgramNotes {
+/// A machine that ranks of a live run were started on.
+struct HostNote {
+    std::string name;
+    std::string address; ///< at which its ranks listen
+    std::vector<Rank> ranks;
+    std::int64_t clockOffset = 0;      ///< nanoseconds that its monotonic clock is ahead of the launcher's
+    std::int64_t clockUncertainty = 0; ///< the most by which that may have been wrong
+    RS_FIELDS(name, address, ranks, clockOffset, clockUncertainty)
+};
+
+/// What becomes known of a run only as it goes. Each adds to those before it.
+struct RunNotes {
     Places::Sites sites;
     std::vector<std::string> types;
     NamedTexts sources; ///< by path
     std::vector<Printed> output;
-    RS_FIELDS(sites, types, sources, output)
+    std::vector<HostNote> hosts; ///< if there are any, they replace those before
+    RS_FIELDS(sites, types, sources, output, hosts)
 };
 
 struct RunEnd {

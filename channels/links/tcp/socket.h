@@ -8,6 +8,8 @@
 namespace rankscope {
 
 inline constexpr std::uint32_t kLoopback = 0x7F000001;
+inline constexpr std::uint32_t kEveryAddress = 0;
+inline constexpr std::chrono::seconds kSilenceLimit{8};
 
 /// Non-blocking, without Nagle's delay, not inherited by child processes, and never raises SIGPIPE.
 class Socket : public Descriptor {
@@ -23,6 +25,10 @@ public:
     /// The result is false if nobody is calling.
     [[nodiscard]] Result<Socket> accept() const;
     [[nodiscard]] Result<Endpoint> localEndpoint() const;
+
+    /// Has the system test an idle connection, and close it once the other machine has not answered for
+    /// kSilenceLimit. That machine's system answers, so it does not matter what its processes are doing.
+    [[nodiscard]] Result<> keepTesting() const;
 
     [[nodiscard]] Moved read(std::span<const IoSlice> slices) const;
     [[nodiscard]] Moved write(std::span<const IoSlice> slices) const;

@@ -103,6 +103,17 @@ Result<Endpoint> Socket::localEndpoint() const {
     return Endpoint{ntohl(local.sin_addr.s_addr), ntohs(local.sin_port)};
 }
 
+Result<> Socket::keepTesting() const {
+    const auto set = [this](int level, int option, int value) {
+        return ::setsockopt(handle(), level, option, &value, sizeof value) == 0;
+    };
+    if (set(IPPROTO_TCP, TCP_KEEPIDLE, 1) && set(IPPROTO_TCP, TCP_KEEPINTVL, 1) &&
+        set(IPPROTO_TCP, TCP_KEEPCNT, kSilenceLimit.count() - 1) && set(SOL_SOCKET, SO_KEEPALIVE, 1)) {
+        return {};
+    }
+    return systemError("have a connection tested");
+}
+
 Moved Socket::read(std::span<const IoSlice> slices) const {
     msghdr message = messageOver(slices);
     const ssize_t bytes = slices.size() == 1 ? ::recv(handle(), slices[0].data, slices[0].size, 0)

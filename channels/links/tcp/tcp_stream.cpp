@@ -21,8 +21,8 @@ Moved TcpStream::write(std::span<const IoSlice> slices) {
     return moved;
 }
 
-Result<std::unique_ptr<TcpListener>> TcpListener::onLoopback(Poller& poller) {
-    RS_ASSIGN(Socket socket, Socket::listen(kLoopback));
+Result<std::unique_ptr<TcpListener>> TcpListener::on(Poller& poller, std::uint32_t address) {
+    RS_ASSIGN(Socket socket, Socket::listen(address));
     RS_ASSIGN(const Endpoint endpoint, socket.localEndpoint());
     return std::make_unique<TcpListener>(poller, std::move(socket), endpoint);
 }

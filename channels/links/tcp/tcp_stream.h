@@ -16,6 +16,8 @@ public:
     Moved read(std::span<const IoSlice> slices) override;
     Moved write(std::span<const IoSlice> slices) override;
 
+    [[nodiscard]] const Socket& socket() const { return socket_; }
+
     /// Like Poller::wait, for this stream alone.
     Result<> wait(std::chrono::nanoseconds timeout) { return watch_.wait(timeout); }
 
@@ -29,8 +31,10 @@ public:
     TcpListener(Poller& poller, Socket socket, Endpoint endpoint)
         : socket_(std::move(socket)), watch_(poller, socket_.handle()), endpoint_(endpoint) {}
 
+    static Result<std::unique_ptr<TcpListener>> on(Poller& poller, std::uint32_t address);
+
     /// Nothing outside this machine can reach it.
-    static Result<std::unique_ptr<TcpListener>> onLoopback(Poller& poller);
+    static Result<std::unique_ptr<TcpListener>> onLoopback(Poller& poller) { return on(poller, kLoopback); }
 
     [[nodiscard]] Endpoint endpoint() const { return endpoint_; }
     [[nodiscard]] Poller& poller() const { return watch_.poller(); }
