@@ -1,5 +1,5 @@
 rankscope_layer(app/control
-    SOURCES connection.cpp event_slots.cpp invitation.cpp
+    SOURCES connection.cpp doorway.cpp event_slots.cpp invitation.cpp
     USES core/lab channels/links/shm channels/links/tcp channels/links/verbs)
 
 rankscope_layer(app/faults
@@ -11,14 +11,18 @@ rankscope_layer(app/agent DATA_PATH
     USES app/control app/faults core/filter channels/am channels/gm channels/ib channels/socket
         channels/links/soft_verbs)
 
+rankscope_layer(app/host
+    SOURCES guard.cpp keeper.cpp local_ranks.cpp process_posix.cpp rank_command.cpp relay.cpp ring_intake.cpp
+    USES app/control)
+
 rankscope_layer(app/rank PROGRAM rankscope-rank DATA_PATH
     SOURCES main.cpp
-    USES app/agent)
+    USES app/agent app/host)
 
 add_subdirectory(mpi)
 
 rankscope_layer(app/run
-    SOURCES schedule.cpp sweeper.cpp threaded_run.cpp
+    SOURCES consent.cpp schedule.cpp sweeper.cpp threaded_run.cpp
     USES core/sweep
     PRIVATE Threads::Threads)
 
@@ -36,9 +40,9 @@ rankscope_layer(app/capture READS_EVENTS
     PRIVATE PkgConfig::Pcap Threads::Threads)
 
 rankscope_layer(app/launch
-    SOURCES binary_linux.cpp crew.cpp event_merger.cpp live_run.cpp process_posix.cpp program_command.cpp
-        program_log.cpp ring_intake.cpp standstill.cpp supervisor.cpp
-    USES app/capture app/control app/faults app/run
+    SOURCES binary_linux.cpp crew.cpp event_merger.cpp fleet.cpp host_plan.cpp linking.cpp live_run.cpp
+        program_log.cpp remote_host.cpp standstill.cpp starters.cpp supervisor.cpp
+    USES app/capture app/faults app/host app/run
     PRIVATE PkgConfig::Dw)
 add_dependencies(rs_app_launch rs_app_rank rs_app_mpi)
 

@@ -27,7 +27,7 @@ rankscope_layer(channels/links/poll
     USES core/base)
 
 rankscope_layer(channels/links/tcp
-    SOURCES socket_posix.cpp tcp_stream.cpp
+    SOURCES addresses_posix.cpp socket_posix.cpp tcp_stream.cpp
     USES channels/link channels/links/poll)
 
 rankscope_layer(channels/links/shm DATA_PATH

@@ -32,7 +32,7 @@ rankscope_layer(core/engine DATA_PATH
     USES core/datatype core/events)
 
 rankscope_layer(core/lab
-    SOURCES expectation.cpp expectation_reader.cpp fault_reader.cpp interpreter.cpp lab_buffers.cpp lab_editor.cpp
+    SOURCES expectation.cpp expectation_reader.cpp fault_reader.cpp hosts.cpp interpreter.cpp lab_buffers.cpp lab_editor.cpp
             lab_reader.cpp network.cpp network_reader.cpp operations.cpp payload.cpp rank_script.cpp
         script_checks.cpp step_reader.cpp toml_document.cpp topology.cpp tuning_keys.cpp
     USES core/engine core/filter

@@ -42,11 +42,13 @@ Result<control::Setup> Agent::greet(const control::Hello& hello) {
                   : failure("the launcher ended the run before it began");
 }
 
-Result<Endpoints> Agent::awaitStart(Endpoint own) {
-    send(control::Ready{own});
-    answerUntil([this] { return endpoints_.has_value(); });
-    return endpoints_ ? Result<Endpoints>(*endpoints_)
-                      : failure("the launcher ended the run before it began");
+Result<std::vector<control::Ready>> Agent::awaitStart(const control::Ready& own) {
+    send(own);
+    answerUntil([this] { return peers_.has_value(); });
+    if (!peers_) {
+        return failure("the launcher ended the run before it began");
+    }
+    return *peers_;
 }
 
 std::optional<std::int32_t> Agent::ask(const control::FromRank& question) {
@@ -159,22 +161,26 @@ void Agent::answerAsBusy() {
 void Agent::serve(const control::Status& status) {
     status_ = status;
     // A standstill takes two answers with a look at the links between them. So a further poll that comes
-    // during this call gets an answer of no round, which counts for nothing, and the launcher asks again.
+    // during this call gets an answer that does not count, and the launcher asks again.
     bool spent = false;
     while (std::optional<control::FromLauncher> message = connection_.receive<control::FromLauncher>()) {
         std::visit(Overloaded{[&](control::Setup& setup) { setup_ = std::move(setup); },
                               [&](control::Start& start) {
                                   origin_ = start.origin;
-                                  endpoints_ = std::move(start.endpoints);
+                                  peers_ = std::move(start.ranks);
                                   pausedAt_ = pausedAt_ ? std::optional(now()) : std::nullopt;
                               },
                               [&](control::Allow& allowance) { allow(allowance); },
                               [&](control::Poll& poll) {
-                                  status_.round = spent ? -1 : poll.round;
+                                  status_.round = poll.round;
+                                  status_.counts = !spent;
+                                  status_.standing =
+                                      lost_.empty() ? status_.standing : control::Standing::Busy;
                                   spent = status_.standing != control::Standing::Busy;
                                   status_.time = time_ = lastServed_ = now();
                                   send(status_);
                               },
+                              [&](control::Lost& lost) { lost_.push_back(lost.rank); },
                               [&](control::Number& number) { answer_ = number.value; },
                               [&](control::Conclude& conclude) {
                                   concluding_ = true;
@@ -189,7 +195,7 @@ void Agent::leave(Result<RankOutcome> outcome) {
     if (outcome) {
         leaveWith(control::Concluded{std::move(*outcome), recordingWait_});
     } else {
-        leaveWith(control::Fault{outcome.error().kind, outcome.error().message, outcome.error().hint});
+        leaveWith(control::Fault::of(outcome.error()));
     }
 }
 

@@ -18,7 +18,7 @@ public:
 
     /// These two wait for the launcher's answer.
     Result<control::Setup> greet(const control::Hello& hello);
-    Result<Endpoints> awaitStart(Endpoint own);
+    Result<std::vector<control::Ready>> awaitStart(const control::Ready& own);
 
     /// Waits for the Number that answers `question`. Nothing if the run ends first.
     std::optional<std::int32_t> ask(const control::FromRank& question);
@@ -48,6 +48,10 @@ public:
     /// The same, less the time for which the run has stood paused: a pause must not shorten a sleep.
     [[nodiscard]] std::int64_t scriptTime() const { return pausedAt_.value_or(now()) - pausedFor_; }
     [[nodiscard]] bool paused() const { return pausedAt_.has_value(); }
+
+    /// The ranks that the launcher has reported lost since the last call. While there are any, this one is
+    /// busy.
+    std::vector<Rank> takeLost() { return std::exchange(lost_, {}); }
 
     /// True once the launcher wants the outcome, or is gone.
     [[nodiscard]] bool concluding() const { return concluding_; }
@@ -79,7 +83,8 @@ private:
 
     control::Connection connection_;
     std::optional<control::Setup> setup_;
-    std::optional<Endpoints> endpoints_; ///< they come with the start
+    std::optional<std::vector<control::Ready>> peers_; ///< they come with the start
+    std::vector<Rank> lost_;
     std::optional<std::int32_t> answer_;
     bool concluding_ = false;
     bool allFinished_ = false;

@@ -33,6 +33,7 @@ LiveRank::LiveRank(Agent& agent, Poller& poller, Lab lab, Rank rank, const contr
       lab_(std::move(lab)),
       keptOperations_(setup.keptOperations),
       crowded_(setup.crowded),
+      hostOf_(setup.hostOf),
       faults_(lab_, rank, setup.events ? &agent : nullptr, std::bind_front(&Agent::scriptTime, &agent),
               killSelf) {}
 
@@ -41,7 +42,8 @@ Result<std::unique_ptr<LiveRank>> LiveRank::prepare(Agent& agent, Poller& poller
     const control::Hello hello{invitation.secret, invitation.rank, std::string(productVersion())};
     RS_ASSIGN(const control::Setup setup, agent.greet(hello));
     if (setup.bindToCore) {
-        RS_TRY(bindToCore(invitation.rank));
+        const auto before = std::span(setup.hostOf).first(invitation.rank);
+        RS_TRY(bindToCore(static_cast<Rank>(std::ranges::count(before, setup.hostOf[invitation.rank]))));
     }
     RS_ASSIGN(Lab read, readLab(setup.lab));
     std::unique_ptr<LiveRank> live(new LiveRank(agent, poller, std::move(read), invitation.rank, setup));
@@ -50,7 +52,7 @@ Result<std::unique_ptr<LiveRank>> LiveRank::prepare(Agent& agent, Poller& poller
         RS_ASSIGN(std::unique_ptr<EventRing> ring, EventRing::open(*setup.events, lab.ranks(), hello));
         agent.recordInto(std::move(ring));
     }
-    RS_ASSIGN(live->links_, RankLinks::open(poller, lab, setup.links, invitation.secret, live->faults_));
+    RS_ASSIGN(live->links_, RankLinks::open(poller, lab, setup, invitation, live->faults_));
     RS_ASSIGN(live->engine_,
               Engine::create({invitation.rank, lab.ranks(), lab.tuning, setup.events ? &agent : nullptr,
                               lab.faults.empty() ? nullptr : &live->faults_},
@@ -59,8 +61,8 @@ Result<std::unique_ptr<LiveRank>> LiveRank::prepare(Agent& agent, Poller& poller
 }
 
 Result<> LiveRank::start() {
-    RS_ASSIGN(Endpoints peers, agent_->awaitStart(links_->endpoint()));
-    links_->setPeers(std::move(peers));
+    RS_ASSIGN(const std::vector<control::Ready> peers, agent_->awaitStart(links_->endpoints()));
+    links_->setPeers(peers);
     faults_.start();
     return {};
 }
@@ -107,11 +109,16 @@ Result<bool> LiveRank::spin() {
 }
 
 Result<bool> LiveRank::progressOnAllLinks() {
+    // Taken before the look at the links, which then finds all that those ranks have sent.
+    const std::vector<Rank> lost = agent_->takeLost();
     RS_TRY(poller_->wait(0ns));
     agent_->notePause();
     const bool pumped = faults_.pump();
     RS_ASSIGN(const bool moved, engine_->progress());
-    return moved || pumped;
+    for (const Rank rank : lost) {
+        RS_TRY(engine_->giveUpOn(rank));
+    }
+    return moved || pumped || !lost.empty();
 }
 
 void LiveRank::serve(Standing standing) {

@@ -19,6 +19,8 @@ public:
     [[nodiscard]] const Lab& lab() const { return lab_; }
     [[nodiscard]] Engine& engine() const { return *engine_; }
     [[nodiscard]] std::int64_t keptOperations() const { return keptOperations_; }
+    /// By rank, numbered from 0.
+    [[nodiscard]] std::span<const std::int32_t> hostOf() const { return hostOf_; }
 
     /// Now and then it is true, and asks for lookIfDue(): a rank that never waits must still hear the others.
     [[nodiscard]] bool countStep();
@@ -47,6 +49,7 @@ private:
     Lab lab_;
     std::int64_t keptOperations_;
     bool crowded_;
+    std::vector<std::int32_t> hostOf_;
     FaultInjector faults_;
     std::unique_ptr<RankLinks> links_;
     std::unique_ptr<Engine> engine_;

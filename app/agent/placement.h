@@ -12,7 +12,7 @@ void endWithLauncher();
 /// Ends this process as a crash would, with no time to clean up.
 void killSelf();
 
-/// Deals the ranks in turn to the cores that this process may use.
+/// Deals a host's ranks in turn to the cores that this process may use.
 Result<> bindToCore(std::int32_t rank);
 
 } // namespace rankscope

@@ -19,47 +19,89 @@ std::int64_t ringPacketsFor(const Lab& lab) {
     return std::max<std::int64_t>(bytes / lab.tuning.packetSize, 4);
 }
 
+/// One link to the ranks of this host, and another to the rest.
+class MixedLink final : public PacketLink {
+public:
+    MixedLink(std::unique_ptr<PacketLink> nearby, std::unique_ptr<PacketLink> distant,
+              std::vector<bool> isNear)
+        : near_(std::move(nearby)), far_(std::move(distant)), isNear_(std::move(isNear)) {}
+
+    Result<std::unique_ptr<PacketPipe>> connect(std::int32_t rank) override {
+        return (isNear_[rank] ? near_ : far_)->connect(rank);
+    }
+
+    Result<std::unique_ptr<PacketPipe>> accept() override {
+        RS_ASSIGN(std::unique_ptr<PacketPipe> pipe, near_->accept());
+        return pipe ? Result<std::unique_ptr<PacketPipe>>(std::move(pipe)) : far_->accept();
+    }
+
+private:
+    std::unique_ptr<PacketLink> near_;
+    std::unique_ptr<PacketLink> far_;
+    std::vector<bool> isNear_;
+};
+
 } // namespace
 
 Result<std::unique_ptr<RankLinks>> RankLinks::open(Poller& poller, const Lab& lab,
-                                                   const control::LinkPlan& plan, const Secret& secret,
+                                                   const control::Setup& setup,
+                                                   const control::Invitation& invitation,
                                                    FaultInjector& faults) {
+    const Secret& secret = invitation.secret;
     auto links = std::make_unique<RankLinks>(lab.channel, secret, faults);
     links->ringPackets_ = ringPacketsFor(lab);
     if (lab.channel == ChannelKind::Socket) {
-        RS_TRY(links->listenOnTcp(poller));
+        RS_TRY(links->listenOnTcp(poller, setup.address));
     } else if (lab.channel != ChannelKind::Ib) {
-        RS_TRY(links->listenForPackets(poller, plan.overTcp, lab.tuning.packetSize));
-    } else if (plan.device.software()) {
-        RS_TRY(links->listenForPackets(poller, plan.overTcp, verbs::kSoftFrameSize));
+        RS_TRY(links->listenForPackets(poller, setup, invitation.rank, lab.tuning.packetSize));
+    } else if (setup.links.device.software()) {
+        RS_TRY(links->listenForPackets(poller, setup, invitation.rank, verbs::kSoftFrameSize));
         links->device_ = std::make_unique<verbs::SoftDevice>(*links->packets_);
     } else {
         RS_ASSIGN(std::unique_ptr<verbs::Hardware> device,
-                  verbs::openDevice(plan.device.address, poller, links->peers_, secret));
-        links->endpoint_ = device->endpoint();
+                  verbs::openDevice(setup.links.device.address, poller, links->peers_, secret));
+        links->own_.endpoint = device->endpoint();
         links->device_ = std::move(device);
     }
     return links;
 }
 
-Result<> RankLinks::listenOnTcp(Poller& poller) {
-    RS_ASSIGN(std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller));
-    endpoint_ = listener->endpoint();
+void RankLinks::setPeers(std::span<const control::Ready> peers) {
+    for (const control::Ready& peer : peers) {
+        peers_.push_back(peer.endpoint);
+        nearPeers_.push_back(peer.nearby);
+    }
+}
+
+Result<> RankLinks::listenOnTcp(Poller& poller, std::uint32_t address) {
+    RS_ASSIGN(std::unique_ptr<TcpListener> listener, TcpListener::on(poller, address));
+    own_.endpoint = listener->endpoint();
     tcp_ = std::make_unique<TcpLink>(std::move(listener), peers_);
     streams_ = &faults_->guard(*tcp_);
     return {};
 }
 
-Result<> RankLinks::listenForPackets(Poller& poller, bool overTcp, std::int64_t packetSize) {
-    if (overTcp) {
-        RS_TRY(listenOnTcp(poller));
+Result<> RankLinks::listenForPackets(Poller& poller, const control::Setup& setup, Rank rank,
+                                     std::int64_t packetSize) {
+    std::vector<bool> isNear;
+    for (const std::int32_t host : setup.hostOf) {
+        isNear.push_back(!setup.links.overTcp && host == setup.hostOf[rank]);
+    }
+    if (std::ranges::count(isNear, false) > 0) {
+        RS_TRY(listenOnTcp(poller, setup.address));
         packets_ = packetsOver(*streams_, packetSize);
+    }
+    if (packets_ && std::ranges::count(isNear, true) < 2) {
         return {};
     }
-    RS_ASSIGN(std::unique_ptr<ShmLink> link,
-              ShmLink::listen(poller, peers_, ring::sizeFor(packetSize, ringPackets_)));
-    endpoint_ = link->endpoint();
-    packets_ = std::move(link);
+    RS_ASSIGN(std::unique_ptr<ShmLink> nearby,
+              ShmLink::listen(poller, nearPeers_, ring::sizeFor(packetSize, ringPackets_)));
+    own_.nearby = nearby->endpoint();
+    if (packets_) {
+        packets_ = std::make_unique<MixedLink>(std::move(nearby), std::move(packets_), std::move(isNear));
+    } else {
+        packets_ = std::move(nearby);
+    }
     return {};
 }
 

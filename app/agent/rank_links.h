@@ -12,16 +12,17 @@ class RankLinks : Pinned {
 public:
     /// Starts to listen. The poller and the faults must outlive the result, and the result the engine.
     static Result<std::unique_ptr<RankLinks>> open(Poller& poller, const Lab& lab,
-                                                   const control::LinkPlan& plan, const Secret& secret,
+                                                   const control::Setup& setup,
+                                                   const control::Invitation& invitation,
                                                    FaultInjector& faults);
 
     RankLinks(ChannelKind channel, const Secret& secret, FaultInjector& faults)
         : channel_(channel), secret_(secret), faults_(&faults) {}
 
-    [[nodiscard]] Endpoint endpoint() const { return endpoint_; }
+    [[nodiscard]] const control::Ready& endpoints() const { return own_; }
 
     /// Must come before the engine sends anything.
-    void setPeers(Endpoints peers) { peers_ = std::move(peers); }
+    void setPeers(std::span<const control::Ready> peers);
 
     /// Whether packets show up without the poller, so that a rank can spin with no system call.
     [[nodiscard]] bool pollsMemory() const { return streams_ == nullptr; }
@@ -29,15 +30,17 @@ public:
     std::unique_ptr<Channel> makeChannel(ChannelHost& host);
 
 private:
-    Result<> listenOnTcp(Poller& poller);
-    Result<> listenForPackets(Poller& poller, bool overTcp, std::int64_t packetSize);
+    Result<> listenOnTcp(Poller& poller, std::uint32_t address);
+    Result<> listenForPackets(Poller& poller, const control::Setup& setup, Rank rank,
+                              std::int64_t packetSize);
 
     ChannelKind channel_;
     Secret secret_;
     FaultInjector* faults_;
     std::int64_t ringPackets_ = 0;
-    Endpoint endpoint_;
+    control::Ready own_;
     Endpoints peers_;
+    Endpoints nearPeers_;
     std::unique_ptr<StreamLink> tcp_;
     StreamLink* streams_ = nullptr; ///< those, with the faults on them
     std::unique_ptr<PacketLink> packets_;

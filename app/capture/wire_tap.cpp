@@ -46,6 +46,24 @@ Result<> restrictTo(pcap_t* source, std::span<const std::uint16_t> ports) {
                : unavailable(fmt::format("cannot capture the run's ports: {}", pcap_geterr(source)));
 }
 
+struct Copier {
+    pcap_dumper_t* dumper;
+    SecretMask* mask;
+    Bytes frame;
+};
+
+/// The filter has let only TCP over IPv4 through, whose headers the system has made.
+void copySegment(u_char* context, const pcap_pkthdr* record, const u_char* data) {
+    constexpr std::size_t kEthernetHeader = 14;
+    auto& [dumper, mask, frame] = *reinterpret_cast<Copier*>(context);
+    const ByteView bytes = std::as_bytes(std::span(data, record->caplen));
+    frame.assign(bytes.begin(), bytes.end());
+    const std::size_t tcp = kEthernetHeader + std::size_t{4} * (data[kEthernetHeader] & 0xFU);
+    const auto ports = static_cast<std::uint32_t>(loadLittleEndian(bytes.subspan(tcp, 4)));
+    mask->apply(ports, std::span(frame).subspan(tcp + std::size_t{4} * (data[tcp + 12] >> 4U)));
+    pcap_dump(reinterpret_cast<u_char*>(dumper), record, reinterpret_cast<const u_char*>(frame.data()));
+}
+
 } // namespace
 
 Result<> checkCaptureRights() {
@@ -54,8 +72,8 @@ Result<> checkCaptureRights() {
 }
 
 Result<std::unique_ptr<WireTap>> WireTap::start(const std::filesystem::path& path,
-                                                std::span<const std::uint16_t> ports) {
-    auto tap = std::make_unique<WireTap>(path);
+                                                std::span<const std::uint16_t> ports, const Secret& secret) {
+    auto tap = std::make_unique<WireTap>(path, secret);
     RS_ASSIGN(tap->source_, openLoopback());
     RS_TRY(restrictTo(tap->source_.get(), ports));
     pcap_dumper_t* dumper =
@@ -69,11 +87,11 @@ Result<std::unique_ptr<WireTap>> WireTap::start(const std::filesystem::path& pat
 }
 
 Result<> WireTap::copySegments() {
+    Copier copier{dumper_.get(), &mask_};
     // After the stop, until the last block has had its time.
     for (int idleRounds = 0; idleRounds < 5;) {
         const bool stopped = stopping_;
-        const int copied =
-            pcap_dispatch(source_.get(), -1, pcap_dump, reinterpret_cast<u_char*>(dumper_.get()));
+        const int copied = pcap_dispatch(source_.get(), -1, copySegment, reinterpret_cast<u_char*>(&copier));
         if (copied < 0) {
             return failure(fmt::format("capturing the wire failed: {}", pcap_geterr(source_.get())));
         }

@@ -1,6 +1,7 @@
 // Captures the TCP segments between a run's ranks from the loopback interface, as they go.
 #pragma once
 
+#include "app/capture/secret_mask.h"
 #include "core/base/files.h"
 
 #include <atomic>
@@ -19,9 +20,10 @@ class WireTap : Pinned {
 public:
     /// It sees only TCP to and from these ports of this machine, from now on.
     static Result<std::unique_ptr<WireTap>> start(const std::filesystem::path& path,
-                                                  std::span<const std::uint16_t> ports);
+                                                  std::span<const std::uint16_t> ports, const Secret& secret);
 
-    explicit WireTap(const std::filesystem::path& path) : path_(path), file_(path) {}
+    WireTap(const std::filesystem::path& path, const Secret& secret)
+        : path_(path), file_(path), mask_(secret) {}
     ~WireTap() { stopping_ = true; }
 
     /// Puts the file in its place. Gives the number of segments that the system dropped, since they came too
@@ -33,6 +35,7 @@ private:
 
     std::filesystem::path path_;
     FileReplacement file_;
+    SecretMask mask_;
     std::shared_ptr<pcap> source_;
     std::shared_ptr<pcap_dumper> dumper_;
     std::atomic<bool> stopping_ = false;

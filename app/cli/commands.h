@@ -56,6 +56,9 @@ Result<int> runLabs(const std::vector<std::string>& names, RunRequest request, c
 Result<int> runProgram(RunRequest request, const Output& output,
                        const std::optional<std::filesystem::path>& report);
 
+/// Asks on the terminal, if there is one and the lab names hosts. Without a yes, starting the run is refused.
+void askAboutHosts(const Lab& lab, RunOptions& options);
+
 /// Waits for the run's report, and stops the run on Ctrl-C.
 const Result<Report>& await(Run& run, bool showsProgress = true);
 /// `text` is the report for people.

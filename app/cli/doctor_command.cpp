@@ -28,8 +28,10 @@ Check tryChannel(std::string_view channel) {
     const std::string subject = fmt::format("channel {}", channel);
     const auto trial = [&]() -> Result<std::string> {
         RS_ASSIGN(Lab lab, readLab({kTrialLab, {.channel = std::string(channel)}}));
-        RS_ASSIGN(const std::unique_ptr<Run> run, startLiveRun(std::make_shared<const Lab>(std::move(lab)),
-                                                               {.traced = false, .timeout = 30s}));
+        RS_ASSIGN(
+            const std::unique_ptr<Run> run,
+            startLiveRun(std::make_shared<const Lab>(std::move(lab)),
+                         {.traced = false, .timeout = 30s, .placement = {.launcher = Launcher::Local}}));
         const Result<Report>& report = *run->report(24h);
         if (!report) {
             return ErrorValue(report.error());

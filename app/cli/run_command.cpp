@@ -5,6 +5,7 @@
 #include "app/explore/explore.h"
 #include "app/front/documents.h"
 #include "app/front/start_run.h"
+#include "app/run/consent.h"
 #include "core/report/json.h"
 #include "core/report/report_text.h"
 
@@ -67,6 +68,7 @@ Result<TestCase> runLab(const std::string& name, RunRequest request, const Outpu
         RS_TRY(inLab(name, text, checkReportable(*lab, request.options.report, request.options.traced)));
         RS_ASSIGN(coverage, inLab(name, text, search(name, *lab, request, *limits)));
     }
+    askAboutHosts(*lab, request.options);
     RS_ASSIGN(const std::unique_ptr<Run> run, inLab(name, text, startRun(lab, request.options)));
     RS_ASSIGN(Report report, inLab(name, text, await(*run)));
     if (coverage) {
@@ -89,6 +91,13 @@ Result<TestCase> runLab(const std::string& name, RunRequest request, const Outpu
 }
 
 } // namespace
+
+void askAboutHosts(const Lab& lab, RunOptions& options) {
+    if (const std::vector<std::string> hosts = hostsToAgreeTo(lab, options); !hosts.empty()) {
+        options.placement.trustsLab =
+            agrees(fmt::format("This lab would start ranks on {}. Go on?", fmt::join(hosts, ", ")));
+    }
+}
 
 const Result<Report>& await(Run& run, bool showsProgress) {
     ProgressLine line;

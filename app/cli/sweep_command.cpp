@@ -72,6 +72,7 @@ Result<int> sweepLab(const std::string& name, const RunRequest& request, SweepRe
     RS_ASSIGN(const Lab lab, inLab(name, text, readLab({text, request.overrides})));
     RS_ASSIGN(SweepPlan plan, planSweep(lab, varied));
     sweep.options.run = request.options;
+    askAboutHosts(lab, sweep.options.run);
 
     catchInterrupts();
     auto line = std::make_unique<ProgressLine>();

@@ -12,6 +12,9 @@ namespace rankscope::cli {
 void catchInterrupts();
 bool interrupted();
 
+/// Asks a question on the terminal. False if there is none, or the answer is not yes.
+bool agrees(std::string_view question);
+
 /// A line on standard error that appears once a job has taken a while. On a terminal it is rewritten in
 /// place and erased at the end; in a log it is repeated rarely.
 class ProgressLine : Pinned {

@@ -1,4 +1,5 @@
 #include "app/cli/terminal.h"
+#include "core/base/text.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -40,6 +41,21 @@ void catchInterrupts() {
 
 bool interrupted() {
     return signalledAt != 0;
+}
+
+bool agrees(std::string_view question) {
+    if (::isatty(STDIN_FILENO) != 1 || ::isatty(STDERR_FILENO) != 1) {
+        return false;
+    }
+    // Nothing runs yet, so Ctrl-C need not wait for an answer.
+    struct sigaction plain{};
+    struct sigaction before{};
+    ::sigaction(SIGINT, &plain, &before);
+    std::cerr << question << " [y/N] ";
+    std::string answer;
+    std::getline(std::cin, answer);
+    ::sigaction(SIGINT, &before, nullptr);
+    return equalIgnoringCase(answer, "y") || equalIgnoringCase(answer, "yes");
 }
 
 ProgressLine::ProgressLine()

@@ -42,6 +42,8 @@ public:
     /// True once everything that the other side sent before it went has been received.
     [[nodiscard]] bool closed() const { return closed_; }
 
+    [[nodiscard]] const Socket& socket() const { return stream_->socket(); }
+
     /// See TcpStream::wait.
     Result<> wait(std::chrono::nanoseconds timeout) { return stream_->wait(timeout); }
 

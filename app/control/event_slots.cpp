@@ -22,6 +22,18 @@ constexpr auto kReaders = []<std::size_t... kinds>(std::index_sequence<kinds...>
 
 } // namespace
 
+std::int64_t timeOfSlot(ByteView slot) {
+    SlotHead head;
+    if (slot.size() >= sizeof head) {
+        std::memcpy(&head, slot.data(), sizeof head);
+    }
+    return head.time;
+}
+
+void setTimeOfSlot(std::span<std::byte> slot, std::int64_t time) {
+    std::memcpy(&slot[offsetof(SlotHead, time)], &time, sizeof time);
+}
+
 bool readSlot(ByteView slot, Event& event, ByteView& kept) {
     SlotHead head;
     if (slot.size() < sizeof head) {

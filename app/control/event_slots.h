@@ -26,6 +26,12 @@ void fillSlot(std::span<std::byte> slot, const SlotHead& head, const Kind& detai
     copyBytes(slot.data() + sizeof head + sizeof detail, kept.data(), kept.size());
 }
 
+/// Zero for a slot that is too short.
+std::int64_t timeOfSlot(ByteView slot);
+
+/// The slot must have a whole head.
+void setTimeOfSlot(std::span<std::byte> slot, std::int64_t time);
+
 /// Leaves the event's rank alone. `kept` points into the slot. False if that holds no event.
 [[nodiscard]] bool readSlot(ByteView slot, Event& event, ByteView& kept);
 

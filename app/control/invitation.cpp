@@ -16,9 +16,12 @@ std::string Invitation::text() const {
 }
 
 Result<Invitation> Invitation::fromEnvironment() {
-    const std::string value = environmentValue(kVariable);
+    return fromText(environmentValue(kVariable));
+}
+
+Result<Invitation> Invitation::fromText(std::string_view digits) {
     Bytes bytes;
-    for (std::string_view digits = value; digits.size() >= 2; digits.remove_prefix(2)) {
+    for (; digits.size() >= 2; digits.remove_prefix(2)) {
         unsigned byte = 0;
         std::from_chars(digits.data(), &digits[1] + 1, byte, 16);
         bytes.push_back(static_cast<std::byte>(byte));

@@ -14,7 +14,8 @@ inline std::int64_t now() {
     return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/// How a rank finds its launcher. It travels in the environment, which other users cannot read.
+/// How a rank, or a host's keeper, finds its launcher. It travels in the environment, which other users
+/// cannot read, or through ssh's input.
 struct Invitation {
     static constexpr const char* kVariable = "RANKSCOPE_INVITATION";
 
@@ -25,6 +26,7 @@ struct Invitation {
     RS_FIELDS(launcher, rank, secret)
 
     [[nodiscard]] std::string text() const;
+    static Result<Invitation> fromText(std::string_view digits);
     static Result<Invitation> fromEnvironment();
 };
 
@@ -38,8 +40,9 @@ struct Hello {
 };
 
 struct Ready {
-    Endpoint endpoint; ///< where it listens for other ranks
-    RS_FIELDS(endpoint)
+    Endpoint endpoint; ///< where it listens on a network
+    Endpoint nearby;   ///< and for ranks that share memory with it
+    RS_FIELDS(endpoint, nearby)
 };
 
 /// The launcher looks at the rings of events now and then. This asks it to look now.
@@ -59,7 +62,8 @@ struct Status {
     Traffic traffic;
     std::int64_t stepsDone = 0;
     std::int64_t moves = 0; ///< grows whenever bytes move, also those of a packet that is not whole yet
-    RS_FIELDS(round, time, standing, traffic, stepsDone, moves)
+    bool counts = true;     ///< otherwise it only tells the time, and the launcher asks again
+    RS_FIELDS(round, time, standing, traffic, stepsDone, moves, counts)
 };
 
 struct Concluded {
@@ -73,6 +77,12 @@ struct Fault {
     std::string message;
     std::string hint;
     RS_FIELDS(kind, message, hint)
+
+    static Fault of(const Error& error) { return {error.kind, error.message, error.hint}; }
+    /// With `who` before its message.
+    [[nodiscard]] ErrorValue from(const std::string& who) const {
+        return ErrorValue(Error{kind, who + ": " + message, hint});
+    }
 };
 
 /// The rank's last event matches the breakpoint, and it holds itself.
@@ -122,14 +132,16 @@ struct Setup {
         events; ///< takes the rank's ring, whose first packet is its Hello; none if not traced
     bool bindToCore = false;
     std::int64_t keptOperations = 0;
-    bool crowded = false; ///< the ranks outnumber the cores
-    RS_FIELDS(lab, links, events, bindToCore, keptOperations, crowded)
+    bool crowded = false;             ///< the host's ranks outnumber its cores
+    std::uint32_t address = 0;        ///< to listen at for TCP
+    std::vector<std::int32_t> hostOf; ///< by rank
+    RS_FIELDS(lab, links, events, bindToCore, keptOperations, crowded, address, hostOf)
 };
 
 struct Start {
     std::int64_t origin = 0; ///< the now() that event times count from
-    Endpoints endpoints;
-    RS_FIELDS(origin, endpoints)
+    std::vector<Ready> ranks;
+    RS_FIELDS(origin, ranks)
 };
 
 /// The rank may make so many more events, and is then held before the next. Nothing means no limit.
@@ -156,6 +168,12 @@ struct Number {
     RS_FIELDS(value)
 };
 
-using FromLauncher = std::variant<Setup, Start, Allow, Poll, Conclude, Number>;
+/// A rank may never have had a connection to this one, or one that is silent and still open.
+struct Lost {
+    Rank rank = 0;
+    RS_FIELDS(rank)
+};
+
+using FromLauncher = std::variant<Setup, Start, Allow, Poll, Conclude, Number, Lost>;
 
 } // namespace rankscope::control

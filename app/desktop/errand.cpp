@@ -13,6 +13,9 @@ Errand::Errand(ui::MainWindow& window, Wishes wishes)
     connect(session_, &ui::Session::failed, this, &Errand::fail);
     connect(&session_->playback, &ui::Playback::runEnded, this, &Errand::afterRun);
     session_->playback.setHonoursStops(!wishes_.screenshot && !wishes_.at);
+    if (wishes_.screenshot) {
+        session_->runner.askAboutHostsWith({}); // nobody is there to answer
+    }
     const Overrides& overrides = wishes_.request.overrides;
     if (wishes_.file) {
         window.files().open(QString::fromStdString(*wishes_.file), overrides, [this] { afterOpening(); });

@@ -110,6 +110,9 @@ Result<std::int64_t> writeHtml(std::ostream& out, const std::shared_ptr<const Re
                        escaped(end ? end->verdict : "none yet"), escaped(describeSetting(info)),
                        counted(info.ranks, "rank"), counted(builder.cursor(), "event"),
                        escaped(info.version));
+    for (const HostNote& host : recording->hosts()) {
+        out << "<p class=\"muted\">" << escaped(describe(host)) << "</p>\n";
+    }
     writeFindings(out, end);
     out << "<h2>Sequence</h2>\n" << svgChartOf(builder.scene());
     EventReader reader(recording);

@@ -1,7 +1,9 @@
 #include "app/front/run_flags.h"
 
 #include "app/front/documents.h"
+#include "core/base/machine.h"
 #include "core/base/version.h"
+#include "core/lab/hosts.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -11,6 +13,8 @@
 
 namespace rankscope {
 namespace {
+
+constexpr std::int64_t kHostfileBytes = 4 * kMiB;
 
 enum class LinkWish : std::uint8_t { Auto, Tcp };
 RS_ENUM_NAMES(LinkWish, "auto", "tcp")
@@ -106,11 +110,47 @@ RunFlags::RunFlags(CLI::App& command) {
     option("--timeout", timeout_, "SECONDS", "End the run after this long (default: never)");
     option("--fail-on", failOn_, "error|warning|KIND", "Exit with 1 on such a finding; may be repeated")
         ->delimiter(',');
+    const char* const group = "Other machines";
+    CLI::Option* hosts =
+        option("--hosts", hosts_, "A,B:4", "Place the ranks on these, instead of the lab's")->group(group);
+    option("--hostfile", hostfile_, "FILE", "The same, from a file as MPICH or Open MPI reads it")
+        ->group(group)
+        ->excludes(hosts);
+    command.add_flag("--trust-hosts", trustHosts_, "Use the hosts that the lab names, without asking")
+        ->group(group);
+    option("--launcher", launcher_, "ssh|hydra|slurm|local",
+           "What starts them (default: slurm in an allocation, else ssh)")
+        ->group(group);
+    option("--interface", interface_, "NAME|SUBNET", "The network between the hosts, as ib0 or 10.1.0.0/16")
+        ->group(group);
+    option("--rank-program", rankProgram_, "PATH", "Where the hosts have rankscope-rank (default: as here)")
+        ->group(group);
+    option("--env", variables_, "NAME[=VALUE]", "Give the ranks this variable; may be repeated")
+        ->group(group);
+    option("--wdir", folder_, "FOLDER", "Where a program runs (default: the current folder)")->group(group);
+}
+
+Result<HostOptions> RunFlags::placement() const {
+    HostOptions placement{.hosts = hosts_,
+                          .trustsLab = trustHosts_,
+                          .networkInterface = interface_,
+                          .rankProgram = rankProgram_};
+    if (hostfile_) {
+        RS_ASSIGN(placement.hosts.emplace_back(), readFile(*hostfile_, kHostfileBytes));
+    }
+    if (const Result<std::vector<HostEntry>> read = readHosts(placement.hosts); !read) {
+        return badInput(printable(hostfile_.value_or("--hosts")) + ": " + read.error().message,
+                        read.error().hint);
+    }
+    if (launcher_) {
+        RS_ASSIGN(placement.launcher, parseEnum<Launcher>(*launcher_, "--launcher"));
+    }
+    return placement;
 }
 
 Result<RunRequest> RunFlags::request(Mode usualMode) const {
     RunRequest request{
-        .overrides = {channel_, ranks_},
+        .overrides = {.channel = channel_, .ranks = ranks_, .folder = folder_},
         .options = {.schedule = schedule_, .traced = !noTrace_, .recordTo = record_, .wireTo = wire_},
         .pcap = pcap_};
     RS_ASSIGN(request.overrides.params, assignmentsIn("--param", params_));
@@ -120,6 +160,13 @@ Result<RunRequest> RunFlags::request(Mode usualMode) const {
         return badInput("a simulation has no wire to capture", "Export its packets with --pcap.");
     }
     request.options.warn = [](const Error& error) { std::cerr << describe(error) + '\n'; };
+    request.options.print = [](const Printed& printed) { std::cerr << printed.text; };
+    RS_ASSIGN(request.options.placement, placement());
+    for (const std::string& variable : variables_) {
+        request.options.variables.push_back(variable.find('=') != std::string::npos
+                                                ? variable
+                                                : variable + '=' + environmentValue(variable.c_str()));
+    }
     RS_ASSIGN(request.options.seed, seedIn(seed_));
     RS_ASSIGN(const LinkWish link, parseEnum<LinkWish>(link_, "--link"));
     request.options.overTcp = link == LinkWish::Tcp;

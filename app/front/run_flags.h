@@ -24,6 +24,8 @@ public:
     [[nodiscard]] Result<RunRequest> request(Mode usualMode = Mode::Live) const;
 
 private:
+    [[nodiscard]] Result<HostOptions> placement() const;
+
     std::optional<std::string> channel_;
     std::optional<std::string> mode_;
     std::string schedule_;
@@ -39,6 +41,14 @@ private:
     std::string bind_ = "none";
     std::optional<std::string> timeout_;
     std::vector<std::string> failOn_;
+    std::vector<std::string> hosts_;
+    std::optional<std::string> hostfile_;
+    std::optional<std::string> launcher_;
+    std::string interface_;
+    std::string rankProgram_;
+    bool trustHosts_ = false;
+    std::vector<std::string> variables_;
+    std::string folder_;
 };
 
 /// Splits each NAME=VALUE that `flag` was given.

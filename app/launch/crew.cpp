@@ -1,12 +1,12 @@
 #include "app/launch/crew.h"
 
-#include "core/base/version.h"
+#include "app/host/local_ranks.h"
+#include "app/launch/last_lines.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <random>
-#include <thread>
 
 namespace rankscope {
 namespace {
@@ -17,101 +17,74 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kStartWithin = 120s;
 constexpr auto kExitWithin = 1s;
 
-/// Beyond the run's own ranks. Callers that stay silent cannot use up the descriptors.
-constexpr std::size_t kSpareCallers = 32;
-
-/// Its control connection, its ring, and its two outputs.
-constexpr std::size_t kFilesForRank = 4;
-
-std::optional<Ending> endingBy(ChildProcess& process, Clock::time_point deadline) {
-    while (!process.ending() && Clock::now() < deadline) {
-        std::this_thread::sleep_for(200us);
-    }
-    return process.ending();
-}
-
 } // namespace
 
-ErrorValue errorOf(Rank rank, const control::Fault& fault) {
-    return ErrorValue(Error{fault.kind, fmt::format("rank {}: {}", rank, fault.message), fault.hint});
-}
-
 Crew::~Crew() {
-    const Clock::time_point deadline = Clock::now() + kExitWithin;
-    for (Member& member : members_) {
-        member.connection.reset();
+    if (!ranks_) {
+        return;
     }
-    for (Member& member : members_) {
-        if (member.ready) {
-            endingBy(*member.process, deadline);
+    ranks_->hangUp();
+    const Clock::time_point deadline = Clock::now() + kExitWithin;
+    for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+        // An error here changes nothing: the ranks are killed next.
+        while (!ranks_->ending(rank) && members_[rank].ready && Clock::now() < deadline && wait(1ms)) {
         }
     }
-    readOutput(true);
 }
 
-Result<> Crew::start(const Command& command, Endpoint launcher) {
-    for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
-        const control::Invitation invitation{launcher, rank, secret_};
-        Command own = command;
-        own.variables.push_back(fmt::format("{}={}", control::Invitation::kVariable, invitation.text()));
-        if (log_ != nullptr) {
-            // As under MPICH's launcher, for scripts that treat one rank apart.
-            own.variables.insert(own.variables.end(), {fmt::format("PMI_RANK={}", rank),
-                                                       fmt::format("PMI_SIZE={}", members_.size())});
-        }
-        own.sharesInput = command.sharesInput && rank == 0;
-        RS_ASSIGN(members_[rank].process, ChildProcess::start(std::move(own), poller_));
+Result<> Crew::start(Job job, const HostPlan& plan) {
+    std::random_device random;
+    std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
+    const OutputSink output = [this](Rank rank, bool error, std::string_view text) {
+        keepEnd(members_[rank].output, text);
+        log_->take(rank, error, text);
+    };
+    job.setup.address = kLoopback;
+    job.setup.hostOf = plan.hostOf();
+    if (plan.launcher == Launcher::Local) {
+        RS_ASSIGN(ranks_,
+                  LocalRanks::start(poller_, std::move(job), plan.hosts.front().ranks, secret_, output));
+        return {};
     }
+    RS_ASSIGN(std::unique_ptr<Fleet> fleet, Fleet::start(poller_, std::move(job), plan, secret_, output));
+    fleet_ = fleet.get();
+    ranks_ = std::move(fleet);
     return {};
 }
 
-Result<bool> Crew::assemble(const Command& command, control::Setup setup, bool traced,
-                            const std::function<bool()>& cancelled) {
-    allowOpenFiles(kFilesForRank * members_.size() + 4 * kSpareCallers);
-    std::random_device random;
-    std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
-    if (traced) {
-        RS_ASSIGN(intake_, RingIntake::open(static_cast<Rank>(members_.size()), secret_));
-        setup.events = intake_->endpoint();
-    }
-    RS_ASSIGN(const std::unique_ptr<TcpListener> listener, TcpListener::onLoopback(poller_));
-    RS_TRY(start(command, listener->endpoint()));
-
-    bool setUp = false;
-    for (const auto deadline = Clock::now() + kStartWithin; !std::ranges::all_of(members_, &Member::ready);) {
-        if (cancelled() || (log_ != nullptr && std::ranges::any_of(members_, hasEnded))) {
+Result<bool> Crew::assemble(Job job, const HostPlan& plan, const std::function<bool()>& cancelled) {
+    RS_TRY(start(std::move(job), plan));
+    for (auto deadline = Clock::now() + kStartWithin;
+         !ranks_->started() || !std::ranges::all_of(members_, &Member::ready);) {
+        if (cancelled() || (runsProgram_ && countEnded() > 0)) {
             return false;
         }
         // A program may do any amount of work before MPI_Init.
-        if (log_ == nullptr && Clock::now() > deadline) {
+        if (runsProgram_ || !ranks_->started()) {
+            deadline = Clock::now() + kStartWithin;
+        } else if (Clock::now() > deadline) {
             return unavailable(fmt::format("the ranks did not start within {} s", kStartWithin.count()),
                                "Use fewer ranks.");
         }
-        RS_TRY(wait(20ms));
-        RS_TRY(admit(*listener));
-        if (!setUp && std::ranges::all_of(
-                          members_, [](const Member& member) { return member.connection != nullptr; })) {
-            broadcast(setup);
-            setUp = true;
-        }
+        RS_TRY(wait(5ms));
         for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
             RS_TRY(hearReady(rank));
         }
     }
-    callers_.clear();
     return true;
 }
 
-Result<std::vector<std::unique_ptr<PacketPipe>>> Crew::releaseRings() {
-    return intake_ ? intake_->release() : std::vector<std::unique_ptr<PacketPipe>>();
+Rank Crew::countEnded() const {
+    Rank ended = 0;
+    for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+        ended += ranks_->ending(rank) ? 1 : 0;
+    }
+    return ended;
 }
 
 Result<bool> Crew::dismiss(const std::function<bool()>& cancelled) {
-    for (Member& member : members_) {
-        member.connection.reset();
-    }
-    callers_.clear();
-    while (!std::ranges::all_of(members_, hasEnded)) {
+    ranks_->hangUp();
+    while (countEnded() < std::ssize(members_)) {
         if (cancelled()) {
             return false;
         }
@@ -120,85 +93,58 @@ Result<bool> Crew::dismiss(const std::function<bool()>& cancelled) {
     return true;
 }
 
-Result<> Crew::admit(TcpListener& listener) {
-    while (true) {
-        RS_ASSIGN(std::unique_ptr<TcpStream> stream, listener.accept());
-        if (!stream) {
-            break;
-        }
-        if (callers_.size() >= members_.size() + kSpareCallers) {
-            callers_.pop_front();
-        }
-        callers_.emplace_back(std::move(stream), control::Connection::kGreetingBytes);
-    }
-    for (auto caller = callers_.begin(); caller != callers_.end();) {
-        const std::optional<control::FromRank> message = caller->receive<control::FromRank>();
-        const auto* hello = message ? std::get_if<control::Hello>(&*message) : nullptr;
-        if (hello != nullptr && sameSecret(hello->secret, secret_) && hello->rank >= 0 &&
-            hello->rank < std::ssize(members_)) {
-            if (hello->version != productVersion()) {
-                return unavailable(fmt::format("{} is version {}, and this program is {}",
-                                               log_ != nullptr ? "the MPI library" : kRankProgram,
-                                               printable(hello->version), productVersion()),
-                                   "Install them together.");
-            }
-            caller->setLimit(control::Connection::kMessageBytes);
-            members_[hello->rank].connection = std::make_unique<control::Connection>(std::move(*caller));
-        }
-        caller = message || caller->closed() ? callers_.erase(caller) : std::next(caller);
-    }
-    return intake_ ? intake_->admit() : Result<>();
-}
-
 Result<> Crew::hearReady(Rank rank) {
-    Member& member = members_[rank];
-    if (member.connection) {
-        while (const std::optional<control::FromRank> message =
-                   member.connection->receive<control::FromRank>()) {
-            if (const auto* fault = std::get_if<control::Fault>(&*message)) {
-                return errorOf(rank, *fault);
-            }
-            if (const auto* ready = std::get_if<control::Ready>(&*message)) {
-                endpoints_[rank] = ready->endpoint;
-                member.ready = true;
-            }
+    while (const std::optional<control::FromRank> message = ranks_->receive(rank)) {
+        if (const auto* fault = std::get_if<control::Fault>(&*message)) {
+            return errorOf(rank, *fault);
+        }
+        if (const auto* ready = std::get_if<control::Ready>(&*message)) {
+            endpoints_[rank] = *ready;
+            members_[rank].ready = true;
         }
     }
-    if (const std::optional<Ending>& ended = member.process->ending(); ended && log_ == nullptr) {
-        return unavailable(fmt::format("rank {} {} before the run began", rank, ended->how));
+    if (const std::optional<Ending> ended = runsProgram_ ? std::nullopt : ranks_->ending(rank)) {
+        const std::string said = lastOutput(rank);
+        return unavailable(fmt::format("rank {}{} {} before the run began{}{}", rank, whereIs(rank),
+                                       ended->how, said.empty() ? "" : ": ", said));
     }
     return {};
 }
 
 void Crew::broadcast(const control::FromLauncher& message) {
-    for (Member& member : members_) {
-        member.connection->send(message);
+    for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+        ranks_->send(rank, message);
     }
 }
 
 Result<> Crew::wait(std::chrono::nanoseconds timeout) {
     RS_TRY(poller_.wait(timeout));
-    for (Member& member : members_) {
-        if (member.connection) {
-            member.connection->flush();
-        }
-    }
-    readOutput(false);
-    return log_ != nullptr ? log_->flush() : Result<>();
+    RS_TRY(ranks_->serve());
+    return log_->flush();
 }
 
-void Crew::readOutput(bool all) {
-    for (Rank rank = 0; log_ != nullptr && rank < std::ssize(members_) && members_[rank].process; ++rank) {
-        const auto& outputs = members_[rank].process->outputs;
-        for (const std::unique_ptr<OutputPipe>& pipe : outputs) {
-            log_->take(rank, pipe == outputs.back(), all ? pipe->read() : pipe->readNoticed());
-        }
+Result<Ending> Crew::awaitEnding(Rank rank) {
+    for (const auto deadline = Clock::now() + kExitWithin;
+         !ranks_->ending(rank) && Clock::now() < deadline;) {
+        RS_TRY(wait(1ms));
     }
+    return ranks_->ending(rank).value_or(Ending{0, "broke off its control connection"});
 }
 
-Ending Crew::awaitEnding(Rank rank) {
-    return endingBy(*members_[rank].process, Clock::now() + kExitWithin)
-        .value_or(Ending{0, "broke off its control connection"});
+std::vector<HostNote> Crew::hosts() const {
+    return fleet_ != nullptr && fleet_->started() ? fleet_->notes() : std::vector<HostNote>();
+}
+
+std::string Crew::whereIs(Rank rank) const {
+    return fleet_ != nullptr ? " on " + fleet_->hostName(rank) : "";
+}
+
+std::string Crew::lastOutput(Rank rank) const {
+    return lastLines(members_[rank].output);
+}
+
+ErrorValue Crew::errorOf(Rank rank, const control::Fault& fault) const {
+    return fault.from(fmt::format("rank {}{}", rank, whereIs(rank)));
 }
 
 } // namespace rankscope

@@ -1,78 +1,68 @@
-// The processes of a run's ranks, and a control connection to each.
+// A run's ranks, wherever they are: it starts them, waits for them, and keeps the last that each has written.
 #pragma once
 
-#include "app/control/connection.h"
-#include "app/control/messages.h"
-#include "app/launch/process.h"
+#include "app/launch/fleet.h"
 #include "app/launch/program_log.h"
-#include "app/launch/ring_intake.h"
-
-#include <functional>
-#include <list>
 
 namespace rankscope {
-
-inline constexpr const char* kRankProgram = "rankscope-rank";
 
 /// Destroying it hangs up, gives the ranks a moment to exit, and kills those that have not.
 class Crew : Pinned {
 public:
-    /// `log` is null for a lab, and must outlive the crew.
-    Crew(Rank ranks, ProgramLog* log) : log_(log), members_(ranks), endpoints_(ranks) {}
+    /// The log must outlive the crew.
+    Crew(const Lab& lab, ProgramLog& log)
+        : runsProgram_(lab.isProgram()), log_(&log), members_(lab.ranks()), endpoints_(lab.ranks()) {}
     ~Crew();
 
-    /// Starts the ranks, gives them `setup`, and waits until all are ready. Only rank 0 shares the input. It
-    /// gives up, and returns false, once `cancelled` says so, or a rank of a program has ended.
-    Result<bool> assemble(const Command& command, control::Setup setup, bool traced,
-                          const std::function<bool()>& cancelled);
+    /// Starts the ranks, and waits until all are ready. It gives up, and returns false, once `cancelled` says
+    /// so, or a rank of a program has ended.
+    Result<bool> assemble(Job job, const HostPlan& plan, const std::function<bool()>& cancelled);
 
     /// Hangs up, and waits until all have ended. False if `cancelled` says so first.
     Result<bool> dismiss(const std::function<bool()>& cancelled);
 
-    /// The assembled ranks' rings of events, or none if they are not traced. The crew must outlive them.
-    Result<std::vector<std::unique_ptr<PacketPipe>>> releaseRings();
+    [[nodiscard]] bool runsProgram() const { return runsProgram_; }
+    [[nodiscard]] ProgramLog& log() const { return *log_; }
 
-    [[nodiscard]] ProgramLog* log() const { return log_; }
-
-    /// Where the ranks listen for each other, once they are assembled.
-    [[nodiscard]] const Endpoints& endpoints() const { return endpoints_; }
-
-    control::Connection& connection(Rank rank) { return *members_[rank].connection; }
+    /// These need assemble() to have started the ranks.
+    [[nodiscard]] RankGroup& ranks() const { return *ranks_; }
+    [[nodiscard]] const std::vector<control::Ready>& endpoints() const { return endpoints_; }
+    [[nodiscard]] const Secret& secret() const { return secret_; }
     void broadcast(const control::FromLauncher& message);
+
+    /// None if the ranks are this process's children.
+    [[nodiscard]] std::vector<HostNote> hosts() const;
+    /// " on node1", or nothing.
+    [[nodiscard]] std::string whereIs(Rank rank) const;
+    [[nodiscard]] std::string lastOutput(Rank rank) const;
 
     /// Waits for a message from any rank whose connection has been read to its end.
     Result<> wait(std::chrono::nanoseconds timeout);
 
     /// How a rank ended whose connection has closed.
-    Ending awaitEnding(Rank rank);
-    /// Nothing while it runs.
-    const std::optional<Ending>& ending(Rank rank) { return members_[rank].process->ending(); }
+    Result<Ending> awaitEnding(Rank rank);
+
+    /// The error that a rank has sent.
+    [[nodiscard]] ErrorValue errorOf(Rank rank, const control::Fault& fault) const;
 
 private:
     struct Member {
-        std::unique_ptr<ChildProcess> process;
-        std::unique_ptr<control::Connection> connection;
         bool ready = false;
+        std::string output; ///< its end
     };
 
-    static bool hasEnded(const Member& member) { return member.process->ending().has_value(); }
-    Result<> start(const Command& command, Endpoint launcher);
-    Result<> admit(TcpListener& listener);
+    Result<> start(Job job, const HostPlan& plan);
     Result<> hearReady(Rank rank);
+    [[nodiscard]] Rank countEnded() const;
 
-    /// `all`: also what the poller has not noticed yet.
-    void readOutput(bool all);
-
+    bool runsProgram_;
     ProgramLog* log_;
-    Poller poller_;
     Secret secret_{};
+    Poller poller_;
     std::vector<Member> members_;
-    Endpoints endpoints_;
-    std::unique_ptr<RingIntake> intake_;
-    std::list<control::Connection> callers_; ///< that have not said who they are
+    std::vector<control::Ready> endpoints_;
+    std::unique_ptr<RankGroup> ranks_;
+    const Fleet* fleet_ = nullptr; ///< the same, if they are on other hosts
 };
-
-/// The error that a rank has sent.
-ErrorValue errorOf(Rank rank, const control::Fault& fault);
 
 } // namespace rankscope

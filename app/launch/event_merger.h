@@ -1,8 +1,10 @@
-// Merges the ranks' events into one stream, in order of time, straight out of their rings. The ranks share a
-// clock, and a packet is recorded as sent before its first byte is written, so that order is also causal.
+// Merges the ranks' events into one stream, in order of time, straight out of their rings. A packet is
+// recorded as sent before its first byte is written, so on one clock that order is also causal. The clocks of
+// several hosts agree only roughly, so there a packet's arrival, and what follows it on that rank, is put off
+// until it has been sent.
 #pragma once
 
-#include "channels/link/packet_link.h"
+#include "app/host/rank_group.h"
 #include "core/events/record.h"
 
 #include <queue>
@@ -13,8 +15,8 @@ namespace rankscope {
 
 class EventMerger {
 public:
-    /// A ring for each rank, or none if the run is not traced.
-    explicit EventMerger(std::vector<std::unique_ptr<PacketPipe>> rings);
+    /// `ranks` is zero if the run is not traced. The source must outlive the merger.
+    EventMerger(EventSource& source, Rank ranks, bool oneClock);
 
     /// The rank has written all its events before `time`.
     void reached(Rank rank, std::int64_t time);
@@ -34,10 +36,14 @@ public:
             RS_TRY(sources_[rank].loaded ? Result<>() : load(rank));
         }
         std::int64_t taken = 0;
-        for (; taken < most && !heads_.empty() && heads_.top().first <= horizon_; ++taken) {
+        while (taken < most && !heads_.empty() && heads_.top().first <= horizon_) {
+            if (!underWay_.empty() && putOff()) {
+                continue;
+            }
             const Source& source = sources_[heads_.top().second];
             RS_TRY(take(source.event, source.kept));
             RS_TRY(advance());
+            ++taken;
         }
         return taken;
     }
@@ -46,10 +52,11 @@ private:
     static constexpr std::int64_t kEnd = std::numeric_limits<std::int64_t>::max();
 
     struct Source {
-        std::unique_ptr<PacketPipe> ring; ///< null once it is closed and empty
-        bool loaded = false;              ///< the next two are its oldest event
+        bool exhausted = false; ///< it is closed, and its ring is empty
+        bool loaded = false;    ///< the next two are its oldest event
         Event event;
         ByteView kept;
+        std::int64_t delay = 0; ///< by which that has been put off
         std::int64_t reached = 0;
         std::int64_t closedAt = kEnd;
         std::optional<Record> last;
@@ -61,9 +68,16 @@ private:
     Result<> load(Rank rank);
     Result<> advance();
 
+    /// Moves the first head behind its sender's next event, if it is an arrival that has not been sent.
+    /// Otherwise it counts the packet.
+    bool putOff();
+
+    EventSource* rings_;
     std::vector<Source> sources_;
     std::priority_queue<Head, std::vector<Head>, std::greater<>> heads_; ///< of each source that is loaded
     std::int64_t horizon_ = 0;
+    std::int64_t merged_ = 0;            ///< the time of the last event
+    std::vector<std::int64_t> underWay_; ///< packets, by sender and then receiver; empty on one clock
 };
 
 } // namespace rankscope

@@ -2,7 +2,7 @@
 
 #include "app/capture/wire_tap.h"
 #include "app/faults/fault_injector.h"
-#include "app/launch/program_command.h"
+#include "app/launch/linking.h"
 #include "app/launch/supervisor.h"
 #include "app/run/threaded_run.h"
 #include "core/report/lab_info.h"
@@ -13,10 +13,11 @@ namespace rankscope {
 namespace {
 
 /// Null, after a warning, if the wire cannot be captured.
-std::unique_ptr<WireTap> tapWire(const RunOptions& options, const Endpoints& endpoints) {
+std::unique_ptr<WireTap> tapWire(const RunOptions& options, const Crew& crew) {
     std::vector<std::uint16_t> ports;
-    std::ranges::transform(endpoints, std::back_inserter(ports), &Endpoint::port);
-    Result<std::unique_ptr<WireTap>> tap = WireTap::start(*options.wireTo, ports);
+    std::ranges::transform(crew.endpoints(), std::back_inserter(ports),
+                           [](const control::Ready& rank) { return rank.endpoint.port; });
+    Result<std::unique_ptr<WireTap>> tap = WireTap::start(*options.wireTo, ports, crew.secret());
     if (!tap) {
         options.warn({tap.error().kind, tap.error().message + "; the run goes on without", tap.error().hint});
     }
@@ -45,8 +46,8 @@ public:
           log_(writer, options.print, start_),
           timeLeft_(options.timeout) {}
 
-    Result<RunResult> run(const Command& command, const control::LinkPlan& links) {
-        Result<RunResult> result = runCrew(command, links);
+    Result<RunResult> run(const Job& job, const HostPlan& plan) {
+        Result<RunResult> result = runCrew(job, plan);
         RS_TRY(log_.flush(true));
         if (result && lab_->isProgram()) {
             result->places = log_.places();
@@ -55,26 +56,24 @@ public:
     }
 
 private:
-    Result<RunResult> runCrew(const Command& command, const control::LinkPlan& links) {
-        Crew crew(lab_->ranks(), lab_->isProgram() ? &log_ : nullptr);
-        const control::Setup setup{.lab = lab_->source,
-                                   .links = links,
-                                   .bindToCore = options_->bindToCores,
-                                   .keptOperations = options_->report.listedOperations,
-                                   .crowded = lab_->ranks() > usableCores()};
-        RS_ASSIGN(const bool assembled, crew.assemble(command, setup, options_->traced, watch()));
+    Result<RunResult> runCrew(const Job& job, const HostPlan& plan) {
+        Crew crew(*lab_, log_);
+        RS_ASSIGN(const bool assembled, crew.assemble(job, plan, watch()));
         if (!assembled) {
             return endBeforeStart(crew);
         }
-        RS_ASSIGN(auto rings, crew.releaseRings());
-        const std::unique_ptr<WireTap> tap =
-            options_->wireTo ? tapWire(*options_, crew.endpoints()) : nullptr;
+        log_.noteHosts(crew.hosts());
+        EventMerger merger(crew.ranks(), job.traced ? lab_->ranks() : 0, plan.hosts.size() == 1);
+        const std::unique_ptr<WireTap> tap = options_->wireTo ? tapWire(*options_, crew) : nullptr;
         // A program's time begins with its process, so that what it prints before MPI_Init has one.
-        Result<RunResult> result =
-            Supervisor(crew, EventMerger(std::move(rings)), *remote_, writer_, timeLeft_)
-                .run(lab_->isProgram() ? start_ : control::now());
+        Result<RunResult> result = Supervisor(crew, std::move(merger), *remote_, writer_, timeLeft_)
+                                       .run(lab_->isProgram() ? start_ : control::now());
         if (tap) {
             endTap(*tap, *options_);
+        }
+        if (result) {
+            result->hosts = crew.hosts();
+            log_.noteHosts(result->hosts);
         }
         if (result && result->ending == Verdict::Passed && lab_->isProgram()) {
             RS_TRY(awaitExits(crew, *result));
@@ -99,13 +98,14 @@ private:
         RunResult result{timedOut() ? Verdict::Timeout : Verdict::Stopped,
                          std::vector<RankOutcome>(lab_->ranks())};
         for (Rank rank = 0; rank < lab_->ranks() && result.lost.empty() && !remote_->stopping(); ++rank) {
-            if (const std::optional<Ending>& ending = crew.ending(rank)) {
+            if (const std::optional<Ending> ending = crew.ranks().ending(rank)) {
                 result.ending = Verdict::Aborted;
                 result.exitStatus = ending->status;
                 result.lost = {
                     {rank,
                      fmt::format(
-                         "{} and never reached MPI_Init in Rankscope's library.{}", ending->how,
+                         "{} and never reached MPI_Init in Rankscope's library.{}",
+                         (crew.whereIs(rank) + ' ' + ending->how).substr(1),
                          ending->status == 0
                              ? std::string(" Either it returned before that, or it has an MPI of its own. ") +
                                    kHowToRebuild
@@ -130,7 +130,8 @@ private:
             result.ending = timedOut() ? Verdict::Timeout : Verdict::Stopped;
         }
         for (Rank rank = 0; ended && rank < lab_->ranks(); ++rank) {
-            if (const Ending ending = crew.awaitEnding(rank); ending.status != 0) {
+            RS_ASSIGN(const Ending ending, crew.awaitEnding(rank));
+            if (ending.status != 0) {
                 result.exitStatus |= ending.status;
                 result.outcomes[rank].failures.push_back(
                     {0, rank, std::string(Failure::kExitStatus), "0",
@@ -151,17 +152,37 @@ private:
     std::optional<std::chrono::nanoseconds> timeLeft_;
 };
 
+std::string_view packetLinkOf(const HostPlan& plan, Rank ranks) {
+    if (plan.hosts.size() == 1) {
+        return "shm";
+    }
+    return std::ssize(plan.hosts) == ranks ? "tcp" : "mixed";
+}
+
+/// A device that is named is for each host to find. The launcher's machine may not have it.
+Result<verbs::DeviceChoice> deviceFor(const std::string& wanted, const HostPlan& hosts) {
+    if (hosts.launcher != Launcher::Local && !equalIgnoringCase(wanted, "auto") &&
+        !equalIgnoringCase(wanted, verbs::kSoftwareName)) {
+        return verbs::DeviceChoice{wanted};
+    }
+    return verbs::chooseDevice(wanted, verbs::listDevices());
+}
+
 /// Also notes in `info` what was chosen.
-Result<control::LinkPlan> planLinks(const Lab& lab, const RunOptions& options, RunInfo& info) {
+Result<control::LinkPlan> planLinks(const Lab& lab, const RunOptions& options, const HostPlan& hosts,
+                                    RunInfo& info) {
+    if (options.wireTo && hosts.launcher != Launcher::Local) {
+        return badInput("--wire captures only the ranks that this program starts itself",
+                        "Export the packets with --pcap, or add --launcher local.");
+    }
     const bool needsStreams = hasLinkFaults(lab) || options.wireTo;
     control::LinkPlan plan{options.overTcp || lab.channel == ChannelKind::Socket || needsStreams};
-    info.link = plan.overTcp ? "tcp" : "shm";
+    info.link = plan.overTcp ? "tcp" : packetLinkOf(hosts, lab.ranks());
     if (lab.channel != ChannelKind::Ib) {
         return plan;
     }
     const std::string& wanted = lab.tuning.ibDevice;
-    RS_ASSIGN(plan.device, verbs::chooseDevice(needsStreams && wanted == "auto" ? "software" : wanted,
-                                               verbs::listDevices()));
+    RS_ASSIGN(plan.device, deviceFor(needsStreams && wanted == "auto" ? "software" : wanted, hosts));
     if (options.wireTo && !plan.device.software()) {
         return badInput("a real verbs device has no TCP segments to capture",
                         "Set ib_device = \"software\".");
@@ -176,6 +197,29 @@ Result<control::LinkPlan> planLinks(const Lab& lab, const RunOptions& options, R
     return plan;
 }
 
+Result<Job> jobFor(const Lab& lab, const RunOptions& options, const HostPlan& plan) {
+    Job job{.setup = {.lab = lab.source,
+                      .bindToCore = options.bindToCores,
+                      .keptOperations = options.report.listedOperations},
+            .traced = options.traced,
+            .variables = options.variables,
+            .input = options.sharesInput ? Input::Shared : Input::None};
+    if (!lab.isProgram()) {
+        return job;
+    }
+    Overrides& wanted = job.setup.lab.overrides;
+    // One that only the hosts have is for them to find.
+    if (const Result<std::filesystem::path> program = findProgram(wanted.program.front(), wanted.folder)) {
+        RS_TRY(checkLinking(*program));
+    } else if (plan.launcher == Launcher::Local) {
+        return ErrorValue(program.error());
+    }
+    if (std::error_code unknown; plan.launcher != Launcher::Local) {
+        wanted.folder = (std::filesystem::current_path(unknown) / wanted.folder).lexically_normal().string();
+    }
+    return job;
+}
+
 } // namespace
 
 Result<std::unique_ptr<Run>> startLiveRun(const std::shared_ptr<const Lab>& lab, const RunOptions& options) {
@@ -187,15 +231,14 @@ Result<std::unique_ptr<Run>> startLiveRun(const std::shared_ptr<const Lab>& lab,
     if (!options.schedule.empty()) {
         return badInput("a live run cannot follow a --schedule", "Add --mode sim.");
     }
-    RS_ASSIGN(Command command, lab->isProgram() ? programCommand(lab->source.overrides)
-                                                : Command({programBeside(kRankProgram), {kRankProgram}}));
-    command.sharesInput = options.sharesInput;
+    RS_ASSIGN(const HostPlan plan, planHosts(*lab, options));
+    RS_ASSIGN(Job job, jobFor(*lab, options, plan));
     RunInfo info = runInfoOf(*lab);
-    RS_ASSIGN(const control::LinkPlan links, planLinks(*lab, options, info));
+    RS_ASSIGN(job.setup.links, planLinks(*lab, options, plan, info));
     info.startedAt = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
     return runOnThread(lab, options, std::move(info),
-                       [lab, options, command, links](Remote& remote, RecordingWriter* writer) {
-                           return Launch(*lab, options, remote, writer).run(command, links);
+                       [lab, options, job, plan](Remote& remote, RecordingWriter* writer) {
+                           return Launch(*lab, options, remote, writer).run(job, plan);
                        });
 }
 

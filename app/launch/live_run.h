@@ -1,4 +1,4 @@
-// A run whose ranks are child processes, seen through by a thread of its own.
+// A run whose ranks are processes, here or on other hosts, seen through by a thread of its own.
 #pragma once
 
 #include "app/run/run.h"

@@ -93,7 +93,7 @@ Result<> ProgramLog::flush(bool last) {
         }
     }
     RunNotes news = std::exchange(news_, {});
-    const bool none = news.sites.empty() && news.types.empty() && news.output.empty();
+    const bool none = news.sites.empty() && news.types.empty() && news.output.empty() && news.hosts.empty();
     return writer_ == nullptr || none ? Result<>() : writer_->addNotes(std::move(news));
 }
 

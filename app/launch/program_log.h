@@ -1,5 +1,5 @@
-// What a launcher learns of a program as it runs: it numbers the calls and types for all ranks, passes the
-// output on, and puts it all into the recording.
+// What a launcher learns of a run as it goes: it numbers a program's calls and types for all ranks, passes
+// the output on, and puts it all into the recording.
 #pragma once
 
 #include "app/control/messages.h"
@@ -20,6 +20,8 @@ public:
     StepNumber stepOf(const control::NameCall& call);
     TypeId idOf(const control::NameType& type);
     [[nodiscard]] Places places() const { return Places(sites_); }
+
+    void noteHosts(std::vector<HostNote> hosts) { news_.hosts = std::move(hosts); }
 
     /// Holds the start of a line back for a moment, so that the lines of two ranks do not mix.
     void take(Rank rank, bool error, std::string_view text);

@@ -7,7 +7,7 @@ namespace rankscope {
 using control::Standing;
 
 void Standstill::note(Rank rank, const control::Status& status, std::int64_t nextRound) {
-    if (status.round < firstRound_) {
+    if (!status.counts || status.round < firstRound_) {
         return;
     }
     wave_[rank] = status;

@@ -16,7 +16,10 @@ public:
     void note(Rank rank, const control::Status& status, std::int64_t nextRound);
 
     /// The rank is gone. What was in flight to or from it will never arrive, so counts need only be steady.
-    void forget(Rank rank) { gone_[rank] = true; }
+    void forget(Rank rank) {
+        gone_[rank] = true;
+        previous_.clear();
+    }
 
     /// The last wave found no rank busy, so the next is worth asking for at once.
     [[nodiscard]] bool suspected() const { return !previous_.empty(); }

@@ -1,6 +1,9 @@
 #include "app/launch/supervisor.h"
 
+#include "core/analysis/findings.h"
 #include "core/report/lab_info.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
@@ -79,7 +82,7 @@ bool Supervisor::atRest() const {
 
 nanoseconds Supervisor::patience() {
     for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
-        if (!members_[rank].done && crew_->connection(rank).mayReceive()) {
+        if (!members_[rank].done && crew_->ranks().mayReceive(rank)) {
             return 0ns;
         }
     }
@@ -119,7 +122,7 @@ void Supervisor::poll() {
     }
     for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
         if (Member& member = members_[rank]; !member.done && !std::exchange(member.polled, true)) {
-            crew_->connection(rank).send(control::FromLauncher(control::Poll{round_}));
+            crew_->ranks().send(rank, control::Poll{round_});
         }
     }
     ++round_;
@@ -132,17 +135,17 @@ void Supervisor::poll() {
 }
 
 Result<> Supervisor::hear(Rank rank) {
-    control::Connection& connection = crew_->connection(rank);
     while (!members_[rank].done) {
-        std::optional<control::FromRank> message = connection.receive<control::FromRank>();
+        std::optional<control::FromRank> message = crew_->ranks().receive(rank);
         if (!message) {
             break;
         }
         RS_TRY(take(rank, *message));
     }
-    if (connection.closed() && !members_[rank].done) {
-        Ending ending = crew_->awaitEnding(rank);
-        ending.how += crew_->log() != nullptr ? " before MPI_Finalize" : "";
+    if (crew_->ranks().closed(rank) && !members_[rank].done) {
+        RS_ASSIGN(Ending ending, crew_->awaitEnding(rank));
+        ending.how +=
+            fmt::format("{}\n{}", crew_->runsProgram() ? kBeforeFinalize : "", crew_->lastOutput(rank));
         lose(rank, ending);
     }
     return {};
@@ -152,7 +155,7 @@ Result<> Supervisor::take(Rank rank, control::FromRank& message) {
     if (std::holds_alternative<control::Nudge>(message)) {
         nudged_ = true;
     } else if (const auto* status = std::get_if<control::Status>(&message)) {
-        members_[rank] = {.stepsDone = status->stepsDone, .answered = status->round};
+        members_[rank] = {.stepsDone = status->stepsDone, .answered = status->counts ? status->round : -1};
         merger_.reached(rank, status->time);
         standstill_.note(rank, *status, round_);
     } else if (auto* concluded = std::get_if<control::Concluded>(&message)) {
@@ -161,25 +164,25 @@ Result<> Supervisor::take(Rank rank, control::FromRank& message) {
         retire(rank);
     } else if (const auto* fault = std::get_if<control::Fault>(&message)) {
         if (fault->kind != ErrorKind::Failure) {
-            return errorOf(rank, *fault);
+            return crew_->errorOf(rank, *fault);
         }
         lose(rank, {0, gaveUpOn({fault->kind, fault->message, fault->hint})});
     } else if (const auto* hit = std::get_if<control::Hit>(&message);
                hit != nullptr && hit->serial == wish_.serial) {
         hit_ = true;
         allow({0});
-    } else if (crew_->log() != nullptr) {
+    } else if (crew_->runsProgram()) {
         return takeFromProgram(rank, message);
     }
     return {};
 }
 
 Result<> Supervisor::takeFromProgram(Rank rank, const control::FromRank& message) {
-    ProgramLog& log = *crew_->log();
+    ProgramLog& log = crew_->log();
     if (const auto* call = std::get_if<control::NameCall>(&message)) {
-        crew_->connection(rank).send(control::FromLauncher(control::Number{log.stepOf(*call)}));
+        crew_->ranks().send(rank, control::Number{log.stepOf(*call)});
     } else if (const auto* type = std::get_if<control::NameType>(&message)) {
-        crew_->connection(rank).send(control::FromLauncher(control::Number{log.idOf(*type)}));
+        crew_->ranks().send(rank, control::Number{log.idOf(*type)});
     } else if (const auto* abort = std::get_if<control::Abort>(&message)) {
         lose(rank, {abort->status, abort->deed + " at " + log.places().name(abort->step) + abort->reason});
     }
@@ -187,13 +190,19 @@ Result<> Supervisor::takeFromProgram(Rank rank, const control::FromRank& message
 }
 
 void Supervisor::lose(Rank rank, const Ending& ending) {
-    if (result_.lost.empty() && crew_->log() != nullptr) {
+    if (result_.lost.empty() && crew_->runsProgram()) {
         result_.exitStatus = ending.status & 0xFF;
     }
-    result_.lost.push_back({rank, ending.how});
+    const std::string how = (crew_->whereIs(rank) + ' ' + ending.how).substr(1);
+    result_.lost.push_back({rank, how});
     result_.ending = Verdict::Aborted;
     abortAt_ = abortAt_.value_or(now_ + kAbortGrace);
-    retire(rank, lossRecord(rank, ending.how, control::now() - origin_));
+    retire(rank, lossRecord(rank, how, control::now() - origin_));
+    for (Rank other = 0; other < std::ssize(members_); ++other) {
+        if (!members_[other].done) {
+            crew_->ranks().send(other, control::Lost{rank});
+        }
+    }
 }
 
 void Supervisor::retire(Rank rank, std::optional<Record> last) {

@@ -25,8 +25,6 @@ void startQuietThread(std::function<void()> work);
 bool prepareToFenceThreads();
 void fenceAllThreads();
 
-std::string hostName();
-
 /// The words that the process was started with.
 std::vector<std::string> commandLine();
 

@@ -47,12 +47,6 @@ void fenceAllThreads() {
     ::syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
 }
 
-std::string hostName() {
-    std::array<char, 256> name{};
-    ::gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
-
 std::vector<std::string> commandLine() {
     std::vector<std::string> words;
     std::ifstream file("/proc/self/cmdline");

@@ -225,7 +225,8 @@ void Transport::awaitAny(std::span<Request* const> requests) {
 
 [[gnu::flatten]] void Transport::block(std::span<Request* const> requests) {
     const auto anyComplete = [&] { return std::ranges::any_of(requests, &Request::complete); };
-    for (const Request* request : requests.first(std::min(requests.size(), event::RankBlocked::kMostForOneWait))) {
+    for (const Request* request :
+         requests.first(std::min(requests.size(), event::RankBlocked::kMostForOneWait))) {
         engine_->recorder().record({request->id, call_->step}, event::RankBlocked{std::ssize(requests)});
     }
     awaited_ = requests;
@@ -249,15 +250,15 @@ void Transport::await(Request& request) {
 }
 
 void Transport::release(Request& request) {
-    // Under mpiexec a lost rank takes the others with it, before they can blame themselves.
-    if (request.status.error == TransferError::PeerLost) {
-        awaitEnd();
-    }
     outcome_.receivedBytes += request.kind == RequestKind::Receive ? request.status.bytes : 0;
     if (!isCollective(request.transfer.context) && lists()) {
         const Rank peer = request.kind == RequestKind::Send ? request.transfer.peer : request.status.source;
         keep({request.transfer.step, rank(), opOf(request), request.id, peer, request.message,
               request.status});
+    }
+    // Under mpiexec a lost rank takes the others with it, before they can blame themselves.
+    if (request.status.error == TransferError::PeerLost) {
+        awaitEnd();
     }
     engine_->release(request);
 }

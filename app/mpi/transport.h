@@ -43,6 +43,7 @@ public:
     static Result<Transport*> join(Gate& gate, const Caller& caller);
 
     [[nodiscard]] Rank rank() const { return engine_->rank(); }
+    [[nodiscard]] std::span<const std::int32_t> hostOf() const { return live_->hostOf(); }
     [[nodiscard]] Rank ranks() const { return engine_->ranks(); }
     Engine& engine() { return *engine_; }
 

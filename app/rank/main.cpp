@@ -1,6 +1,10 @@
-// rankscope-rank: one rank of a lab's live run.
+// rankscope-rank: one rank of a lab's live run; with an argument, a host's keeper or a guard.
 #include "app/agent/live_rank.h"
 #include "app/agent/placement.h"
+#include "app/host/guard.h"
+#include "app/host/host_messages.h"
+#include "app/host/keeper.h"
+#include "core/base/version.h"
 #include "core/lab/interpreter.h"
 
 #include <fmt/core.h>
@@ -44,11 +48,26 @@ Result<> runRank() {
     return {};
 }
 
+Result<> runAs(const std::vector<std::string>& role) {
+    if (role.size() == 2 && role.front() == control::kKeeperRole) {
+        return keepHost(role.back());
+    }
+    if (role == std::vector<std::string>{Guard::kRole}) {
+        Guard::stand();
+        return {};
+    }
+    if (role == std::vector<std::string>{"--version"}) {
+        fmt::print("Rankscope {}\n", productVersion());
+        return {};
+    }
+    return runRank();
+}
+
 } // namespace
 } // namespace rankscope
 
-int main() {
-    if (const rankscope::Result<> ran = rankscope::runRank(); !ran) {
+int main(int count, char** arguments) {
+    if (const rankscope::Result<> ran = rankscope::runAs({arguments + 1, arguments + count}); !ran) {
         fmt::print(stderr, "rankscope-rank: {}\n", rankscope::describe(ran.error()));
         return 2;
     }

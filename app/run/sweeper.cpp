@@ -76,8 +76,12 @@ private:
 
     Result<> warn() {
         const SweepPlan& plan = sweep_.plan;
+        RS_ASSIGN(const Lab lab, readLab(plan.points.front().source));
+        const HostOptions& placement = options_->run.placement;
+        const bool here =
+            placement.launcher == Launcher::Local || (lab.hosts.empty() && placement.hosts.empty());
         if (const Rank most = std::ranges::max(plan.points, {}, &SweepPoint::ranks).ranks;
-            !sweep_.simulated && most > usableCores()) {
+            !sweep_.simulated && here && most > usableCores()) {
             sweep_.warnings.push_back(fmt::format(
                 "{} outnumber the {} here. Ranks that share a core wait for each other, so such times say "
                 "more about the scheduler than about the transfers.",
@@ -85,7 +89,6 @@ private:
         }
         const bool oneChannel =
             std::ranges::count(plan.axes, SweepAxis::Kind::Channel, &SweepAxis::kind) == 0;
-        RS_ASSIGN(const Lab lab, readLab(plan.points.front().source));
         for (const SweepAxis& axis : plan.axes) {
             const Result<const TuningKey*> key = findTuningKey(axis.key);
             if (axis.kind == SweepAxis::Kind::Tuning && oneChannel && key && !(*key)->usedBy(lab.channel)) {

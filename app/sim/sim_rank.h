@@ -32,6 +32,8 @@ public:
     /// agenda for whatever time it waits for.
     Result<bool> act();
 
+    Result<> giveUpOn(Rank peer) { return engine_->giveUpOn(peer); }
+
     [[nodiscard]] bool finished() const { return phase_ == RankPhase::Finished; }
     [[nodiscard]] std::int64_t stepsDone() const { return interpreter_->stepsDone(); }
     Result<RankOutcome> conclude() { return interpreter_->conclude(); }

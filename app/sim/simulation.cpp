@@ -114,10 +114,23 @@ private:
             }
         } else if (network_.holdsSomething()) {
             ending_ = Verdict::Stopped;
+        } else if (lossesTold_ < result_.lost.size()) {
+            return tellOfLoss(result_.lost[lossesTold_++].rank);
         } else {
             const bool finished =
                 std::ranges::all_of(ranks_, [](const auto& rank) { return !rank || rank->finished(); });
             ending_ = finished ? Verdict::Passed : Verdict::Deadlock;
+        }
+        return {};
+    }
+
+    /// As a launcher does, for the ranks that had no connection to it.
+    Result<> tellOfLoss(Rank lost) {
+        for (Rank rank = 0; rank < std::ssize(ranks_); ++rank) {
+            if (dead_[rank] == 0) {
+                RS_TRY(ranks_[rank]->giveUpOn(lost));
+                agenda_.add(agenda_.now(), rank);
+            }
         }
         return {};
     }
@@ -193,6 +206,7 @@ private:
     Result<> recorded_;
     std::int64_t events_ = 0;
     std::int64_t acts_ = 0;
+    std::size_t lossesTold_ = 0;
     std::int64_t stepsDone_ = 0;
     std::int64_t turns_ = 0;
     std::size_t steered_ = 0;

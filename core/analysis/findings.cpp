@@ -149,15 +149,17 @@ private:
 
     void inspect(const event::RankLost&) {
         list_.add(FindingKind::RankLost, {event().rank, 0}, event().rank, [&] {
-            Finding finding = lossOf(
-                event().rank, {reinterpret_cast<const char*>(record_->kept.data()), record_->kept.size()},
-                state_.places);
-            finding.events = {index()};
+            const std::string_view text(reinterpret_cast<const char*>(record_->kept.data()),
+                                        record_->kept.size());
             const RankView& view = state_.ranks.at(event().rank);
-            if (state_.places.site(view.step) != nullptr &&
-                finding.message.ends_with("before MPI_Finalize.")) {
-                finding.message += fmt::format(" It {} {}.", view.returned ? "had left" : "was in",
-                                               state_.places.call(view.step, {}));
+            const bool placed = state_.places.site(view.step) != nullptr &&
+                                text.substr(0, text.find('\n')).ends_with(kBeforeFinalize);
+            Finding finding = lossOf(event().rank, text, state_.places,
+                                     placed ? fmt::format(" It {} {}.", view.returned ? "had left" : "was in",
+                                                          state_.places.call(view.step, {}))
+                                            : "");
+            finding.events = {index()};
+            if (placed) {
                 finding.events.push_back(view.stepEvent);
             }
             return finding;
@@ -234,13 +236,16 @@ Result<std::vector<Finding>> findIn(EventReader& reader) {
     return inspection.finish();
 }
 
-Finding lossOf(Rank rank, std::string_view how, const Places& places) {
+Finding lossOf(Rank rank, std::string_view text, const Places& places, std::string_view whereItWas) {
     constexpr const char* kInLab =
         " Whatever waited for it ended with peer_lost, or is pending. Look at its last events for the cause.";
+    const std::string_view how = text.substr(0, text.find('\n'));
+    const std::string_view output = text.substr(std::min(how.size() + 1, text.size()));
     return {FindingKind::RankLost,
             {rank},
-            printable(fmt::format("Rank {} {}{}{}", rank, how, how.ends_with('.') ? "" : ".",
-                                  places.ofProgram() ? "" : kInLab))};
+            printable(fmt::format("Rank {} {}{}{}{}{}{}", rank, how, how.ends_with('.') ? "" : ".",
+                                  whereItWas, places.ofProgram() ? "" : kInLab,
+                                  output.empty() ? "" : " Its last output: ", output))};
 }
 
 } // namespace rankscope

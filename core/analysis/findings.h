@@ -9,7 +9,10 @@ namespace rankscope {
 /// if every rank ran its last step.
 Result<std::vector<Finding>> findIn(EventReader& reader);
 
-/// `how` completes "Rank 1 ...".
-Finding lossOf(Rank rank, std::string_view how, const Places& places);
+/// Ends the account of a program's rank that went without a word.
+inline constexpr std::string_view kBeforeFinalize = " before MPI_Finalize";
+
+/// `text` is as in event::RankLost.
+Finding lossOf(Rank rank, std::string_view text, const Places& places, std::string_view whereItWas = {});
 
 } // namespace rankscope

@@ -1,6 +1,9 @@
 #include "core/base/machine.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <thread>
 
@@ -17,6 +20,12 @@ int usableCores() {
     }
 #endif
     return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+}
+
+std::string hostName() {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return name.data();
 }
 
 std::string environmentValue(const char* name) {

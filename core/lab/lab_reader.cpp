@@ -1,3 +1,4 @@
+#include "core/lab/hosts.h"
 #include "core/lab/step_reader.h"
 #include "core/lab/value_reader.h"
 
@@ -11,8 +12,9 @@ namespace {
 constexpr std::int64_t kLabFormat = 1;
 
 constexpr auto kTopKeys = std::to_array<std::string_view>(
-    {"format", "name", "description", "ranks", "channel", "steps", "params", "types", "tuning", "iterations",
-     "warmup", "grid", "periodic", "verify", "allow", "expect", "network", "faults", "stops"});
+    {"format", "name",   "description", "ranks",  "channel", "steps",    "params",
+     "types",  "tuning", "iterations",  "warmup", "grid",    "periodic", "verify",
+     "allow",  "expect", "network",     "faults", "stops",   "hosts"});
 constexpr auto kStopKeys = std::to_array<std::string_view>({"at", "text", "show"});
 constexpr auto kExpectKeys = std::to_array<std::string_view>({"verdict", "findings"});
 
@@ -23,6 +25,12 @@ Result<T> fromFlag(std::string_view flag, Result<T> result) {
         result.error().message = fmt::format("{}: {}", printable(flag), result.error().message);
     }
     return result;
+}
+
+Result<std::string> asHosts(const TomlValue& value) {
+    RS_ASSIGN(std::string text, value.string());
+    RS_TRY(locatedAt(value.offset(), readHosts({&text, 1})));
+    return text;
 }
 
 /// Whether `text` has `$name`, as a whole word.
@@ -214,6 +222,7 @@ private:
         RS_TRY(readKey(root_, "warmup", lab_->warmup, asInteger<std::int64_t>(numbers_, 0, limits::kPasses)));
         RS_TRY(readKey(root_, "verify", lab_->verify, asSwitch));
         RS_TRY(readKey(root_, "allow", lab_->allow, asFindings));
+        RS_TRY(readKey(root_, "hosts", lab_->hosts, asListOf(asHosts)));
         RS_TRY(readKey(root_, "channel", lab_->channel, [](const TomlValue& value) -> Result<ChannelKind> {
             RS_ASSIGN(const std::string name, value.string());
             return locatedAt(value.offset(), parseChannel(name));

@@ -212,6 +212,14 @@ Json messageJson(const std::optional<MessageSummary>& message) {
             {"finished", message->finished}};
 }
 
+Json hostJson(const HostNote& host) {
+    return {{"name", host.name},
+            {"address", host.address},
+            {"ranks", host.ranks},
+            {"clock_offset_us", microseconds(host.clockOffset)},
+            {"clock_uncertainty_us", microseconds(host.clockUncertainty)}};
+}
+
 Json timingJson(const Timing& timing) {
     const auto time = [&](std::int64_t nanoseconds) {
         return timing.iterations > 0 ? microseconds(nanoseconds) : Json();
@@ -247,6 +255,9 @@ void writeReportJson(std::ostream& out, const Report& report, const Lab& lab, co
     if (lab.isProgram()) {
         json["program"] = info.program;
         json["exit_status"] = report.exitStatus;
+    }
+    if (!report.hosts.empty()) {
+        json["hosts"] = listOf(report.hosts, hostJson);
     }
     if (report.coverage) {
         json["explore"] = coverageJson(*report.coverage);

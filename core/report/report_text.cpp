@@ -175,7 +175,27 @@ std::string describeLink(const RunInfo& info) {
         return info.link == "verbs" ? "the verbs device " + printable(info.device)
                                     : "the software verbs device";
     }
+    if (info.link == "mixed") {
+        return "shared memory and TCP";
+    }
     return info.link == "shm" ? "shared memory" : "TCP";
+}
+
+std::string describe(const HostNote& host) {
+    const std::int64_t offset = std::max(host.clockOffset, -std::numeric_limits<std::int64_t>::max());
+    return printable(fmt::format("{} ({}): rank{} {}. Its clock is {} {}, ± {}.", host.name, host.address,
+                                 host.ranks.size() == 1 ? "" : "s", fmt::join(host.ranks, ", "),
+                                 formatDuration(std::abs(offset)), offset < 0 ? "behind" : "ahead",
+                                 formatDuration(host.clockUncertainty)));
+}
+
+std::string describeHosts(std::span<const HostNote> hosts) {
+    if (hosts.empty()) {
+        return {};
+    }
+    return fmt::format(
+        "On {}, whose times are right to ± {}.", counted(std::ssize(hosts), "host"),
+        formatDuration(std::ranges::max(hosts, {}, &HostNote::clockUncertainty).clockUncertainty));
 }
 
 std::string describeSetting(const RunInfo& info) {
@@ -192,6 +212,8 @@ std::string reportText(const Report& report, const Lab& lab, const RunInfo& info
     return fmt::format("{}: {}{}\n{}, {}\n{}", printable(lab.name.empty() ? name : lab.name),
                        nameOf(report.verdict), remarkOn(report, lab), describeSetting(info),
                        counted(info.ranks, "rank"), timingLine(report.timing)) +
+           section("Hosts", report.hosts, std::ssize(report.hosts),
+                   [](const HostNote& host) { return describe(host); }) +
            section("Operations", report.operations, report.operationCount,
                    std::bind_front(operationLine, report.places)) +
            section("Pending", report.pending, std::ssize(report.pending),

@@ -12,6 +12,12 @@ std::string describe(const Failure& failure);
 /// "shared memory", "the software verbs device", "the verbs device mlx5_0".
 std::string describeLink(const RunInfo& info);
 
+/// "node1 (10.0.0.1): ranks 0, 1. Its clock is 2.00 s ahead, ± 12.0 µs."
+std::string describe(const HostNote& host);
+
+/// "On 3 hosts, whose times are right to ± 12.0 µs." Empty for none.
+std::string describeHosts(std::span<const HostNote> hosts);
+
 /// "Live on socket over TCP, measured time".
 std::string describeSetting(const RunInfo& info);
 

@@ -230,6 +230,22 @@ private slots:
                  QStringList({"0 → 1 CONTEXT", "1 → 0 ACK", "0 → 1 EAGER tag 0 in context 4, 1 B"}));
     }
 
+    static void secretIsMaskedHoweverItIsCut() {
+        Secret secret{};
+        std::ranges::generate(secret, [value = 100]() mutable { return static_cast<std::byte>(++value); });
+        for (std::size_t piece = 1; piece <= 100; ++piece) {
+            Bytes stream(100, secret[0]);
+            std::ranges::copy(secret, stream.begin() + 70);
+            SecretMask mask(secret);
+            for (std::size_t at = 0; at < stream.size(); at += piece) {
+                mask.apply(1, std::span(stream).subspan(at, std::min(piece, stream.size() - at)));
+            }
+            QCOMPARE(std::count(stream.begin() + 73, stream.begin() + 86, std::byte{}), 13);
+            QCOMPARE(std::count(stream.begin(), stream.begin() + 70, secret[0]), 70);
+            QCOMPARE(std::count(stream.begin() + 86, stream.end(), secret[0]), 14);
+        }
+    }
+
     void withoutTheRightToCaptureItSaysHowAndRuns() {
         QStringList command{programPath("rankscope-cli"), "run", lab_, "--wire", path("none.pcap")};
         if (checkCaptureRights()) {

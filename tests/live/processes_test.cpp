@@ -1,7 +1,7 @@
 // Ranks as processes: holding them, where they listen, and how they end. It reads Linux's /proc.
 #include "app/launch/live_run.h"
 #include "tests/support/checks.h"
-#include "tests/support/programs.h"
+#include "tests/support/processes.h"
 
 #include <QDir>
 #include <QProcess>
@@ -22,27 +22,6 @@ constexpr const char* kWaiting = R"(ranks = 3
 
 std::unique_ptr<Run> start(const char* lab, const RunOptions& options = {}) {
     return must(startLiveRun(std::make_shared<const Lab>(must(readLab({lab}))), options));
-}
-
-/// The fields of /proc/PID/stat from the state on. Empty if the process is gone.
-QList<QByteArray> statusOf(qint64 process) {
-    QFile file(QString("/proc/%1/stat").arg(process));
-    const QByteArray line = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-    return line.isEmpty() ? QList<QByteArray>() : line.mid(line.lastIndexOf(')') + 2).split(' ');
-}
-
-bool isAlive(qint64 process) {
-    return statusOf(process).value(0, "Z") != "Z";
-}
-
-QList<qint64> childrenOf(qint64 parent) {
-    QList<qint64> children;
-    for (const QString& name : QDir("/proc").entryList({"[0-9]*"})) {
-        if (statusOf(name.toLongLong()).value(1).toLongLong() == parent) {
-            children << name.toLongLong();
-        }
-    }
-    return children;
 }
 
 qint64 processorTicks(const QList<qint64>& processes) {
@@ -104,10 +83,6 @@ private:
     Scratch scratch_;
     QProcess process_;
 };
-
-void signal(qint64 process, int number) {
-    ::kill(static_cast<pid_t>(process), number);
-}
 
 } // namespace
 

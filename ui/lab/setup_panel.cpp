@@ -8,9 +8,12 @@
 
 #include <QComboBox>
 #include <QFormLayout>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QScopedValueRollback>
 #include <QSpinBox>
+
+#include <fmt/format.h>
 
 namespace rankscope::ui {
 
@@ -18,7 +21,10 @@ SetupPanel::SetupPanel(Session& session)
     : document_(&session.document),
       problem_(makeLabel("problem")),
       ranks_(new QSpinBox),
-      channel_(new QComboBox) {
+      channel_(new QComboBox),
+      hosts_(described(new QLineEdit, "hosts", tr("Hosts"),
+                       tr("The machines of a live run, reached by ssh. Each gets an even share of the ranks, "
+                          "or as many as follow its colon."))) {
     ranks_->setObjectName("ranks");
     ranks_->setRange(1, limits::kRanks);
     channel_->setObjectName("channel");
@@ -37,6 +43,8 @@ SetupPanel::SetupPanel(Session& session)
         "socket: a byte stream. ib: InfiniBand with RDMA. gm: packets under tokens. am: active messages."));
     top->addRow(tr("Ranks"), count);
     top->addRow(tr("Channel"), channel_);
+    hosts_->setPlaceholderText(tr("This machine, or node1, node2:4"));
+    top->addRow(tr("Hosts"), hosts_);
 
     auto* page = new QWidget;
     auto* fields = new QVBoxLayout(page);
@@ -61,6 +69,12 @@ SetupPanel::SetupPanel(Session& session)
         const QScopedValueRollback typing(typingRanks_, true);
         document_->setRanks(ranks);
     });
+    connect(hosts_, &QLineEdit::editingFinished, this, [this] {
+        if (hosts_->isModified()) {
+            hosts_->setModified(false);
+            document_->setHosts(hosts_->text().trimmed().toStdString());
+        }
+    });
     connect(channel_, &QComboBox::activated, this,
             [this](int index) { document_->setChannel(static_cast<ChannelKind>(index)); });
 }
@@ -74,6 +88,7 @@ void SetupPanel::showLab() {
             ranks_->setValue(lab->ranks());
         }
         channel_->setCurrentIndex(static_cast<int>(lab->channel));
+        hosts_->setText(qt(fmt::format("{}", fmt::join(lab->hosts, ", "))));
     }
 }
 

@@ -7,6 +7,7 @@
 
 class QComboBox;
 class QLabel;
+class QLineEdit;
 class QSpinBox;
 
 namespace rankscope::ui {
@@ -24,6 +25,7 @@ private:
     QLabel* problem_;
     QSpinBox* ranks_;
     QComboBox* channel_;
+    QLineEdit* hosts_;
     bool typingRanks_ = false;
 };
 

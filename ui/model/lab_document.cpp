@@ -144,6 +144,11 @@ void LabDocument::setChannel(ChannelKind channel) {
     edit(setTopLevelKey(source_.text, "channel", std::string(nameOf(channel))), overrides, tr("the channel"));
 }
 
+void LabDocument::setHosts(const std::string& hosts) {
+    edit(setTopLevelKey(source_.text, "hosts", hosts.empty() ? "[]" : hosts), source_.overrides,
+         tr("the hosts"));
+}
+
 void LabDocument::setTuning(std::string_view key, const std::optional<std::string>& value) {
     Overrides overrides = source_.overrides;
     std::erase_if(overrides.tuning, [key](const auto& assignment) { return assignment.first == key; });

@@ -59,6 +59,8 @@ public:
     /// These also drop the flag that overrode the key, or the change would have no effect.
     void setRanks(Rank ranks);
     void setChannel(ChannelKind channel);
+    /// As for --hosts, or empty.
+    void setHosts(const std::string& hosts);
     void setTuning(std::string_view key, const std::optional<std::string>& value);
 
     /// Writes the flags that are in force into the text, so that the file is the lab that was shown.

@@ -1,5 +1,6 @@
 #include "ui/model/runner.h"
 
+#include "app/run/consent.h"
 #include "core/lab/lab_editor.h"
 #include "core/report/lab_info.h"
 
@@ -72,6 +73,26 @@ bool Runner::canGoOn() const {
     return playback_->phase() != RunPhase::None && !exhausted && !outdated();
 }
 
+std::optional<RunOptions> Runner::optionsFor(const Lab& lab, Mode mode) {
+    RunOptions options = options_;
+    options.mode = mode;
+    QStringList hosts;
+    for (const std::string& host : hostsToAgreeTo(lab, options)) {
+        hosts << QString::fromStdString(host);
+    }
+    if (!ask_) {
+        return options;
+    }
+    if (!std::ranges::all_of(hosts, [this](const QString& host) { return agreedHosts_.contains(host); })) {
+        if (!ask_(hosts)) {
+            return std::nullopt;
+        }
+        agreedHosts_ += hosts;
+    }
+    options.placement.trustsLab = options.placement.trustsLab || !hosts.isEmpty();
+    return options;
+}
+
 bool Runner::start(bool paused) {
     const std::shared_ptr<const Lab> lab = document_->lab();
     if (!lab) {
@@ -82,9 +103,12 @@ bool Runner::start(bool paused) {
     if (!startedSource_.text.empty() && !isSame(document_->source(), startedSource_)) {
         options_.schedule.clear();
     }
-    RunOptions options = options_;
-    options.paused = paused;
-    Result<std::unique_ptr<Run>> run = services_.startRun(lab, options);
+    std::optional<RunOptions> options = optionsFor(*lab, options_.mode);
+    if (!options) {
+        return false;
+    }
+    options->paused = paused;
+    Result<std::unique_ptr<Run>> run = services_.startRun(lab, *options);
     if (!run) {
         emit failed(run.error());
         return false;

@@ -15,6 +15,10 @@ public:
     Runner(const Services& services, RunOptions options, LabDocument& document, Playback& playback);
 
     [[nodiscard]] const RunOptions& options() const { return options_; }
+    /// The same, after asking about any host that the lab names for the first time. Nothing after a no.
+    std::optional<RunOptions> optionsFor(const Lab& lab, Mode mode);
+    /// Without one, a lab that names hosts is refused.
+    void askAboutHostsWith(std::function<bool(const QStringList&)> ask) { ask_ = std::move(ask); }
     /// The cursor moves on by itself.
     [[nodiscard]] bool going() const;
     [[nodiscard]] bool canRun() const;
@@ -66,6 +70,8 @@ private:
 
     Services services_;
     RunOptions options_;
+    std::function<bool(const QStringList&)> ask_;
+    QStringList agreedHosts_;
     LabDocument* document_;
     Playback* playback_;
     std::weak_ptr<const Recording> started_;

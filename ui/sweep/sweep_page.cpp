@@ -188,10 +188,11 @@ Result<> SweepPage::start() {
         }
     }
     RS_ASSIGN(SweepPlan plan, planSweep(*lab_, varied));
-    session_->runner.stop(); // its ranks would take the cores
-    SweepOptions options{session_->runner.options(), repeats_->value()};
-    options.run.mode = mode_ = static_cast<Mode>(modes_->currentIndex());
-    job_.start(std::move(plan), options, session_->services.startRun);
+    if (const auto options = session_->runner.optionsFor(*lab_, static_cast<Mode>(modes_->currentIndex()))) {
+        session_->runner.stop(); // its ranks would take the cores
+        mode_ = options->mode;
+        job_.start(std::move(plan), {*options, repeats_->value()}, session_->services.startRun);
+    }
     return {};
 }
 

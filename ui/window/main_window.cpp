@@ -67,6 +67,13 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
         setWindowState(size() == usual ? Qt::WindowNoState : Qt::WindowMaximized);
     }
 
+    session.runner.askAboutHostsWith([this](const QStringList& hosts) {
+        return QMessageBox::question(
+                   this, tr("Rankscope"),
+                   tr("This lab starts its ranks on other machines, under your own account:\n\n%1\n\nGo on?")
+                       .arg(hosts.join(", ")),
+                   QMessageBox::Yes | QMessageBox::No, QMessageBox::No) == QMessageBox::Yes;
+    });
     connect(&session.document, &LabDocument::changed, this, &MainWindow::showTitle);
     connect(&session.runner, &Runner::started, this, &MainWindow::showWorkspace);
     connect(&session.runner, &Runner::warned, this, [this](const Error& error) { showError(error); });

@@ -77,10 +77,17 @@ QString RunStatus::phaseText() const {
 
 void RunStatus::showStatus() {
     QString text = phaseText();
+    QStringList hosts;
     if (const auto& recording = session_->playback.recording()) {
-        text += "  " + (session_->runner.outdated() ? tr("The lab has changed since. Run starts it anew.")
-                                                    : qt(describeSetting(recording->info())) + '.');
+        text +=
+            "  " + (session_->runner.outdated()
+                        ? tr("The lab has changed since. Run starts it anew.")
+                        : qt(describeSetting(recording->info()) + ". " + describeHosts(recording->hosts())));
+        for (const HostNote& host : recording->hosts()) {
+            hosts << qt(describe(host));
+        }
     }
+    setToolTip(hosts.isEmpty() ? QString() : plainToolTip(hosts.join('\n')));
     if (std::exchange(standing_, text) != text) {
         say(text.trimmed());
     }

@@ -18,12 +18,13 @@ int freeKey(const Caller& caller, int* handle) {
 
 /// Where the value of one of MPI's own keys is, or null.
 const int* predefinedValue(const Library& mpi, int key) {
-    static const std::map<int, int> kValues{{MPI_TAG_UB, std::numeric_limits<Tag>::max()},
-                                            {MPI_HOST, MPI_PROC_NULL},
-                                            {MPI_IO, MPI_ANY_SOURCE},
-                                            {MPI_WTIME_IS_GLOBAL, 1},
-                                            {MPI_APPNUM, 0},
-                                            {MPI_UNIVERSE_SIZE, mpi.world->size()}};
+    static const std::map<int, int> kValues{
+        {MPI_TAG_UB, std::numeric_limits<Tag>::max()},
+        {MPI_HOST, MPI_PROC_NULL},
+        {MPI_IO, MPI_ANY_SOURCE},
+        {MPI_WTIME_IS_GLOBAL, std::ranges::max(mpi.transport->hostOf()) == 0 ? 1 : 0},
+        {MPI_APPNUM, 0},
+        {MPI_UNIVERSE_SIZE, mpi.world->size()}};
     if (key == MPI_LASTUSEDCODE) {
         return &mpi.lastError;
     }

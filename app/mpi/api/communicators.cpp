@@ -75,7 +75,8 @@ RS_MPI(Comm_split)(MPI_Comm handle, int colour, int key, MPI_Comm* made) {
 // All ranks are on one machine, and no finer parts of it are told apart.
 RS_MPI(Comm_split_type)(MPI_Comm handle, int kind, int key, MPI_Info, MPI_Comm* made) {
     return callOn(RS_CALLER, handle, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
-        RS_TRY(mpi.split(*comm, kind == MPI_COMM_TYPE_SHARED ? 0 : MPI_UNDEFINED, key, made));
+        const int host = mpi.transport->hostOf()[mpi.transport->rank()];
+        RS_TRY(mpi.split(*comm, kind == MPI_COMM_TYPE_SHARED ? host : MPI_UNDEFINED, key, made));
         return {};
     });
 }

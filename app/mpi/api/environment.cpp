@@ -1,6 +1,7 @@
 // Start and end, and what the library says of itself.
 #include "app/mpi/library.h"
 #include "app/mpi/system.h"
+#include "core/base/machine.h"
 #include "core/base/version.h"
 
 #include <numeric>

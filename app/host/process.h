@@ -2,6 +2,7 @@
 #pragma once
 
 #include "channels/links/poll/poller.h"
+#include "core/base/codec.h"
 #include "core/base/machine.h"
 
 #include <filesystem>
@@ -16,22 +17,35 @@ std::filesystem::path programBeside(std::string_view name);
 /// Raises this process's limit on open files to so many, as far as the system lets it.
 void allowOpenFiles(std::size_t count);
 
+/// The file that a shell in `folder` would run for a bare name.
+Result<std::filesystem::path> findOnPath(const std::string& name, const std::filesystem::path& folder = {});
+
 /// The file that a shell in `folder` would run for `name`, or else the one of that name in the folder.
 Result<std::filesystem::path> findProgram(const std::string& name, const std::filesystem::path& folder);
+
+/// Kills the processes of a ChildProcess, by its id().
+void killGroup(int id);
+
+enum class Input : std::uint8_t { None, Shared, Piped };
 
 struct Command {
     std::filesystem::path program;
     std::vector<std::string> words;     ///< its name and arguments
     std::vector<std::string> variables; ///< NAME=VALUE, to set in a copy of this process's environment
     std::filesystem::path folder;       ///< empty for this process's
-    bool sharesInput = false;           ///< otherwise it has none
-    bool pipesOutput = false;           ///< otherwise it shares this process's
+    Input input = Input::None;
+    bool usersOwn = false; ///< so if it is no program, that is bad input
 };
 
 /// One of a child's two outputs.
 class OutputPipe {
 public:
     OutputPipe(Poller& poller, Descriptor end) : end_(std::move(end)), watch_(poller, end_.handle()) {}
+
+    /// This process's standard input, of which only readNoticed() is sure not to block.
+    static Result<std::unique_ptr<OutputPipe>> ofOwnInput(Poller& poller);
+
+    [[nodiscard]] bool closed() const { return closed_; }
 
     /// What is there now, up to what a pipe holds.
     std::string read();
@@ -44,14 +58,25 @@ private:
     bool closed_ = false;
 };
 
+/// A child's input, which ends with this object.
+struct InputPipe {
+    Descriptor childEnd; ///< kept open, so that no write raises SIGPIPE
+    Descriptor end;
+
+    /// How much the pipe took. It does not block.
+    [[nodiscard]] std::size_t write(std::string_view text) const;
+};
+
 struct Ending {
     int status = 0;  ///< its own, or the number of the signal that killed it, as mpiexec has it
     std::string how; ///< "exited with status 1" or "was killed by signal 9 (Killed)"
     bool bySignal = false;
+    RS_FIELDS(status, how, bySignal)
 };
 
 /// It has a process group of its own, so that Ctrl-C reaches only its launcher; with input a session, to read
-/// a terminal. Destroying it kills it and what it has started, if it still runs.
+/// a terminal. Destroying it kills it and what it has started, unless it has exited. Until then its id is its
+/// own.
 class ChildProcess : Pinned {
 public:
     /// The poller must outlive it.
@@ -62,8 +87,14 @@ public:
     /// Nothing while it runs.
     const std::optional<Ending>& ending();
 
-    /// Its standard output and error, if they are piped.
+    /// As Ctrl-C or a batch system would.
+    void askToEnd() const;
+
+    [[nodiscard]] int id() const { return id_; }
+
+    /// Its standard output and error.
     std::vector<std::unique_ptr<OutputPipe>> outputs;
+    std::optional<InputPipe> input;
 
 private:
     int id_ = 0;

@@ -14,14 +14,18 @@ public:
 
     [[nodiscard]] Endpoint endpoint() const { return link_->endpoint(); }
 
-    /// Takes those that have been offered so far.
-    Result<> admit();
+    /// For a rank that has said Ready, before which it offers its ring.
+    Result<> takeRingOf(Rank rank);
 
-    /// One for each rank, which offers it before it says Ready. The intake must outlive them.
-    Result<std::vector<std::unique_ptr<PacketPipe>>> release();
+    /// See EventSource.
+    ByteView peek(Rank rank) { return rings_[rank] ? rings_[rank]->peek().packet : ByteView(); }
+    void consume(Rank rank) { rings_[rank]->consume(); }
 
 private:
     RingIntake(Rank ranks, const Secret& secret) : secret_(secret), rings_(ranks) {}
+
+    /// Takes those that have been offered so far.
+    Result<> admit();
 
     Poller poller_; ///< it never blocks, so that no rank has to wake it
     Endpoints nobody_;

@@ -1,4 +1,4 @@
-#include "app/launch/process.h"
+#include "app/host/process.h"
 #include "core/base/text.h"
 
 #include <fcntl.h>
@@ -12,7 +12,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <sstream>
 
 namespace rankscope {
 namespace {
@@ -31,6 +30,24 @@ public:
     posix_spawnattr_t attributes{};
     posix_spawn_file_actions_t actions{};
 };
+
+struct Pipe {
+    Descriptor out;
+    Descriptor in;
+};
+
+Result<Pipe> makePipe() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+        return systemError("make a pipe to a new process");
+    }
+    return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+bool runs(const std::filesystem::path& path) {
+    std::error_code unknown;
+    return std::filesystem::is_regular_file(path, unknown) && ::access(path.c_str(), X_OK) == 0;
+}
 
 /// Null-terminated, and valid while the texts are.
 std::vector<char*> pointersTo(std::vector<std::string>& texts) {
@@ -64,17 +81,21 @@ void allowOpenFiles(std::size_t count) {
     }
 }
 
-Result<std::filesystem::path> findProgram(const std::string& name, const std::filesystem::path& folder) {
-    std::error_code unknown;
-    const auto runs = [&](const std::filesystem::path& path) {
-        return std::filesystem::is_regular_file(path, unknown) && ::access(path.c_str(), X_OK) == 0;
-    };
-    std::istringstream searched(name.find('/') == std::string::npos ? environmentValue("PATH") : "");
-    for (std::string place; std::getline(searched, place, ':');) {
-        if (runs(folder / place / name)) {
+Result<std::filesystem::path> findOnPath(const std::string& name, const std::filesystem::path& folder) {
+    for (const std::string& place : split(environmentValue("PATH"), ":")) {
+        if (std::error_code unknown; runs(folder / place / name)) {
             return std::filesystem::absolute(folder / place / name, unknown);
         }
     }
+    return badInput("there is no program " + printable(name));
+}
+
+Result<std::filesystem::path> findProgram(const std::string& name, const std::filesystem::path& folder) {
+    if (Result<std::filesystem::path> found = findOnPath(name, folder);
+        found && name.find('/') == std::string::npos) {
+        return found;
+    }
+    std::error_code unknown;
     if (runs(folder / name)) {
         return std::filesystem::absolute(folder / name, unknown);
     }
@@ -85,11 +106,29 @@ Result<std::filesystem::path> findProgram(const std::string& name, const std::fi
                     "Build a source with rankscope-mpicc or mpicc.mpich, and name the result.");
 }
 
+void killGroup(int id) {
+    if (id > 1) {
+        ::kill(-id, SIGKILL);
+    }
+}
+
+std::size_t InputPipe::write(std::string_view text) const {
+    return std::max<ssize_t>(::write(end.handle(), text.data(), text.size()), 0);
+}
+
+Result<std::unique_ptr<OutputPipe>> OutputPipe::ofOwnInput(Poller& poller) {
+    Descriptor copy(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+    if (!copy) {
+        return systemError("read the standard input");
+    }
+    return std::make_unique<OutputPipe>(poller, std::move(copy));
+}
+
 std::string OutputPipe::read() {
     constexpr std::size_t kPipeBytes = 65536;
     std::string text(kPipeBytes, '\0');
     const ssize_t count = ::read(end_.handle(), text.data(), text.size());
-    closed_ = count == 0;
+    closed_ = count == 0 || (count < 0 && !shouldRetry());
     watch_.readable = closed_; // so that the poller leaves a closed one alone
     text.resize(std::max<ssize_t>(count, 0));
     return text;
@@ -100,23 +139,25 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::start(Command command, Polle
     SpawnSettings settings;
     // Linux shares the processors out by session, so only the rank that needs one of its own gets it.
     ::posix_spawnattr_setflags(&settings.attributes,
-                               command.sharesInput ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP);
-    if (!command.sharesInput) {
+                               command.input != Input::None ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP);
+    if (command.input == Input::None) {
         ::posix_spawn_file_actions_addopen(&settings.actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    } else if (command.input == Input::Piped) {
+        RS_ASSIGN(Pipe pipe, makePipe());
+        ::fcntl(pipe.in.handle(), F_SETFL, O_NONBLOCK);
+        ::posix_spawn_file_actions_adddup2(&settings.actions, pipe.out.handle(), STDIN_FILENO);
+        child->input = {std::move(pipe.out), std::move(pipe.in)};
     }
     if (!command.folder.empty()) {
         ::posix_spawn_file_actions_addchdir_np(&settings.actions, command.folder.c_str());
     }
     std::vector<Descriptor> childEnds;
-    for (int stream = STDOUT_FILENO; command.pipesOutput && stream <= STDERR_FILENO; ++stream) {
-        std::array<int, 2> ends{};
-        if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-            return systemError("make a pipe for a rank's output");
-        }
-        ::fcntl(ends[0], F_SETFL, O_NONBLOCK);
-        child->outputs.push_back(std::make_unique<OutputPipe>(poller, Descriptor(ends[0])));
-        ::posix_spawn_file_actions_adddup2(&settings.actions, childEnds.emplace_back(ends[1]).handle(),
-                                           stream);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+        RS_ASSIGN(Pipe pipe, makePipe());
+        ::fcntl(pipe.out.handle(), F_SETFL, O_NONBLOCK);
+        ::posix_spawn_file_actions_adddup2(&settings.actions, pipe.in.handle(), stream);
+        child->outputs.push_back(std::make_unique<OutputPipe>(poller, std::move(pipe.out)));
+        childEnds.push_back(std::move(pipe.in));
     }
     inheritOthers(command.variables);
     pid_t id = 0;
@@ -126,7 +167,7 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::start(Command command, Polle
         code != 0) {
         const std::string message = fmt::format("cannot start {}: {}", printable(command.program.string()),
                                                 std::generic_category().message(code));
-        if (command.pipesOutput && code != EAGAIN && code != ENOMEM) {
+        if (command.usersOwn && code != EAGAIN && code != ENOMEM && code != EMFILE) {
             return badInput(message,
                             "It must be a program for this machine, or a script that begins with #!.");
         }
@@ -138,24 +179,30 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::start(Command command, Polle
 }
 
 ChildProcess::~ChildProcess() {
-    if (id_ != 0 && !ending_) {
-        ::kill(-id_, SIGKILL);
-        while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
-        }
+    if (id_ == 0) {
+        return;
+    }
+    if (!ending_ || ending_->bySignal) {
+        killGroup(id_);
+    }
+    while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
     }
 }
 
+void ChildProcess::askToEnd() const {
+    ::kill(id_, SIGTERM);
+}
+
 const std::optional<Ending>& ChildProcess::ending() {
-    int status = 0;
-    if (const pid_t ended = ending_ ? 0 : ::waitpid(id_, &status, WNOHANG); ended < 0) {
+    siginfo_t end{};
+    if (!ending_ && ::waitid(P_PID, id_, &end, WEXITED | WNOHANG | WNOWAIT) != 0) {
         ending_ = {0, "has ended"};
-    } else if (ended > 0 && WIFSIGNALED(status)) {
+    } else if (end.si_pid != 0 && end.si_code == CLD_EXITED) {
+        ending_ = {end.si_status, fmt::format("exited with status {}", end.si_status)};
+    } else if (end.si_pid != 0) {
         // NOLINTNEXTLINE(concurrency-mt-unsafe): the text of a signal that exists is constant
-        const char* name = ::strsignal(WTERMSIG(status));
-        ending_ = {WTERMSIG(status), fmt::format("was killed by signal {} ({})", WTERMSIG(status), name),
-                   true};
-    } else if (ended > 0) {
-        ending_ = {WEXITSTATUS(status), fmt::format("exited with status {}", WEXITSTATUS(status))};
+        const char* name = ::strsignal(end.si_status);
+        ending_ = {end.si_status, fmt::format("was killed by signal {} ({})", end.si_status, name), true};
     }
     return ending_;
 }

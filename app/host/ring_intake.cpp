@@ -1,8 +1,6 @@
-#include "app/launch/ring_intake.h"
+#include "app/host/ring_intake.h"
 
 #include "app/control/event_slots.h"
-
-#include <fmt/core.h>
 
 namespace rankscope {
 
@@ -38,15 +36,14 @@ Result<> RingIntake::admit() {
     return {};
 }
 
-Result<std::vector<std::unique_ptr<PacketPipe>>> RingIntake::release() {
-    RS_TRY(admit());
+Result<> RingIntake::takeRingOf(Rank rank) {
+    RS_TRY(rings_[rank] ? Result<>() : admit());
     RS_TRY(link_->accept()); // for the error of a ring that could not be mapped
-    if (const auto missing = std::ranges::find_if(rings_, std::logical_not{}); missing != rings_.end()) {
-        return unavailable(
-            fmt::format("rank {} cannot share memory with its launcher", missing - rings_.begin()),
-            "Run it as the same user, or with --no-trace.");
+    if (!rings_[rank]) {
+        return unavailable("it cannot share memory with its launcher",
+                           "Run it as the same user, or with --no-trace.");
     }
-    return std::move(rings_);
+    return {};
 }
 
 } // namespace rankscope

@@ -1,0 +1,234 @@
+#include "app/host/keeper.h"
+
+#include "app/host/lifeline.h"
+#include "app/host/local_ranks.h"
+#include "app/host/relay.h"
+#include "channels/links/tcp/addresses.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <iostream>
+
+namespace rankscope {
+namespace {
+
+using namespace std::chrono_literals;
+using control::Invitation;
+
+/// A child's end, and room in its input, wake nobody.
+constexpr std::chrono::nanoseconds kLongestWait = 10ms;
+
+/// One invitation goes to all of Hydra's or Slurm's hosts, and none knows by which address ssh came.
+Result<Invitation> invitationBy(const std::string& starter) {
+    std::string text = environmentValue(Invitation::kVariable);
+    if (starter == control::kBySsh) {
+        std::getline(std::cin, text);
+    }
+    RS_ASSIGN(Invitation invitation, Invitation::fromText(text));
+    if (starter == control::kByHydra) {
+        const std::string number = environmentValue("PMI_RANK");
+        std::from_chars(number.data(), number.data() + number.size(), invitation.rank);
+    }
+    if (const std::vector<std::string> names = split(environmentValue(control::kHostsVariable), ",");
+        starter == control::kBySlurm && names.size() > 1) {
+        invitation.rank =
+            static_cast<Rank>(std::ranges::find(names, environmentValue("SLURMD_NODENAME")) - names.begin());
+    }
+    if (invitation.launcher.address == kEveryAddress) {
+        const std::string seen =
+            environmentValue(starter == control::kBySsh ? "SSH_CONNECTION" : "SLURM_LAUNCH_NODE_IPADDR");
+        const std::optional<std::uint32_t> address = addressIn(seen.substr(0, seen.find(' ')));
+        if (!address) {
+            return unavailable(starter + " does not tell the launcher's IPv4 address",
+                               "Name an --interface.");
+        }
+        invitation.launcher.address = *address;
+    }
+    return invitation;
+}
+
+class Keeper : Pinned {
+public:
+    Keeper(Poller& poller, const Invitation& invitation, control::Connection launcher)
+        : poller_(&poller), invitation_(invitation), launcher_(std::move(launcher)) {}
+
+    Result<> run() {
+        const auto calledAt = std::chrono::steady_clock::now();
+        while (!launcher_.closed() && !(toLauncher_ && toLauncher_->broken())) {
+            RS_TRY(poller_->wait(kLongestWait));
+            if (const Result<> served = serve(); !served && !std::exchange(failed_, true)) {
+                tell(control::Fault::of(served.error()));
+            }
+            if (!heard_ && !launcher_.flush() &&
+                std::chrono::steady_clock::now() - calledAt > kSilenceLimit) {
+                break;
+            }
+        }
+        if (heard_) {
+            return {};
+        }
+        return unavailable(fmt::format("the launcher cannot be reached at {}:{}",
+                                       dotted(invitation_.launcher.address), invitation_.launcher.port),
+                           "Check the firewall, or name another --interface.");
+    }
+
+private:
+    void tell(const control::FromKeeper& message) { launcher_.send(message); }
+
+    Result<> serve() {
+        const bool flushed = launcher_.flush();
+        while (std::optional<control::ToKeeper> message = launcher_.receive<control::ToKeeper>()) {
+            heard_ = true;
+            RS_TRY(failed_ ? Result<>() : std::visit([this](auto& each) { return take(each); }, *message));
+        }
+        RS_TRY(watchOthers());
+        if (relay_) {
+            ranks_->takeOutput(flushed);
+            RS_TRY(ranks_->serve());
+            relay_->pass();
+            feedInput();
+        }
+        return {};
+    }
+
+    /// A run on one host stays on loopback.
+    [[nodiscard]] Result<std::uint32_t> addressFor(const control::Assignment& assignment) const {
+        if (hosts_ == 1) {
+            return kLoopback;
+        }
+        if (!assignment.networkInterface.empty()) {
+            return interfaceAddress(assignment.networkInterface);
+        }
+        RS_ASSIGN(const Endpoint own, launcher_.socket().localEndpoint());
+        return isLoopback(own.address) ? assignment.launcherAddress : own.address;
+    }
+
+    Result<> take(control::Assignment& assignment) {
+        control::Setup& setup = assignment.job.setup;
+        std::vector<Rank> ranks;
+        for (Rank rank = 0; rank < std::ssize(setup.hostOf); ++rank) {
+            hosts_ = std::max(hosts_, setup.hostOf[rank] + 1);
+            if (setup.hostOf[rank] == invitation_.rank) {
+                ranks.push_back(rank);
+            }
+        }
+        RS_ASSIGN(setup.address, addressFor(assignment));
+        if (verbs::DeviceChoice& device = setup.links.device; !device.name.empty()) {
+            RS_ASSIGN(device, verbs::chooseDevice(device.name, verbs::listDevices()));
+        }
+        RS_ASSIGN(control::Doorway doorway,
+                  control::Doorway::open(*poller_, setup.address, invitation_.secret, hosts_));
+        const auto all = static_cast<Rank>(setup.hostOf.size());
+        RS_ASSIGN(ranks_, LocalRanks::start(*poller_, std::move(assignment.job), ranks, invitation_.secret,
+                                            [this](Rank rank, bool error, std::string_view text) {
+                                                tell(control::Output{rank, error, std::string(text)});
+                                            }));
+        relay_ = std::make_unique<Relay>(*ranks_, launcher_, ranks, all);
+        input_ = ranks_->releaseInput();
+        tell(control::Listening{doorway.endpoint(), hostName()});
+        doorway_ = std::move(doorway);
+        return {};
+    }
+
+    Result<Lifeline> lifelineTo(Endpoint endpoint) {
+        RS_ASSIGN(control::Connection connection,
+                  control::call(*poller_, {endpoint, invitation_.rank, invitation_.secret}));
+        return Lifeline::over(std::move(connection));
+    }
+
+    Result<> take(const control::Others& others) {
+        RS_ASSIGN(toLauncher_, lifelineTo(invitation_.launcher));
+        for (std::int32_t host = 0; host < invitation_.rank && host < std::ssize(others.keepers); ++host) {
+            RS_ASSIGN(Lifeline lifeline, lifelineTo(others.keepers[host]));
+            toOthers_.emplace(host, std::move(lifeline));
+        }
+        return {};
+    }
+
+    Result<> take(const control::Ping& ping) {
+        tell(control::Pong{ping.sent, control::now()});
+        return {};
+    }
+
+    Result<> take(const control::Order& order) {
+        if (relay_ && relay_->has(order.rank)) {
+            ranks_->send(order.rank, order.message);
+        }
+        return {};
+    }
+
+    Result<> take(const control::Taken& taken) {
+        if (relay_) {
+            relay_->noteTaken(taken);
+        }
+        return {};
+    }
+
+    Result<> take(control::InputPiece& piece) {
+        unfed_ = std::move(piece.text);
+        if (unfed_.empty()) {
+            input_.reset();
+        }
+        return {};
+    }
+
+    Result<> take(const control::HangUp& /*hangUp*/) {
+        if (ranks_) {
+            ranks_->hangUp();
+        }
+        return {};
+    }
+
+    void feedInput() {
+        if (input_ && !unfed_.empty() && unfed_.erase(0, input_->write(unfed_)).empty()) {
+            tell(control::InputTaken{});
+        }
+    }
+
+    Result<> watchOthers() {
+        if (doorway_) {
+            RS_ASSIGN(std::vector<control::Guest> guests, doorway_->admit());
+            for (auto& [hello, connection] : guests) {
+                RS_ASSIGN(Lifeline lifeline, Lifeline::over(std::move(connection)));
+                callers_ += toOthers_.emplace(hello.rank, std::move(lifeline)).second ? 1 : 0;
+            }
+        }
+        if (callers_ == hosts_ - 1 - invitation_.rank) {
+            doorway_.reset();
+        }
+        for (auto other = toOthers_.begin(); other != toOthers_.end();) {
+            if (const auto each = other++; each->second.broken()) {
+                tell(control::Cut{each->first});
+                toOthers_.erase(each);
+            }
+        }
+        return {};
+    }
+
+    Poller* poller_;
+    Invitation invitation_; ///< its rank is this host's number
+    control::Connection launcher_;
+    bool heard_ = false;
+    bool failed_ = false; ///< the launcher has been told, and will hang up
+    std::int32_t hosts_ = 0;
+    std::optional<control::Doorway> doorway_; ///< until the keepers after this one have called
+    std::int32_t callers_ = 0;
+    std::optional<Lifeline> toLauncher_;
+    std::map<std::int32_t, Lifeline> toOthers_;
+    std::unique_ptr<LocalRanks> ranks_;
+    std::unique_ptr<Relay> relay_;
+    std::optional<InputPipe> input_;
+    std::string unfed_;
+};
+
+} // namespace
+
+Result<> keepHost(const std::string& starter) {
+    RS_ASSIGN(const Invitation invitation, invitationBy(starter));
+    Poller poller;
+    RS_ASSIGN(control::Connection launcher, control::call(poller, invitation));
+    return Keeper(poller, invitation, std::move(launcher)).run();
+}
+
+} // namespace rankscope

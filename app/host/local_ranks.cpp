@@ -1,0 +1,138 @@
+#include "app/host/local_ranks.h"
+
+#include "app/host/rank_command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rankscope {
+namespace {
+
+/// Its control connection, its ring, and its two outputs.
+constexpr std::size_t kFilesForRank = 4;
+
+/// Lifelines to other hosts, and whatever else this process has open.
+constexpr std::size_t kOtherFiles = 512;
+
+} // namespace
+
+Result<std::unique_ptr<LocalRanks>> LocalRanks::start(Poller& poller, Job job, std::vector<Rank> ranks,
+                                                      const Secret& secret, OutputSink output) {
+    allowOpenFiles(kFilesForRank * ranks.size() + kOtherFiles);
+    RS_ASSIGN(const Command command, rankCommand(job.setup.lab.overrides, job.variables));
+    job.setup.crowded = std::ssize(ranks) > usableCores();
+    auto group = std::make_unique<LocalRanks>(std::move(job), std::move(ranks), std::move(output));
+    const auto all = static_cast<Rank>(group->members_.size());
+    if (group->job_.traced) {
+        RS_ASSIGN(group->intake_, RingIntake::open(all, secret));
+        group->job_.setup.events = group->intake_->endpoint();
+    }
+    if (command.usersOwn) {
+        RS_ASSIGN(group->guard_, Guard::start(poller));
+    }
+    RS_ASSIGN(control::Doorway doorway, control::Doorway::open(poller, kLoopback, secret, all));
+    for (const Rank rank : group->ranks_) {
+        RS_TRY(group->spawn(poller, command, {doorway.endpoint(), rank, secret}));
+    }
+    group->doorway_ = std::move(doorway);
+    return group;
+}
+
+Result<> LocalRanks::spawn(Poller& poller, const Command& command, const control::Invitation& invitation) {
+    Command own = command;
+    own.variables.push_back(fmt::format("{}={}", control::Invitation::kVariable, invitation.text()));
+    // As under MPICH's launcher, for scripts that treat one rank apart.
+    own.variables.push_back(fmt::format("PMI_RANK={}", invitation.rank));
+    own.variables.push_back(fmt::format("PMI_SIZE={}", members_.size()));
+    own.input = invitation.rank == 0 ? job_.input : Input::None;
+    RS_ASSIGN(members_[invitation.rank].process, guard_ ? guard_->startChild(std::move(own), poller)
+                                                        : ChildProcess::start(std::move(own), poller));
+    return {};
+}
+
+Result<> LocalRanks::admit() {
+    if (!doorway_) {
+        return {};
+    }
+    RS_ASSIGN(std::vector<control::Guest> guests, doorway_->admit());
+    for (auto& [hello, connection] : guests) {
+        RS_TRY(control::checkVersion(hello, guard_ ? "the MPI library" : kRankProgram));
+        if (Member& member = members_[hello.rank]; member.process && !member.connection) {
+            member.connection = std::make_unique<control::Connection>(std::move(connection));
+            send(hello.rank, job_.setup);
+        }
+    }
+    if (std::ranges::all_of(ranks_, [this](Rank rank) { return members_[rank].connection != nullptr; })) {
+        doorway_.reset();
+    }
+    return {};
+}
+
+Result<> LocalRanks::serve() {
+    for (const Rank rank : ranks_) {
+        if (members_[rank].connection) {
+            members_[rank].connection->flush();
+        }
+        if (takesOutput_) {
+            readOutput(rank, false);
+        }
+    }
+    return admit();
+}
+
+void LocalRanks::readOutput(Rank rank, bool all) {
+    const auto& outputs = members_[rank].process->outputs;
+    for (const std::unique_ptr<OutputPipe>& pipe : outputs) {
+        if (const std::string text = all ? pipe->read() : pipe->readNoticed(); !text.empty()) {
+            output_(rank, pipe == outputs.back(), text);
+        }
+    }
+}
+
+void LocalRanks::send(Rank rank, const control::FromLauncher& message) {
+    if (members_[rank].connection) {
+        members_[rank].connection->send(message);
+    }
+}
+
+std::optional<control::FromRank> LocalRanks::receive(Rank rank) {
+    const std::unique_ptr<control::Connection>& connection = members_[rank].connection;
+    std::optional<control::FromRank> message =
+        connection ? connection->receive<control::FromRank>() : std::nullopt;
+    if (intake_ && message && std::holds_alternative<control::Ready>(*message)) {
+        if (const Result<> taken = intake_->takeRingOf(rank); !taken) {
+            return control::Fault::of(taken.error());
+        }
+    }
+    return message;
+}
+
+bool LocalRanks::mayReceive(Rank rank) const {
+    return members_[rank].connection && members_[rank].connection->mayReceive();
+}
+
+bool LocalRanks::closed(Rank rank) const {
+    return members_[rank].connection && members_[rank].connection->closed();
+}
+
+std::optional<Ending> LocalRanks::ending(Rank rank) {
+    const std::optional<Ending>& ending = members_[rank].process->ending();
+    if (ending && !std::exchange(members_[rank].drained, true)) {
+        readOutput(rank, true);
+    }
+    return ending;
+}
+
+void LocalRanks::hangUp() {
+    doorway_.reset();
+    for (const Rank rank : ranks_) {
+        members_[rank].connection.reset();
+    }
+}
+
+std::optional<InputPipe> LocalRanks::releaseInput() {
+    return members_.front().process ? std::exchange(members_.front().process->input, {}) : std::nullopt;
+}
+
+} // namespace rankscope

@@ -1,0 +1,161 @@
+#include "app/launch/fleet.h"
+
+#include "channels/links/tcp/addresses.h"
+
+#include <fmt/core.h>
+
+namespace rankscope {
+namespace {
+
+/// Two connections, and its starter's four ends of pipes.
+constexpr std::size_t kFilesForHost = 6;
+constexpr std::size_t kOtherFiles = 256;
+
+} // namespace
+
+Fleet::Fleet(Job job, HostPlan plan, const OutputSink& output)
+    : job_(std::move(job)), plan_(std::move(plan)) {
+    for (const HostRanks& host : plan_.hosts) {
+        hosts_.push_back(std::make_unique<RemoteHost>(host, output));
+    }
+}
+
+Result<std::unique_ptr<Fleet>> Fleet::start(Poller& poller, Job job, HostPlan plan, const Secret& secret,
+                                            const OutputSink& output) {
+    allowOpenFiles(kFilesForHost * plan.hosts.size() + kOtherFiles);
+    auto fleet = std::make_unique<Fleet>(std::move(job), std::move(plan), output);
+    if (fleet->job_.input == Input::Shared) {
+        fleet->job_.input = Input::Piped;
+        RS_ASSIGN(fleet->input_, OutputPipe::ofOwnInput(poller));
+    }
+    RS_ASSIGN(const Meeting meeting, meetingFor(fleet->plan_));
+    RS_ASSIGN(control::Doorway doorway, control::Doorway::open(poller, meeting.listensAt, secret,
+                                                               static_cast<Rank>(fleet->hosts_.size())));
+    RS_ASSIGN(fleet->starters_,
+              Starters::start(poller, fleet->plan_, {meeting.told, doorway.endpoint().port}, secret));
+    fleet->doorway_ = std::move(doorway);
+    return fleet;
+}
+
+Result<> Fleet::serve() {
+    for (const std::unique_ptr<RemoteHost>& host : hosts_) {
+        RS_TRY(host->serve());
+    }
+    judgeComplaints();
+    if (doorway_) {
+        RS_TRY(gather(*doorway_));
+    } else {
+        forwardInput();
+    }
+    return starters_->serve([this](std::int32_t host) { return hosts_[host]->hasCalled(); });
+}
+
+Result<> Fleet::gather(control::Doorway& doorway) {
+    RS_ASSIGN(std::vector<control::Guest> guests, doorway.admit());
+    for (auto& [hello, connection] : guests) {
+        RemoteHost& host = *hosts_[hello.rank];
+        RS_TRY(control::checkVersion(hello, "the rank program on " +
+                                                (host.name().empty() ? "the host" : host.name())));
+        RS_TRY(host.admit(std::move(connection)));
+    }
+    Endpoints keepers;
+    for (const std::unique_ptr<RemoteHost>& host : hosts_) {
+        if (const std::optional<std::string>& how = host->lost()) {
+            return unavailable(fmt::format("a rank on {} {} before the run began", host->name(), *how),
+                               "Check the firewall, or name another --interface.");
+        }
+        if (const std::optional<Endpoint>& listening = host->listening()) {
+            keepers.push_back(*listening);
+        }
+    }
+    if (phase_ == Phase::Calling && std::ranges::all_of(hosts_, &RemoteHost::hasCalled)) {
+        phase_ = Phase::Assigned;
+        return assign();
+    }
+    if (phase_ == Phase::Assigned && keepers.size() == hosts_.size()) {
+        phase_ = Phase::Introduced;
+        for (const std::unique_ptr<RemoteHost>& host : hosts_) {
+            host->tell(control::Others{keepers});
+        }
+    }
+    if (std::ranges::all_of(hosts_, &RemoteHost::started)) {
+        doorway_.reset();
+    }
+    return {};
+}
+
+Result<> Fleet::assign() {
+    control::Assignment assignment{job_, plan_.networkInterface, kLoopback};
+    for (const std::unique_ptr<RemoteHost>& host : hosts_) {
+        RS_ASSIGN(const Endpoint own, host->connection()->socket().localEndpoint());
+        assignment.launcherAddress = isLoopback(own.address) ? assignment.launcherAddress : own.address;
+    }
+    for (const std::unique_ptr<RemoteHost>& host : hosts_) {
+        host->tell(assignment);
+    }
+    return {};
+}
+
+void Fleet::judgeComplaints() {
+    for (const std::unique_ptr<RemoteHost>& host : hosts_) {
+        for (const std::int32_t other : host->takeCuts()) {
+            if (other >= 0 && other < std::ssize(hosts_)) {
+                complaints_.push_back({host.get(), hosts_[other].get(), control::now()});
+            }
+        }
+    }
+    // The network between two hosts is to blame only if both still answer the launcher.
+    std::erase_if(complaints_, [](const Complaint& complaint) {
+        const auto& [by, of, heardAt] = complaint;
+        if (!by->lost() && !of->lost() && std::min(by->provenAlive(), of->provenAlive()) > heardAt) {
+            of->lose(fmt::format("was cut off ({} cannot reach it at {})", by->name(), of->note().address));
+        }
+        return by->lost() || of->lost();
+    });
+}
+
+void Fleet::forwardInput() {
+    inputUnderWay_ = inputUnderWay_ && !hostOf(0).takeInputTaken();
+    if (!input_ || inputUnderWay_) {
+        return;
+    }
+    if (std::string text = input_->readNoticed(); !text.empty() || input_->closed()) {
+        hostOf(0).tell(control::InputPiece{std::move(text)});
+        inputUnderWay_ = true; // for good after the end, which is never answered
+    }
+}
+
+std::optional<control::FromRank> Fleet::receive(Rank rank) {
+    std::deque<control::FromRank>& messages = hostOf(rank).member(rank).messages;
+    if (messages.empty()) {
+        return std::nullopt;
+    }
+    control::FromRank message = std::move(messages.front());
+    messages.pop_front();
+    return message;
+}
+
+bool Fleet::mayReceive(Rank rank) const {
+    RemoteHost& host = hostOf(rank);
+    return !host.member(rank).messages.empty() || host.member(rank).closed ||
+           (host.connection() != nullptr && host.connection()->mayReceive());
+}
+
+bool Fleet::closed(Rank rank) const {
+    const RemoteHost::Member& member = hostOf(rank).member(rank);
+    return member.closed && member.messages.empty();
+}
+
+void Fleet::hangUp() {
+    for (const std::unique_ptr<RemoteHost>& host : hosts_) {
+        host->tell(control::HangUp{});
+    }
+}
+
+std::vector<HostNote> Fleet::notes() const {
+    std::vector<HostNote> notes;
+    std::ranges::transform(hosts_, std::back_inserter(notes), &RemoteHost::note);
+    return notes;
+}
+
+} // namespace rankscope

@@ -1,0 +1,51 @@
+// Which machines a live run's ranks go to, and the commands that start a keeper on each.
+#pragma once
+
+#include "app/control/messages.h"
+#include "app/host/process.h"
+#include "app/run/run.h"
+#include "core/lab/hosts.h"
+
+namespace rankscope {
+
+struct HostPlan {
+    Launcher launcher = Launcher::Local;
+    std::vector<HostRanks> hosts; ///< one without a name is for the launcher to choose
+    std::string networkInterface;
+    std::string rankProgram;
+
+    /// By rank, as an index into `hosts`.
+    [[nodiscard]] std::vector<std::int32_t> hostOf() const;
+};
+
+/// It starts nothing, and asks no name server.
+Result<HostPlan> planHosts(const Lab& lab, const RunOptions& options);
+
+/// Where the launcher listens for keepers, and the address that they are told: kEveryAddress if they can see
+/// it.
+struct Meeting {
+    std::uint32_t listensAt = 0;
+    std::uint32_t told = 0;
+};
+
+Result<Meeting> meetingFor(const HostPlan& plan);
+
+/// A process that starts keepers. The secret is in none of its words.
+struct Starter {
+    Command command;
+    std::string input;               ///< to write to it
+    std::vector<std::int32_t> hosts; ///< those that it is for
+};
+
+Result<std::vector<Starter>> startersFor(const HostPlan& plan, Endpoint launcher, const Secret& secret);
+
+/// Hydra and srun go on when one host's keeper cannot start, so a shell around each says so in their output.
+struct FailedStart {
+    std::int32_t host = 0;
+    int status = 0;
+};
+
+/// Takes that line out of `output`, if it is there.
+std::optional<FailedStart> takeFailedStart(const HostPlan& plan, std::string& output);
+
+} // namespace rankscope

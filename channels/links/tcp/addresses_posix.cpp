@@ -1,0 +1,107 @@
+#include "channels/links/tcp/addresses.h"
+#include "channels/links/tcp/socket.h"
+#include "core/base/text.h"
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netdb.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace rankscope {
+namespace {
+
+struct Interface {
+    std::string name;
+    std::uint32_t address = 0;
+};
+
+Result<std::vector<Interface>> interfacesThatAreUp() {
+    ifaddrs* first = nullptr;
+    if (::getifaddrs(&first) != 0) {
+        return systemError("list the network interfaces");
+    }
+    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(first, ::freeifaddrs);
+    std::vector<Interface> interfaces;
+    for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
+        if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == AF_INET &&
+            (each->ifa_flags & IFF_UP) != 0) {
+            interfaces.push_back(
+                {each->ifa_name,
+                 ntohl(reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr.s_addr)});
+        }
+    }
+    return interfaces;
+}
+
+bool isInSubnet(std::uint32_t address, const std::string& subnet) {
+    const std::optional<std::uint32_t> base = addressIn(subnet.substr(0, subnet.find('/')));
+    for (unsigned bits = 0; base && bits <= 32; ++bits) {
+        if (subnet.ends_with(fmt::format("/{}", bits))) {
+            return std::uint64_t{address ^ *base} >> (32 - bits) == 0;
+        }
+    }
+    return base == address && subnet.find('/') == std::string::npos;
+}
+
+/// Connecting a datagram socket asks the routing table, and sends nothing.
+std::optional<std::uint32_t> routeTo(const std::string& host) {
+    addrinfo wanted{};
+    wanted.ai_family = AF_INET;
+    wanted.ai_socktype = SOCK_DGRAM;
+    addrinfo* first = nullptr;
+    if (::getaddrinfo(host.c_str(), "9", &wanted, &first) != 0) {
+        return std::nullopt;
+    }
+    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> list(first, ::freeaddrinfo);
+    const Socket socket(::socket(AF_INET, SOCK_DGRAM, 0));
+    if (!socket || ::connect(socket.handle(), first->ai_addr, first->ai_addrlen) != 0) {
+        return std::nullopt;
+    }
+    const Result<Endpoint> own = socket.localEndpoint();
+    return own ? std::optional(own->address) : std::nullopt;
+}
+
+} // namespace
+
+std::string dotted(std::uint32_t address) {
+    return fmt::format("{}.{}.{}.{}", address >> 24U, (address >> 16U) & 0xFFU, (address >> 8U) & 0xFFU,
+                       address & 0xFFU);
+}
+
+std::optional<std::uint32_t> addressIn(const std::string& text) {
+    in_addr address{};
+    return ::inet_pton(AF_INET, text.c_str(), &address) == 1 ? std::optional(ntohl(address.s_addr))
+                                                             : std::nullopt;
+}
+
+Result<std::uint32_t> interfaceAddress(const std::string& wanted) {
+    RS_ASSIGN(const std::vector<Interface> interfaces, interfacesThatAreUp());
+    std::vector<std::string> known;
+    for (const auto& [name, address] : interfaces) {
+        if (name == wanted || isInSubnet(address, wanted)) {
+            return address;
+        }
+        known.push_back(fmt::format("{} ({})", name, dotted(address)));
+    }
+    return unavailable(
+        fmt::format("there is no interface {} that is up and has an IPv4 address", inQuotes(wanted)),
+        fmt::format("Give --interface a name or a subnet. There are: {}.", fmt::join(known, ", ")));
+}
+
+Result<std::uint32_t> addressTowards(const std::string& host) {
+    if (const std::optional<std::uint32_t> routed = routeTo(host)) {
+        return *routed;
+    }
+    RS_ASSIGN(const std::vector<Interface> interfaces, interfacesThatAreUp());
+    const auto outward = std::ranges::find_if_not(interfaces, isLoopback, &Interface::address);
+    if (outward == interfaces.end()) {
+        return unavailable("this machine has no IPv4 address at which " + printable(host) + " could call it");
+    }
+    return outward->address;
+}
+
+} // namespace rankscope

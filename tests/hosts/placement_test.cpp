@@ -1,0 +1,167 @@
+// Lists of hosts, and time across hosts, without any.
+#include "app/control/event_slots.h"
+#include "app/launch/clock_offset.h"
+#include "app/launch/event_merger.h"
+#include "app/launch/host_plan.h"
+#include "tests/support/checks.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <random>
+
+using namespace rankscope;
+
+namespace {
+
+QString shown(std::span<const HostRanks> hosts) {
+    QStringList parts;
+    for (const HostRanks& host : hosts) {
+        parts << fmt::format("{}={}", host.name, fmt::join(host.ranks, "")).c_str();
+    }
+    return parts.join(' ');
+}
+
+class Slots final : public EventSource {
+public:
+    template <class Kind>
+    void add(Rank rank, std::int64_t time, const Kind& detail) {
+        Bytes& slot = queues_[rank].emplace_back(control::slotSize(detail, {}));
+        control::fillSlot(slot, {time, {}, event::Detail(detail).index()}, detail, ByteView(slot).first(0));
+    }
+
+    ByteView peekEvent(Rank rank) override {
+        return queues_[rank].empty() ? ByteView() : queues_[rank].front();
+    }
+    void consumeEvent(Rank rank) override { queues_[rank].pop_front(); }
+
+private:
+    std::map<Rank, std::deque<Bytes>> queues_;
+};
+
+std::vector<Event> merged(Slots& source, Rank ranks) {
+    EventMerger merger(source, ranks, false);
+    for (Rank rank = 0; rank < ranks; ++rank) {
+        merger.close(rank, 1'000'000'000);
+    }
+    std::vector<Event> events;
+    must(merger.drain(1'000'000, [&](const Event& event, ByteView) {
+        events.push_back(event);
+        return Result<>();
+    }));
+    return events;
+}
+
+} // namespace
+
+class PlacementTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void listsPlaceRanks_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("placed");
+        QTest::newRow("even") << QByteArray("a,b, c") << "a=01 b=23 c=4";
+        QTest::newRow("slots, and round again") << QByteArray("a:2 me@b") << "a=0134 me@b=2";
+        QTest::newRow("more than enough") << QByteArray("a:8,b:8") << "a=01234";
+        QTest::newRow("Open MPI")
+            << QByteArray("\xEF\xBB\xBF# ours\r\na slots=1 max_slots=4\r\n\r\nb\tslots=4 # big")
+            << "a=0 b=1234";
+        QTest::newRow("PBS") << QByteArray("a\na\na\nb\nb\nb\n") << "a=012 b=34";
+        QTest::newRow("Slurm") << QByteArray("n[08-10,12],r[1]x[7]") << "n08=0 n09=1 n10=2 n12=3 r1x7=4";
+    }
+
+    static void listsPlaceRanks() {
+        QFETCH(const QByteArray, text);
+        QTEST(shown(placeRanks(must(readHosts(std::array{text.toStdString()})), 5)), "placed");
+    }
+
+    static void noNameCanBeAnOptionOrACommand() {
+        for (const std::string name : {"-oProxyCommand=x",
+                                       "me@-x",
+                                       "a;b",
+                                       "$(a)",
+                                       "a`b`",
+                                       "a|b",
+                                       "a'b",
+                                       "a/b",
+                                       "@a",
+                                       "a@",
+                                       "a:0",
+                                       "a:x",
+                                       "slots=2",
+                                       "a[",
+                                       "a[]",
+                                       "a[2-1]",
+                                       "[-1]",
+                                       "a[1-99999]",
+                                       ":2",
+                                       "# none"}) {
+            QVERIFY2(!readHosts({&name, 1}), name.c_str());
+        }
+        RS_CONTAINS(errorOf(readLab({"ranks = 1\nhosts = ['a', '-b']\nsteps = []"})), "'-b' is no host name");
+    }
+
+    static void allocationMakesSlurmTheDefault() {
+        const Lab lab = must(readLab({"ranks = 5\nsteps = [{ rank = 'all', op = 'barrier' }]"}));
+        qputenv("SLURM_JOB_ID", "7");
+        qputenv("SLURM_JOB_NODELIST", "n[1-3]");
+        qputenv("SLURM_TASKS_PER_NODE", "1(x2),3");
+        QCOMPARE(must(planHosts(lab, {})).launcher, Launcher::Slurm);
+        QCOMPARE(shown(must(planHosts(lab, {})).hosts), "n1=0 n2=1 n3=234");
+        qputenv("SLURM_TASKS_PER_NODE", "1(x3)");
+        QCOMPARE(shown(must(planHosts(lab, {})).hosts), "n1=01 n2=23 n3=4");
+        QCOMPARE(must(planHosts(lab, {.placement = {.launcher = Launcher::Ssh}})).launcher, Launcher::Local);
+        qunsetenv("SLURM_JOB_ID");
+        QCOMPARE(must(planHosts(lab, {})).launcher, Launcher::Local);
+    }
+
+    static void offsetFollowsADriftingClockWithinItsClaim() {
+        std::mt19937_64 random(
+            1); // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed): a test repeats
+        const auto offsetAt = [](std::int64_t time) { return -7'000'000'000 + time / 12'500; };
+        const auto leg = [&] {
+            return static_cast<std::int64_t>(20'000 + random() % (random() % 4 == 0 ? 30'000 : 5'000'000));
+        };
+        ClockOffset clock;
+        for (std::int64_t sent = 0; sent < 1'200'000'000'000; sent += 100'000'000) {
+            const std::int64_t there = sent + leg();
+            const std::int64_t back = there + leg();
+            clock.note(sent, there + offsetAt(there), back);
+            QVERIFY(std::abs(clock.offset() - offsetAt(back)) <= clock.uncertaintyAt(back));
+            QVERIFY(clock.trips() < 100 ||
+                    clock.uncertaintyAt(back) < 1'000'000); // of the 96 ms that it drifts
+        }
+    }
+
+    static void arrivalWaitsForItsSendingWhateverTheClocksSay() {
+        constexpr std::array<std::int64_t, 3> kWrongBy{900'000, 0, 400'000};
+        Slots source;
+        for (std::int64_t hop = 0; hop < 300; ++hop) {
+            const PacketHeader header{.source = static_cast<Rank>(hop % 3),
+                                      .dest = static_cast<Rank>((hop + 1) % 3),
+                                      .tag = static_cast<Tag>(hop)};
+            source.add(header.source, hop * 10'000 + kWrongBy[header.source], event::PacketSent{header});
+            source.add(header.dest, hop * 10'000 + 5000 + kWrongBy[header.dest],
+                       event::PacketReceived{header});
+        }
+        const std::vector<Event> events = merged(source, 3);
+        QCOMPARE(events.size(), 600);
+        QVERIFY(std::ranges::is_sorted(events, {}, &Event::time));
+        for (std::size_t hop = 0; hop < 300; ++hop) {
+            QVERIFY(events[2 * hop].as<event::PacketSent>() != nullptr);
+            QCOMPARE(events[2 * hop + 1].as<event::PacketReceived>()->header.tag, hop);
+        }
+        QVERIFY(events.back().time < 3'000'000 + 900'000 + 10'000);
+    }
+
+    static void arrivalsThatWereNeverSentStillComeOut() {
+        Slots source;
+        source.add(0, 10, event::PacketReceived{{.source = 1}});
+        source.add(1, 20, event::PacketReceived{{.source = 0, .dest = 1}});
+        QCOMPARE(merged(source, 2).size(), 2);
+    }
+};
+
+QTEST_GUILESS_MAIN(PlacementTest)
+#include "placement_test.moc"
