@@ -1,5 +1,7 @@
 #include "core/datatype/type_parser.h"
 
+#include "core/expression/letter_case.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -239,6 +241,9 @@ Result<Datatype> TypeParser::named(std::string_view name) {
         return Datatype(*basic);
     }
     std::vector<std::string_view> names = definitions_.names();
+    if (const std::optional<std::string_view> meant = inAnotherCase(name, names)) {
+        return named(*meant);
+    }
     std::ranges::transform(basicTypes(), std::back_inserter(names), &BasicType::name);
     return unknownName("type", name, names);
 }

@@ -1,6 +1,7 @@
 #include "core/expression/numbers.h"
 
 #include "core/base/checked.h"
+#include "core/expression/letter_case.h"
 
 #include <algorithm>
 #include <array>
@@ -30,12 +31,16 @@ constexpr std::array kUnits{
     Unit{"MB", {kKi << 10}},
     Unit{"GB", {kKi << 20}},
     Unit{"TB", {kKi << 30}},
+    Unit{"K", {kKi}},
+    Unit{"M", {kKi << 10}},
+    Unit{"G", {kKi << 20}},
     Unit{"Kbit", {125}},
     Unit{"Mbit", {125'000}},
     Unit{"Gbit", {125'000'000}},
     Unit{"ns", {1, true}},
     Unit{"us", {1000, true}},
     Unit{"µs", {1000, true}},
+    Unit{"\u03BCs", {1000, true}}, // the Greek letter, which looks like the sign
     Unit{"ms", {1'000'000, true}},
     Unit{"s", {kSecond, true}},
     Unit{"min", {60 * kSecond, true}},
@@ -150,6 +155,9 @@ Result<Quantity> chain(Scanner& scanner, std::string_view operations, Operand op
 
 Result<Quantity> Numbers::parameter(std::string_view name) {
     if (!contains(name)) {
+        if (const std::optional<std::string_view> meant = inAnotherCase(name, names())) {
+            return parameter(*meant);
+        }
         ErrorValue unknown = unknownName("parameter", name, names());
         if (unknown.value().hint.empty()) {
             unknown.value().hint = "Define it under [params] or with --param.";

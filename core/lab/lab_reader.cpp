@@ -1,5 +1,6 @@
 #include "core/lab/hosts.h"
 #include "core/lab/step_reader.h"
+#include "core/lab/toml_scan.h"
 #include "core/lab/value_reader.h"
 
 #include <fmt/core.h>
@@ -25,6 +26,16 @@ Result<T> fromFlag(std::string_view flag, Result<T> result) {
         result.error().message = fmt::format("{}: {}", printable(flag), result.error().message);
     }
     return result;
+}
+
+/// An expression does not know its key, and in a long one the spot that is shown is far from it.
+ErrorValue namingItsKey(Error error, std::string_view text) {
+    if (error.offset && error.message.starts_with("this ")) {
+        if (const std::string_view key = keyOfStringAt(text, *error.offset); !key.empty()) {
+            error.message = fmt::format("in {}, {}", inQuotes(key), error.message);
+        }
+    }
+    return ErrorValue(std::move(error));
 }
 
 Result<std::string> asHosts(const TomlValue& value) {
@@ -288,8 +299,8 @@ private:
 Result<Lab> readLab(LabSource source) {
     Lab lab{.source = std::move(source)};
     RS_ASSIGN(const std::unique_ptr<TomlDocument> document, TomlDocument::parse(lab.source.text));
-    RS_TRY(LabReader(document->root(), lab).read());
-    return lab;
+    Result<> read = LabReader(document->root(), lab).read();
+    return read ? Result<Lab>(std::move(lab)) : namingItsKey(std::move(read.error()), lab.source.text);
 }
 
 } // namespace rankscope

@@ -1,5 +1,6 @@
 #include "core/lab/step_reader.h"
 
+#include "core/base/checked.h"
 #include "core/lab/payload.h"
 #include "core/lab/value_reader.h"
 
@@ -73,6 +74,18 @@ auto asRepeat(Numbers& numbers) {
     return asInteger<std::int64_t>(numbers, 0, limits::kRepeat);
 }
 
+/// No wait comes between the repeats of a step, so all its requests and their buffers exist together.
+Result<> checkOpenAtOnce(const TomlValue& table, const Step& step, std::int64_t bufferBytes) {
+    constexpr std::int64_t kMostOpen = 10'000'000;
+    if (step.repeat <= kMostOpen && step.repeat * bufferBytes <= limits::kBufferBytes) {
+        return {};
+    }
+    return table.find("repeat").value_or(table).error(
+        fmt::format("repeat would open more than the limit of {} requests, or {} of buffers, at once",
+                    kMostOpen, formatBytes(limits::kBufferBytes)),
+        "Put the step and a wait into a group, and repeat that.");
+}
+
 class StepReader {
 public:
     StepReader(Numbers& numbers, TypeParser& types, Lab& lab)
@@ -99,10 +112,6 @@ private:
         if (table.find("steps")) {
             return table.error("groups do not nest",
                                "Write the inner steps out, or use 'repeat' on a single step.");
-        }
-        if (std::ssize(lab_->steps) == limits::kSteps) {
-            return table.error(fmt::format("steps has more than the limit of {}", limits::kSteps),
-                               "Use 'repeat'.");
         }
         RS_TRY(refuseMpiNames(table));
         RS_TRY(table.requireKeys(kStepKeys));
@@ -171,18 +180,20 @@ private:
         }
         step.type = known->second;
         const std::optional<Span> span = spanOf(lab_->types[step.type].program.type(), step.count);
-        if (!span || span->size > limits::kBufferBytes) {
+        // Blocks that overlap make a message larger than its buffer.
+        const Checked message = Checked(step.count) * lab_->types[step.type].program.type().size();
+        if (!span || !message.valid() || std::max(span->size, message.value()) > limits::kBufferBytes) {
             return badInput(fmt::format("count and type need a buffer of more than the limit of {}",
                                         formatBytes(limits::kBufferBytes)),
                             "Lower the count, or the type's strides.",
                             step.count > 1 ? count.offset : type.offset);
         }
-        return {};
+        return isNonBlocking(step.op) ? checkOpenAtOnce(table, step, span->size) : Result<>();
     }
 
     Result<std::size_t> nameIndex(const TomlValue& value) {
         RS_ASSIGN(const std::string name, value.string());
-        const auto [known, added] = nameIndices_.try_emplace(name, lab_->requestNames.size());
+        const auto [known, added] = nameIndices_.try_emplace(lowerCase(name), lab_->requestNames.size());
         if (added) {
             lab_->requestNames.push_back(name);
         }

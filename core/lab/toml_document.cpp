@@ -1,5 +1,7 @@
 #include "core/lab/toml_document.h"
 
+#include "core/lab/toml_scan.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,50 +11,14 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// One past the end of the string that begins at `start`.
-std::size_t endOfString(std::string_view text, std::size_t start) {
-    const char quote = text[start];
-    const std::string triple(3, quote);
-    const bool multiLine = text.substr(start).starts_with(triple);
-    for (std::size_t at = start + (multiLine ? 3 : 1); at < text.size(); ++at) {
-        if (quote == '"' && text[at] == '\\') {
-            ++at;
-        } else if (multiLine && text.substr(at).starts_with(triple)) {
-            return std::min(text.find_first_not_of(quote, at), text.size());
-        } else if (!multiLine && (text[at] == quote || text[at] == '\n')) {
-            return at + 1;
-        }
-    }
-    return text.size();
-}
-
-/// toml++ recurses once for each part of a dotted key, without a limit.
-Result<> refuseLongKeys(std::string_view text) {
-    constexpr int kMostParts = 16;
-    int parts = 1;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        if (c == '"' || c == '\'') {
-            at = endOfString(text, at) - 1;
-        } else if (c == '#') {
-            at = std::min(text.find('\n', at), text.size()) - 1;
-        } else if (c == '\n' || c == ',' || c == '=') {
-            parts = 1;
-        } else if (c == '.' && ++parts > kMostParts) {
-            return badInput(fmt::format("a key has more than {} parts", kMostParts),
-                            "No key of a lab has so many.", at);
-        }
-    }
-    return {};
-}
-
 /// The parser names what it expected. This names what the writer probably meant.
 ErrorValue syntaxError(std::string_view text, std::size_t offset, std::string_view description) {
     const std::size_t lineStart = text.substr(0, offset).rfind('\n') + 1;
     const std::string_view before = text.substr(lineStart, offset - lineStart);
+    const auto says = [&](std::string_view part) { return description.find(part) != std::string_view::npos; };
     const std::size_t mark = before.find_last_of("=[,");
-    if (mark != std::string_view::npos && before.find('=') != std::string_view::npos &&
-        (before[mark] == '=' || description.find("inline table") == std::string_view::npos)) {
+    if (mark != std::string_view::npos && before.find('=') != std::string_view::npos && !says("redefine") &&
+        (before[mark] == '=' || !says("inline table"))) {
         const std::size_t start = std::min(text.find_first_not_of(" \t", lineStart + mark + 1), text.size());
         const std::string_view value = text.substr(start, text.find_first_of(",}]#\r\n", start) - start);
         const std::string word(value.substr(0, value.find_last_not_of(" \t") + 1));
@@ -64,7 +30,6 @@ ErrorValue syntaxError(std::string_view text, std::size_t offset, std::string_vi
                 start);
         }
     }
-    const auto says = [&](std::string_view part) { return description.find(part) != std::string_view::npos; };
     std::string hint = "Check the quotes, commas and brackets here and on the line before.";
     if (text.substr(offset).starts_with("\xC2\xA0")) {
         hint = "This is a no-break space, as text from a web page has. Type a plain one in its place.";
@@ -95,7 +60,7 @@ TomlDocument::TomlDocument(std::string_view text) : text_(text) {
 }
 
 Result<std::unique_ptr<TomlDocument>> TomlDocument::parse(std::string_view text) {
-    RS_TRY(refuseLongKeys(text));
+    RS_TRY(checkBeforeParsing(text));
     auto document = std::make_unique<TomlDocument>(text);
     try {
         document->root_ = toml::parse(text);

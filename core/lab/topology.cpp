@@ -131,8 +131,10 @@ std::vector<Rank> RankSet::members() const {
             all.push_back(rank);
         }
     }
-    std::ranges::sort(all);
-    all.erase(std::ranges::unique(all).begin(), all.end());
+    if (ranges_.size() > 1) {
+        std::ranges::sort(all);
+        all.erase(std::ranges::unique(all).begin(), all.end());
+    }
     return all;
 }
 
@@ -159,6 +161,10 @@ std::string RankSet::text(Rank ranks) const {
 
 Result<Peer> Peer::parse(const SourceText& source, const Topology& topology, Numbers& numbers) {
     constexpr std::array<std::string_view, 8> kWords{"rank", "x", "y", "z", "null", "any", "source", "last"};
+    if (const std::string name = lowerCase(source.text);
+        name == "mpi_any_source" || name == "mpi_proc_null") {
+        return Peer{Kind::Fixed, name == "mpi_any_source" ? kAnySource : kNullRank};
+    }
     Scanner scanner(source);
     RS_TRY(requireKnownWord(scanner, kWords, numbers));
     const std::string word = lowerCase(scanner.peekWord());

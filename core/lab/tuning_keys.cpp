@@ -69,7 +69,10 @@ Result<> TuningKey::set(Tuning& tuning, const SourceText& source, Numbers& numbe
     const Overloaded parse{
         [&](std::int64_t Tuning::*) { return integerWithin(name, source, numbers, least, most); },
         [&](bool Tuning::*) { return parseSwitch(source); },
-        [&](std::string Tuning::*) { return Result<std::string>(source.text); },
+        [&](std::string Tuning::*) {
+            const std::string word = lowerCase(source.text); // but a device's name is the system's
+            return Result<std::string>(word == "auto" || word == "software" ? word : source.text);
+        },
         [&](Preset Tuning::*) { return locatedAt(source.offset, parseEnum<Preset>(source.text, name)); },
     };
     return std::visit(

@@ -87,8 +87,8 @@ auto asListOf(Parse parse) {
 
 inline auto asTag(Numbers& numbers) {
     return [&numbers](const TomlValue& value) -> Result<Tag> {
-        const bool any = equalIgnoringCase(value.node().value_or(std::string_view()), "any");
-        return any ? kAnyTag : asInteger<Tag>(numbers, 0)(value);
+        const std::string word = lowerCase(value.node().value_or(std::string_view()));
+        return word == "any" || word == "mpi_any_tag" ? kAnyTag : asInteger<Tag>(numbers, 0)(value);
     };
 }
 
