@@ -7,19 +7,21 @@ rankscope_layer(app/faults
     USES core/lab channels/link)
 
 rankscope_layer(app/agent DATA_PATH
-    SOURCES agent.cpp event_ring.cpp live_rank.cpp placement_posix.cpp rank_links.cpp
+    SOURCES agent.cpp event_ring.cpp live_rank.cpp placement_${system}.cpp rank_links.cpp
     USES app/control app/faults core/filter channels/am channels/gm channels/ib channels/socket
         channels/links/soft_verbs)
 
 rankscope_layer(app/host
-    SOURCES guard.cpp keeper.cpp local_ranks.cpp process_posix.cpp rank_command.cpp relay.cpp ring_intake.cpp
+    SOURCES guard.cpp keeper.cpp local_ranks.cpp process_${system}.cpp rank_command.cpp relay.cpp ring_intake.cpp
     USES app/control)
 
 rankscope_layer(app/rank PROGRAM rankscope-rank DATA_PATH
     SOURCES main.cpp
     USES app/agent app/host)
 
-add_subdirectory(mpi)
+if(RANKSCOPE_LINUX)
+    add_subdirectory(mpi)
+endif()
 
 rankscope_layer(app/run
     SOURCES consent.cpp schedule.cpp sweeper.cpp threaded_run.cpp
@@ -35,21 +37,32 @@ rankscope_layer(app/explore
     USES app/sim)
 
 rankscope_layer(app/capture READS_EVENTS
-    SOURCES dissector.cpp pcap.cpp wire_tap.cpp
+    SOURCES dissector.cpp pcap.cpp pcap_library_${system}.cpp wire_tap.cpp
     USES core/trace resources
-    PRIVATE PkgConfig::Pcap Threads::Threads)
+    PRIVATE rs_pcap Threads::Threads)
 
+if(RANKSCOPE_LINUX)
+    set(binary binary_linux.cpp PRIVATE PkgConfig::Dw)
+else()
+    set(binary binary_absent.cpp)
+endif()
 rankscope_layer(app/launch
-    SOURCES binary_linux.cpp crew.cpp event_merger.cpp fleet.cpp host_plan.cpp linking.cpp live_run.cpp
-        program_log.cpp remote_host.cpp standstill.cpp starters.cpp supervisor.cpp
     USES app/capture app/faults app/host app/run
-    PRIVATE PkgConfig::Dw)
-add_dependencies(rs_app_launch rs_app_rank rs_app_mpi)
+    SOURCES crew.cpp event_merger.cpp fleet.cpp host_plan.cpp linking.cpp live_run.cpp program_log.cpp
+        remote_host.cpp standstill.cpp starters.cpp supervisor.cpp ${binary})
+add_dependencies(rs_app_launch rs_app_rank)
+if(RANKSCOPE_LINUX)
+    add_dependencies(rs_app_launch rs_app_mpi)
+endif()
 
+if(Otf2_FOUND)
+    set(otf2 otf2.cpp otf2_archive.cpp PRIVATE PkgConfig::Otf2)
+else()
+    set(otf2 otf2_absent.cpp)
+endif()
 rankscope_layer(app/export READS_EVENTS
-    SOURCES c_program.cpp c_types.cpp csv.cpp export.cpp html.cpp otf2.cpp otf2_archive.cpp perfetto.cpp svg_chart.cpp
     USES app/capture core/report resources
-    PRIVATE PkgConfig::Otf2)
+    SOURCES c_program.cpp c_types.cpp csv.cpp export.cpp html.cpp perfetto.cpp svg_chart.cpp ${otf2})
 
 rankscope_layer(app/front
     SOURCES documents.cpp run_flags.cpp
@@ -58,16 +71,8 @@ rankscope_layer(app/front
 
 rankscope_layer(app/cli PROGRAM rankscope-cli
     SOURCES doctor_command.cpp inspect_commands.cpp main.cpp mpirun_command.cpp run_command.cpp sweep_command.cpp
-        terminal_posix.cpp
+        terminal.cpp terminal_${system}.cpp
     USES app/explore app/front)
-
-set(dissector "${PROJECT_BINARY_DIR}/share/rankscope/rankscope.lua")
-add_custom_command(OUTPUT "${dissector}"
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/share/rankscope"
-    COMMAND rs_app_cli dissector > "${dissector}"
-    DEPENDS rs_app_cli)
-add_custom_target(dissector ALL DEPENDS "${dissector}")
-install(FILES "${dissector}" DESTINATION share/rankscope)
 
 if(RANKSCOPE_DESKTOP)
     rankscope_layer(app/desktop PROGRAM rankscope

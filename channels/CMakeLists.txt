@@ -23,16 +23,23 @@ rankscope_layer(channels/am DATA_PATH
     USES channels/common)
 
 rankscope_layer(channels/links/poll
-    SOURCES poller_posix.cpp
-    USES core/base)
+    SOURCES poller.cpp poller_${system}.cpp
+    USES core/base
+    PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
 
 rankscope_layer(channels/links/tcp
-    SOURCES addresses_posix.cpp socket_posix.cpp tcp_stream.cpp
-    USES channels/link channels/links/poll)
+    SOURCES addresses.cpp socket.cpp socket_${system}.cpp tcp_stream.cpp
+    USES channels/link channels/links/poll
+    PRIVATE $<$<PLATFORM_ID:Windows>:iphlpapi>)
 
+if(RANKSCOPE_LINUX)
+    set(handover handover_linux.cpp)
+else()
+    set(handover handover_by_name.cpp named_memory_${system}.cpp)
+endif()
 rankscope_layer(channels/links/shm DATA_PATH
-    SOURCES ring.cpp shm_link_linux.cpp
-    USES channels/link channels/links/poll)
+    SOURCES ring.cpp shm_link.cpp ${handover}
+    USES channels/links/tcp)
 
 rankscope_layer(channels/links/soft_verbs
     SOURCES soft_device.cpp soft_queue_pair.cpp
@@ -45,4 +52,4 @@ else()
 endif()
 rankscope_layer(channels/links/verbs
     USES channels/link channels/links/poll
-    SOURCES device_choice.cpp memory_lock_posix.cpp ${hardware})
+    SOURCES device_choice.cpp memory_lock_${system}.cpp ${hardware})

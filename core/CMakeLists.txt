@@ -1,5 +1,5 @@
 rankscope_layer(core/base
-    SOURCES bytes.cpp files.cpp machine.cpp text.cpp version.cpp
+    SOURCES bytes.cpp files.cpp machine.cpp machine_${system}.cpp text.cpp version.cpp
     PUBLIC fmt::fmt tl::expected
     PRIVATE PkgConfig::Deflate)
 set_source_files_properties(base/version.cpp PROPERTIES
@@ -34,7 +34,7 @@ rankscope_layer(core/engine DATA_PATH
 rankscope_layer(core/lab
     SOURCES expectation.cpp expectation_reader.cpp fault_reader.cpp hosts.cpp interpreter.cpp lab_buffers.cpp lab_editor.cpp
             lab_reader.cpp network.cpp network_reader.cpp operations.cpp payload.cpp rank_script.cpp
-        script_checks.cpp step_reader.cpp toml_document.cpp topology.cpp tuning_keys.cpp
+        script_checks.cpp step_reader.cpp toml_document.cpp toml_scan.cpp topology.cpp tuning_keys.cpp
     USES core/engine core/filter
     PRIVATE tomlplusplus::tomlplusplus)
 

@@ -16,12 +16,21 @@ namespace fs = std::filesystem;
 
 constexpr const char* kFileName = "rankscope.lua";
 
+#ifdef _WIN32
+constexpr const char* kHome = "APPDATA";
+constexpr const char* kPlugins = "Wireshark/plugins";
+#else
+constexpr const char* kHome = "HOME";
+constexpr const char* kPlugins = ".local/lib/wireshark/plugins";
+#endif
+
 Result<fs::path> installedPath() {
-    const std::string home = environmentValue("HOME");
+    const std::string home = environmentValue(kHome);
     if (home.empty()) {
-        return unavailable("HOME is not set, so there is no folder for Wireshark's plugins");
+        return unavailable(
+            fmt::format("{} is not set, so there is no folder for Wireshark's plugins", kHome));
     }
-    return fs::path(home) / ".local/lib/wireshark/plugins" / kFileName;
+    return fs::path(home) / kPlugins / kFileName;
 }
 
 Result<> writeDissector(const fs::path& path) {

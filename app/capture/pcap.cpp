@@ -1,10 +1,10 @@
 #include "app/capture/pcap.h"
 
+#include "app/capture/pcap_library.h"
 #include "core/events/recorder.h"
 #include "core/trace/recording_writer.h"
 
 #include <fmt/core.h>
-#include <pcap/pcap.h>
 
 #include <algorithm>
 #include <cstring>
@@ -17,7 +17,6 @@ using namespace std::string_view_literals;
 
 constexpr int kUpperPdu = 252;
 constexpr int kSnapLength = 262144;
-constexpr std::size_t kReadBytes = 131072;
 constexpr std::int64_t kSecond = 1'000'000'000;
 
 /// The tag for a protocol's name, 12 bytes of name, and the tag that ends the list.
@@ -36,8 +35,8 @@ void dumpPacket(pcap_dumper_t* dumper, const PacketHeader& header, ByteView kept
         bytes.insert(bytes.end(), part.begin(), part.end());
     }
     pcap_pkthdr record{};
-    record.ts.tv_sec = time / kSecond;
-    record.ts.tv_usec = time % kSecond; // nanoseconds, at this file's precision
+    record.ts.tv_sec = static_cast<decltype(record.ts.tv_sec)>(time / kSecond);
+    record.ts.tv_usec = static_cast<std::int32_t>(time % kSecond); // nanoseconds, at this file's precision
     record.caplen = static_cast<bpf_u_int32>(std::min<std::size_t>(bytes.size(), kSnapLength));
     record.len = static_cast<bpf_u_int32>(std::min(
         std::ssize(kPrefix) + kHeaderSize + std::min(header.length, kLongestRecord), kLongestRecord));
@@ -84,21 +83,7 @@ Result<ByteView> takePacket(ByteView bytes, Event& event) {
 Result<std::int64_t> scanPcap(const std::filesystem::path& path,
                               const std::function<Result<>(const Event&, ByteView)>& visit) {
     const std::string name = printable(path.string());
-    std::array<char, PCAP_ERRBUF_SIZE> reason{};
-    // libpcap would read a few KiB at a time.
-    std::vector<char> buffer(kReadBytes);
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.string().c_str(), "rb"),
-                                                         std::fclose);
-    if (!file || std::setvbuf(file.get(), buffer.data(), _IOFBF, buffer.size()) != 0) {
-        return fileError("read", path);
-    }
-    const Pcap pcap(
-        pcap_fopen_offline_with_tstamp_precision(file.get(), PCAP_TSTAMP_PRECISION_NANO, reason.data()),
-        pcap_close);
-    if (!pcap) {
-        return badInput(fmt::format("cannot read the capture {}: {}", name, reason.data()));
-    }
-    std::ignore = file.release(); // pcap_close closes it
+    RS_ASSIGN(const std::shared_ptr<pcap_t> pcap, openCapture(path));
     if (pcap_datalink(pcap.get()) != kUpperPdu) {
         return refuseLinkType(path, pcap_datalink(pcap.get()));
     }
@@ -131,6 +116,7 @@ Result<std::int64_t> scanPcap(const std::filesystem::path& path,
 
 Result<std::int64_t> exportPcap(const Recording& recording, const std::filesystem::path& path,
                                 const Filter& filter, Progress* progress) {
+    RS_TRY(loadPcap());
     FileReplacement replacement(path);
     const Pcap pcap(pcap_open_dead_with_tstamp_precision(kUpperPdu, kSnapLength, PCAP_TSTAMP_PRECISION_NANO),
                     pcap_close);
@@ -148,7 +134,7 @@ Result<std::int64_t> exportPcap(const Recording& recording, const std::filesyste
                 ++packets;
             }
         }));
-    if (pcap_dump_flush(dumper.get()) != 0 || std::ferror(pcap_dump_file(dumper.get())) != 0) {
+    if (!flushed(dumper.get())) {
         return fileError("write", path);
     }
     dumper.reset();
@@ -171,9 +157,7 @@ bool isWireCapture(const std::filesystem::path& path) {
     }
     constexpr int kRecordsTried = 1000;
     constexpr std::size_t kLongestHeaders = 160; // Ethernet, IP and TCP, each with its options
-    std::array<char, PCAP_ERRBUF_SIZE> reason{};
-    const Pcap pcap(pcap_open_offline(std::filesystem::absolute(path).string().c_str(), reason.data()),
-                    pcap_close);
+    const std::shared_ptr<pcap_t> pcap = openCapture(path).value_or(nullptr);
     pcap_pkthdr* header = nullptr;
     const u_char* data = nullptr;
     for (int record = 0; pcap && pcap_datalink(pcap.get()) != kUpperPdu && record < kRecordsTried &&

@@ -1,7 +1,8 @@
 #include "app/capture/wire_tap.h"
 
+#include "app/capture/pcap_library.h"
+
 #include <fmt/format.h>
-#include <pcap/pcap.h>
 
 #include <thread>
 
@@ -16,8 +17,9 @@ constexpr int kBufferBytes = 64 << 20;
 constexpr auto kBlockTime = 10ms;
 
 Result<std::shared_ptr<pcap_t>> openLoopback() {
+    RS_TRY(loadPcap());
     std::array<char, PCAP_ERRBUF_SIZE> reason{};
-    pcap_t* created = pcap_create("lo", reason.data());
+    pcap_t* created = pcap_create(loopbackInterface(), reason.data());
     if (created == nullptr) {
         return unavailable(fmt::format("cannot capture live traffic: {}", reason.data()));
     }
@@ -27,10 +29,8 @@ Result<std::shared_ptr<pcap_t>> openLoopback() {
     pcap_set_timeout(created, static_cast<int>(kBlockTime.count()));
     pcap_set_tstamp_precision(created, PCAP_TSTAMP_PRECISION_NANO);
     if (pcap_activate(created) < 0 || pcap_setnonblock(created, 1, reason.data()) != 0) {
-        return unavailable(
-            fmt::format("cannot capture live traffic: {}", pcap_geterr(created)),
-            "To capture the wire, run: sudo setcap cap_net_raw=ep PROGRAM, for rankscope or rankscope-cli. "
-            "Exporting a capture needs no rights.");
+        return unavailable(fmt::format("cannot capture live traffic: {}", pcap_geterr(created)),
+                           howToGetCaptureRights());
     }
     return source;
 }
@@ -49,16 +49,16 @@ Result<> restrictTo(pcap_t* source, std::span<const std::uint16_t> ports) {
 struct Copier {
     pcap_dumper_t* dumper;
     SecretMask* mask;
+    std::size_t linkHeader;
     Bytes frame;
 };
 
 /// The filter has let only TCP over IPv4 through, whose headers the system has made.
 void copySegment(u_char* context, const pcap_pkthdr* record, const u_char* data) {
-    constexpr std::size_t kEthernetHeader = 14;
-    auto& [dumper, mask, frame] = *reinterpret_cast<Copier*>(context);
+    auto& [dumper, mask, linkHeader, frame] = *reinterpret_cast<Copier*>(context);
     const ByteView bytes = std::as_bytes(std::span(data, record->caplen));
     frame.assign(bytes.begin(), bytes.end());
-    const std::size_t tcp = kEthernetHeader + std::size_t{4} * (data[kEthernetHeader] & 0xFU);
+    const std::size_t tcp = linkHeader + std::size_t{4} * (data[linkHeader] & 0xFU);
     const auto ports = static_cast<std::uint32_t>(loadLittleEndian(bytes.subspan(tcp, 4)));
     mask->apply(ports, std::span(frame).subspan(tcp + std::size_t{4} * (data[tcp + 12] >> 4U)));
     pcap_dump(reinterpret_cast<u_char*>(dumper), record, reinterpret_cast<const u_char*>(frame.data()));
@@ -87,7 +87,8 @@ Result<std::unique_ptr<WireTap>> WireTap::start(const std::filesystem::path& pat
 }
 
 Result<> WireTap::copySegments() {
-    Copier copier{dumper_.get(), &mask_};
+    // Linux gives loopback an Ethernet header, and other systems only the address family.
+    Copier copier{dumper_.get(), &mask_, pcap_datalink(source_.get()) == DLT_EN10MB ? 14U : 4U};
     // After the stop, until the last block has had its time.
     for (int idleRounds = 0; idleRounds < 5;) {
         const bool stopped = stopping_;
@@ -100,7 +101,7 @@ Result<> WireTap::copySegments() {
             std::this_thread::sleep_for(stopped ? kBlockTime : 2ms);
         }
     }
-    if (pcap_dump_flush(dumper_.get()) != 0 || std::ferror(pcap_dump_file(dumper_.get())) != 0) {
+    if (!flushed(dumper_.get())) {
         return fileError("write", path_);
     }
     return {};

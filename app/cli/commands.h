@@ -75,6 +75,9 @@ Result<int> compareRecordings(const std::array<std::string, 2>& files, std::size
 /// Prints it, unless it is to be installed.
 Result<int> giveDissector(bool install);
 Result<int> listLessons();
+
+/// `name` may have the prefix "lesson:".
+Result<int> printLesson(const std::string& name);
 Result<int> examineMachine(const Output& output);
 
 } // namespace rankscope::cli

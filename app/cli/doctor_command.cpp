@@ -2,6 +2,7 @@
 #include "app/capture/wire_tap.h"
 #include "app/cli/commands.h"
 #include "app/launch/live_run.h"
+#include "channels/links/tcp/addresses.h"
 #include "channels/links/verbs/device_choice.h"
 #include "core/report/json.h"
 #include "core/report/report_text.h"
@@ -72,9 +73,7 @@ void checkDevices(std::vector<Check>& checks) {
             const Result<std::uint32_t> address =
                 verbs::usableAddress({.name = device.name, .ports = {port}});
             checks.push_back(address ? Check{subject, true,
-                                             fmt::format("active, {}, {}.{}.{}.{}", port.linkLayer,
-                                                         *address >> 24U, *address >> 16U & 0xFFU,
-                                                         *address >> 8U & 0xFFU, *address & 0xFFU)}
+                                             fmt::format("active, {}, {}", port.linkLayer, dotted(*address))}
                                      : lacking(subject, address.error()));
         }
     }

@@ -207,6 +207,13 @@ Result<int> giveDissector(bool install) {
     return 0;
 }
 
+Result<int> printLesson(const std::string& name) {
+    RS_ASSIGN(const Lesson lesson,
+              findLesson(name.substr(name.starts_with(kLessonPrefix) ? kLessonPrefix.size() : 0)));
+    std::cout << lesson.text;
+    return 0;
+}
+
 Result<int> listLessons() {
     for (const Lesson& lesson : lessons()) {
         RS_ASSIGN(const Lab lab, readLab({std::string(lesson.text)}));

@@ -1,5 +1,6 @@
 // rankscope-cli: Rankscope without a window.
 #include "app/cli/commands.h"
+#include "app/cli/terminal.h"
 #include "app/explore/explore.h"
 
 #include <CLI/CLI.hpp>
@@ -163,7 +164,8 @@ Result<int> dispatch(int count, const char* const* arguments) {
         program.add_subcommand("doctor", "Say what this machine offers, and how to get what it lacks");
     doctor->add_flag("--json", output.json, "Print JSON");
 
-    const CLI::App* lessons = program.add_subcommand("lessons", "List the built-in lessons");
+    CLI::App* lessons = program.add_subcommand("lessons", "List the built-in lessons, or print one");
+    lessons->add_option("NAME", input, "The lesson to print, as a start for a lab of your own");
 
     const ProgramLine line = count > 1 && arguments[1] == mpirun->get_name()
                                  ? splitProgram(*mpirun, {arguments, arguments + count}, 2)
@@ -216,7 +218,10 @@ Result<int> dispatch(int count, const char* const* arguments) {
     if (doctor->parsed()) {
         return examineMachine(output);
     }
-    return lessons->parsed() ? listLessons() : badInput(program.help());
+    if (lessons->parsed()) {
+        return input.empty() ? listLessons() : printLesson(input);
+    }
+    return badInput(program.help());
 }
 
 } // namespace
@@ -224,6 +229,7 @@ Result<int> dispatch(int count, const char* const* arguments) {
 
 int main(int count, char** arguments) {
     using namespace rankscope;
+    cli::prepareTerminal();
     const Result<int> status = cli::dispatch(count, arguments);
     if (!std::cout.flush()) {
         return complain(fileError("write", "the standard output").value());

@@ -4,9 +4,15 @@
 #include "core/base/pinned.h"
 
 #include <chrono>
+#include <cstdio>
 #include <string_view>
 
 namespace rankscope::cli {
+
+/// Has it take UTF-8 and escape sequences, where it has to be told.
+void prepareTerminal();
+
+bool isTerminal(std::FILE* stream);
 
 /// From now on the first Ctrl-C or SIGTERM only sets interrupted(). The second ends the program.
 void catchInterrupts();

@@ -1,81 +1,13 @@
 #include "app/cli/terminal.h"
-#include "core/base/text.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
-#include <iostream>
-#include <tuple>
-
 namespace rankscope::cli {
-namespace {
 
-using namespace std::chrono_literals;
+void prepareTerminal() {}
 
-constexpr std::string_view kEraseLine = "\r\x1B[K";
-
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler has no other way
-std::atomic<std::int64_t> signalledAt = 0;
-
-/// timeout(1) signals both the process and its group, and that is one wish.
-extern "C" void noteSignal(int number) {
-    std::int64_t first = 0;
-    const std::int64_t now = std::chrono::steady_clock::now().time_since_epoch() / 1ms;
-    if (!signalledAt.compare_exchange_strong(first, now) && now - first > 100) {
-        std::ignore = std::signal(number, SIG_DFL);
-        std::ignore = std::raise(number);
-    }
-}
-
-} // namespace
-
-void catchInterrupts() {
-    struct sigaction action{};
-    action.sa_handler = noteSignal;
-    action.sa_flags = SA_RESTART;
-    ::sigaction(SIGINT, &action, nullptr);
-    ::sigaction(SIGTERM, &action, nullptr);
-}
-
-bool interrupted() {
-    return signalledAt != 0;
-}
-
-bool agrees(std::string_view question) {
-    if (::isatty(STDIN_FILENO) != 1 || ::isatty(STDERR_FILENO) != 1) {
-        return false;
-    }
-    // Nothing runs yet, so Ctrl-C need not wait for an answer.
-    struct sigaction plain{};
-    struct sigaction before{};
-    ::sigaction(SIGINT, &plain, &before);
-    std::cerr << question << " [y/N] ";
-    std::string answer;
-    std::getline(std::cin, answer);
-    ::sigaction(SIGINT, &before, nullptr);
-    return equalIgnoringCase(answer, "y") || equalIgnoringCase(answer, "yes");
-}
-
-ProgressLine::ProgressLine()
-    : terminal_(::isatty(STDERR_FILENO) == 1), next_(start_ + (terminal_ ? 1s : 2s)) {}
-
-ProgressLine::~ProgressLine() {
-    if (shown_ && terminal_) {
-        std::cerr << kEraseLine;
-    }
-}
-
-void ProgressLine::show(std::string_view text) {
-    const Clock::time_point now = Clock::now();
-    if (now < next_) {
-        return;
-    }
-    next_ = now + (terminal_ ? 200ms : 10s);
-    shown_ = true;
-    std::cerr << fmt::format("{}Running for {} s: {}{}", terminal_ ? kEraseLine : "", (now - start_) / 1s,
-                             text, terminal_ ? "" : "\n");
+bool isTerminal(std::FILE* stream) {
+    return ::isatty(::fileno(stream)) == 1;
 }
 
 } // namespace rankscope::cli

@@ -3,6 +3,7 @@
 #include "app/desktop/services.h"
 
 #include <QApplication>
+#include <QIcon>
 #include <QLibraryInfo>
 #include <QRegularExpression>
 #include <QStandardPaths>
@@ -125,6 +126,8 @@ Result<int> runWindow(int count, char** words) {
     int ownName = 1;
     const QApplication application(ownName, words);
     QApplication::setApplicationName("rankscope");
+    QApplication::setDesktopFileName("org.rankscope.Rankscope");
+    QApplication::setWindowIcon(QIcon(":/rankscope/rankscope.svg"));
     installTranslations();
     // A picture is the same for everyone, and leaves nothing behind.
     const bool photographing = wishes.screenshot.has_value();

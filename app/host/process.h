@@ -1,4 +1,4 @@
-// Child processes. Porting the launcher means porting this file's implementation.
+// Child processes. Each system has its own implementation of this file.
 #pragma once
 
 #include "channels/links/poll/poller.h"
@@ -98,6 +98,8 @@ public:
 
 private:
     int id_ = 0;
+    Descriptor process_; ///< where the system has handles for processes, and for groups of them
+    Descriptor group_;
     std::optional<Ending> ending_;
 };
 

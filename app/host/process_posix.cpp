@@ -13,6 +13,12 @@
 #include <csignal>
 #include <cstring>
 
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+
+extern char** environ;
+#endif
+
 namespace rankscope {
 namespace {
 
@@ -38,7 +44,12 @@ struct Pipe {
 
 Result<Pipe> makePipe() {
     std::array<int, 2> ends{};
+#ifdef __APPLE__
+    if (::pipe(ends.data()) != 0 || ::fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0 ||
+        ::fcntl(ends[1], F_SETFD, FD_CLOEXEC) != 0) {
+#else
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+#endif
         return systemError("make a pipe to a new process");
     }
     return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
@@ -71,7 +82,14 @@ void inheritOthers(std::vector<std::string>& variables) {
 
 std::filesystem::path programBeside(std::string_view name) {
     std::error_code unknown;
+#ifdef __APPLE__
+    std::array<char, PATH_MAX> own{};
+    std::uint32_t size = own.size();
+    ::_NSGetExecutablePath(own.data(), &size);
+    return std::filesystem::canonical(own.data(), unknown).parent_path() / name;
+#else
     return std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() / name;
+#endif
 }
 
 void allowOpenFiles(std::size_t count) {

@@ -37,7 +37,7 @@ Result<Command> rankCommand(const Overrides& wanted, std::vector<std::string> va
     const std::filesystem::path folder = programBeside("../lib/rankscope").lexically_normal();
     if (!std::filesystem::exists(folder / kPreloaded, unknown)) {
         return unavailable("the MPI library is not in " + printable(folder.string()),
-                           "Install it with the programs.");
+                           "Install it with the programs. There is one for Linux only.");
     }
     // It is preloaded too, because a path that is built into the program would win over the search path. That
     // goes by a bare name, since the list of preloads cannot hold a space.

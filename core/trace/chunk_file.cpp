@@ -38,6 +38,31 @@ bool hasSignature(const FileHead& head) {
     return std::ranges::equal(std::span(head).first(kSignature.size()), std::as_bytes(std::span(kSignature)));
 }
 
+/// Windows removes no file that is open. Those are tried again with each new one, and when the program ends.
+class Unwanted : Pinned {
+public:
+    ~Unwanted() { removeAll(); }
+
+    static void add(const fs::path& path) {
+        static Unwanted unwanted;
+        const std::scoped_lock lock(unwanted.mutex_);
+        unwanted.paths_.push_back(path);
+        unwanted.removeAll();
+    }
+
+private:
+    void removeAll() {
+        std::erase_if(paths_, [](const fs::path& path) {
+            std::error_code inUse;
+            fs::remove(path, inUse);
+            return !inUse;
+        });
+    }
+
+    std::mutex mutex_;
+    std::vector<fs::path> paths_;
+};
+
 } // namespace
 
 Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::optional<fs::path>& path) {
@@ -62,7 +87,7 @@ Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::optional<fs::pat
         return fileError("write", name);
     }
     if (!path) {
-        fs::remove(name, error);
+        Unwanted::add(name);
     }
     std::array<std::byte, kWord> version{};
     storeLittleEndian(version, kRecordingFormat);

@@ -5,19 +5,28 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# A file named *_${system}.cpp holds a layer's system calls.
+if(WIN32)
+    if(NOT MINGW)
+        message(FATAL_ERROR "On Windows, Rankscope builds with MinGW-w64: cmake --preset windows")
+    endif()
+    set(system windows)
+    enable_language(RC)
+    add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
+else()
+    set(system posix)
+endif()
+
 # The agent is meant to be linked into other people's programs.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-if(NOT MSVC)
-    # Designated initializers leave fields to their defaults on purpose.
-    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                        -Wno-missing-field-initializers)
-    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-        # GCC 12 reports overlapping copies inside std::string's own operator+.
-        add_compile_options(-Wno-restrict)
-    endif()
+# Designated initializers leave fields to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 reports overlapping copies inside std::string's own operator+.
+    add_compile_options(-Wno-restrict)
 endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${RANKSCOPE_WERROR})
 

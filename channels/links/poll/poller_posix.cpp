@@ -1,19 +1,15 @@
-#include "channels/links/poll/poller.h"
+#include "channels/links/poll/readiness.h"
 
 #include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <climits>
-#include <span>
 #include <system_error>
 
 namespace rankscope {
-namespace {
 
-Result<> waitForAny(std::span<Watch* const> watches, std::chrono::nanoseconds timeout) {
+Result<> waitForAny(std::span<Watch* const> watches, int milliseconds) {
     thread_local std::vector<pollfd> polled;
     polled.clear();
     for (const Watch* watch : watches) {
@@ -21,10 +17,7 @@ Result<> waitForAny(std::span<Watch* const> watches, std::chrono::nanoseconds ti
             static_cast<short>((watch->readable ? 0 : POLLIN) | (watch->writable ? 0 : POLLOUT));
         polled.push_back({wanted != 0 ? watch->handle() : -1, wanted, 0});
     }
-    const std::int64_t milliseconds = std::chrono::ceil<std::chrono::milliseconds>(timeout).count();
-    if (::poll(polled.data(), polled.size(),
-               static_cast<int>(std::clamp<std::int64_t>(milliseconds, 0, INT_MAX))) < 0 &&
-        errno != EINTR) {
+    if (::poll(polled.data(), static_cast<nfds_t>(polled.size()), milliseconds) < 0 && errno != EINTR) {
         return systemError("wait for the other ranks");
     }
     for (std::size_t index = 0; index < watches.size(); ++index) {
@@ -34,8 +27,6 @@ Result<> waitForAny(std::span<Watch* const> watches, std::chrono::nanoseconds ti
     }
     return {};
 }
-
-} // namespace
 
 Descriptor::~Descriptor() {
     if (*this) {
@@ -52,19 +43,6 @@ ErrorValue systemError(std::string_view action) {
 
 bool shouldRetry() {
     return errno == EAGAIN || errno == EINTR;
-}
-
-Result<> Poller::wait(std::chrono::nanoseconds timeout) {
-    for (auto doorbell = doorbells_.begin(); doorbell != doorbells_.end() && timeout.count() > 0;
-         ++doorbell) {
-        timeout = std::min(timeout, (*doorbell)->arm());
-    }
-    return waitForAny(watches_, timeout);
-}
-
-Result<> Watch::wait(std::chrono::nanoseconds timeout) {
-    Watch* const self = this;
-    return waitForAny({&self, 1}, timeout);
 }
 
 } // namespace rankscope

@@ -1,25 +1,23 @@
 // The ranks of one machine, reached through shared memory: a pair of rings for each connection.
 //
-// The caller makes the memory, which never has a name, and passes it over a local socket. That socket then
-// wakes a sleeping side, and tells of its death. So however a run ends, it leaves nothing behind.
+// The socket over which the memory was handed over then wakes a sleeping side, and tells of its death.
 #pragma once
 
 #include "channels/link/endpoint.h"
 #include "channels/link/packet_link.h"
-#include "channels/links/poll/poller.h"
 #include "channels/links/shm/ring.h"
+#include "channels/links/tcp/socket.h"
 
 namespace rankscope {
 
 class ShmLink final : public PacketLink {
 public:
-    /// The poller and `ranks` must outlive the link and its pipes. Only this user's processes can connect.
-    /// `ringSize` is from ring::sizeFor(), and the same on both sides.
+    /// The poller and `ranks` must outlive the link and its pipes. Only this user's processes get at the
+    /// memory. `ringSize` is from ring::sizeFor(), and the same on both sides.
     static Result<std::unique_ptr<ShmLink>> listen(Poller& poller, const Endpoints& ranks,
                                                    std::size_t ringSize);
 
-    ShmLink(Poller& poller, const Endpoints& ranks, std::size_t ringSize, Descriptor listener,
-            Endpoint endpoint)
+    ShmLink(Poller& poller, const Endpoints& ranks, std::size_t ringSize, Socket listener, Endpoint endpoint)
         : ranks_(&ranks),
           ringSize_(ringSize),
           listener_(std::move(listener)),
@@ -40,7 +38,7 @@ public:
 private:
     const Endpoints* ranks_;
     std::size_t ringSize_;
-    Descriptor listener_;
+    Socket listener_;
     Watch watch_;
     Endpoint endpoint_;
     std::optional<Error> error_; ///< from a pipe that could not map its memory

@@ -1,12 +1,10 @@
 #include "channels/links/tcp/addresses.h"
+
+#include "channels/links/tcp/berkeley.h"
 #include "channels/links/tcp/socket.h"
 #include "core/base/text.h"
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
-#include <ifaddrs.h>
-#include <net/if.h>
-#include <netdb.h>
 
 #include <algorithm>
 #include <memory>
@@ -14,28 +12,8 @@
 namespace rankscope {
 namespace {
 
-struct Interface {
-    std::string name;
-    std::uint32_t address = 0;
-};
-
-Result<std::vector<Interface>> interfacesThatAreUp() {
-    ifaddrs* first = nullptr;
-    if (::getifaddrs(&first) != 0) {
-        return systemError("list the network interfaces");
-    }
-    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(first, ::freeifaddrs);
-    std::vector<Interface> interfaces;
-    for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
-        if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == AF_INET &&
-            (each->ifa_flags & IFF_UP) != 0) {
-            interfaces.push_back(
-                {each->ifa_name,
-                 ntohl(reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr.s_addr)});
-        }
-    }
-    return interfaces;
-}
+using berkeley::Interface;
+using berkeley::interfacesThatAreUp;
 
 bool isInSubnet(std::uint32_t address, const std::string& subnet) {
     const std::optional<std::uint32_t> base = addressIn(subnet.substr(0, subnet.find('/')));
@@ -49,6 +27,7 @@ bool isInSubnet(std::uint32_t address, const std::string& subnet) {
 
 /// Connecting a datagram socket asks the routing table, and sends nothing.
 std::optional<std::uint32_t> routeTo(const std::string& host) {
+    const Socket socket(berkeley::openSocket(SOCK_DGRAM));
     addrinfo wanted{};
     wanted.ai_family = AF_INET;
     wanted.ai_socktype = SOCK_DGRAM;
@@ -57,8 +36,7 @@ std::optional<std::uint32_t> routeTo(const std::string& host) {
         return std::nullopt;
     }
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> list(first, ::freeaddrinfo);
-    const Socket socket(::socket(AF_INET, SOCK_DGRAM, 0));
-    if (!socket || ::connect(socket.handle(), first->ai_addr, first->ai_addrlen) != 0) {
+    if (!socket || ::connect(socket.handle(), first->ai_addr, sizeof(sockaddr_in)) != 0) {
         return std::nullopt;
     }
     const Result<Endpoint> own = socket.localEndpoint();

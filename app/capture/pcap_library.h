@@ -1,0 +1,28 @@
+// libpcap. On Windows it is Npcap's, which is loaded when a capture first needs it, so that all else works
+// without.
+#pragma once
+
+#include "core/base/result.h"
+
+#include <pcap/pcap.h>
+
+#include <filesystem>
+#include <memory>
+
+namespace rankscope {
+
+/// Must have succeeded before any function of the library is called.
+Result<> loadPcap();
+
+/// With times in nanoseconds. It loads the library.
+Result<std::shared_ptr<pcap_t>> openCapture(const std::filesystem::path& path);
+
+/// Whether all that was dumped has reached the system. If not, errno says why.
+bool flushed(pcap_dumper_t* dumper);
+
+const char* loopbackInterface();
+
+/// What to do if capturing on that is refused.
+const char* howToGetCaptureRights();
+
+} // namespace rankscope
