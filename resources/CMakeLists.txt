@@ -16,10 +16,6 @@ file(READ lab_support.c lab_support)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css dissector.lua lab_support.c)
 configure_file(texts.cpp.in texts.cpp @ONLY)
 
-foreach(example halo pi ring)
-    configure_file("examples/${example}.c" "${PROJECT_BINARY_DIR}/share/rankscope/examples/${example}.c" COPYONLY)
-endforeach()
-
 rankscope_layer(resources
     SOURCES "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp" "${CMAKE_CURRENT_BINARY_DIR}/texts.cpp"
     USES core/base)

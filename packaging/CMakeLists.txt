@@ -1,0 +1,57 @@
+# What is installed. The component `node` needs no Qt, and `desktop` adds the window.
+set(share "${PROJECT_BINARY_DIR}/share")
+set(resources "${PROJECT_SOURCE_DIR}/resources")
+
+# A build has the layout of an installation.
+foreach(name examples lessons templates lab.schema.json)
+    file(MAKE_DIRECTORY "${share}/rankscope")
+    file(CREATE_LINK "${resources}/${name}" "${share}/rankscope/${name}" SYMBOLIC COPY_ON_ERROR)
+endforeach()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME node)
+set(programs bin)
+if(APPLE AND RANKSCOPE_DESKTOP)
+    set(programs rankscope.app/Contents/MacOS) # the window starts the rank program that is beside it
+endif()
+install(TARGETS rs_app_cli rs_app_rank DESTINATION ${programs})
+install(DIRECTORY "${resources}/examples" "${resources}/lessons" "${resources}/templates" DESTINATION share/rankscope)
+install(FILES "${resources}/lab.schema.json" DESTINATION share/rankscope)
+install(DIRECTORY ../docs DESTINATION share/doc/rankscope)
+install(FILES ../README.md ../LICENSE DESTINATION share/doc/rankscope)
+
+if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(OUTPUT "${share}/rankscope/rankscope.lua"
+        COMMAND rs_app_cli dissector > "${share}/rankscope/rankscope.lua"
+        DEPENDS rs_app_cli)
+    add_custom_target(dissector ALL DEPENDS "${share}/rankscope/rankscope.lua")
+    install(FILES "${share}/rankscope/rankscope.lua" DESTINATION share/rankscope)
+endif()
+
+if(RANKSCOPE_DESKTOP)
+    install(TARGETS rs_app_desktop RUNTIME DESTINATION bin COMPONENT desktop BUNDLE DESTINATION . COMPONENT desktop)
+endif()
+if(RANKSCOPE_LINUX)
+    add_subdirectory(linux)
+elseif(RANKSCOPE_DESKTOP)
+    include(cmake/DeployQt.cmake)
+endif()
+
+set(CPACK_PACKAGE_NAME rankscope)
+set(CPACK_PACKAGE_CONTACT "The Rankscope project")
+set(CPACK_PACKAGE_VENDOR "${CPACK_PACKAGE_CONTACT}")
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
+string(TOLOWER "rankscope-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_PACKAGE_FILE_NAME)
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_SOURCE_DIR}/cmake/Packages.cmake")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+elseif(APPLE)
+    set(CPACK_GENERATOR DragNDrop)
+else()
+    set(CPACK_GENERATOR DEB TGZ)
+endif()
+if(RANKSCOPE_DESKTOP)
+    get_target_property(CPACK_RANKSCOPE_QMAKE Qt6::qmake IMPORTED_LOCATION)
+endif()
+include(CPack)

@@ -1,0 +1,25 @@
+# CPack reads this once for each kind of package. With -D NODE=ON it makes the one without Qt.
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "test harness around an MPI-style point-to-point engine")
+set(CPACK_PACKAGE_DESCRIPTION "Runs labs and MPI programs on sockets, verbs, GM-style packets or active
+messages, and shows each decision: which protocol, which match, which IOV load.")
+
+if(CPACK_GENERATOR STREQUAL "TGZ")
+    set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/../linux/Bundle.cmake")
+elseif(CPACK_GENERATOR STREQUAL "DEB")
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION science)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ibverbs-providers, openssh-client")
+    # Each is complete by itself, so that one file installs it.
+    if(NODE)
+        set(CPACK_DEBIAN_PACKAGE_NAME rankscope-node)
+        set(CPACK_DEBIAN_PACKAGE_CONFLICTS rankscope)
+        string(APPEND CPACK_PACKAGE_DESCRIPTION_SUMMARY ", without the window")
+        list(TRANSFORM CPACK_INSTALL_CMAKE_PROJECTS REPLACE "^ALL$" node)
+    else()
+        set(CPACK_DEBIAN_PACKAGE_CONFLICTS rankscope-node)
+        set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+        set(CPACK_DEBIAN_PACKAGE_SUGGESTS wireshark)
+    endif()
+    set(CPACK_DEBIAN_PACKAGE_REPLACES ${CPACK_DEBIAN_PACKAGE_CONFLICTS})
+endif()

@@ -1,0 +1,55 @@
+# Makes the staged archive need no packages: copies its libraries and Qt's plugins into it, with their licences.
+cmake_policy(VERSION 3.25)
+set(top "${CPACK_TEMPORARY_DIRECTORY}")
+set(bundled "${top}/lib/rankscope/bundled")
+
+function(output_of variable)
+    execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE ${variable} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    return(PROPAGATE ${variable})
+endfunction()
+
+function(point_to_bundle file)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH bundled BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE way)
+    output_of(nothing patchelf --set-rpath "$ORIGIN/${way}" "${file}")
+endfunction()
+
+function(bundle file folder)
+    cmake_path(GET file FILENAME name)
+    file(REAL_PATH "${file}" real)
+    file(MAKE_DIRECTORY "${folder}")
+    file(COPY_FILE "${real}" "${folder}/${name}")
+    point_to_bundle("${folder}/${name}")
+    # dpkg knows some under /lib, and some under /usr/lib.
+    string(REGEX REPLACE "^/usr" "*" pattern "${real}")
+    output_of(owner dpkg-query --search "${pattern}")
+    string(REGEX REPLACE ":.*" "" package "${owner}")
+    file(COPY_FILE "/usr/share/doc/${package}/copyright" "${top}/share/doc/rankscope/bundled/${package}")
+endfunction()
+
+file(MAKE_DIRECTORY "${top}/share/doc/rankscope/bundled")
+set(programs "${top}/bin/rankscope-cli" "${top}/bin/rankscope-rank")
+set(modules "${top}/lib/rankscope/libmpi.so.12")
+set(own ${programs} ${modules})
+if(CPACK_RANKSCOPE_QMAKE)
+    list(APPEND programs "${top}/bin/rankscope")
+    list(APPEND own "${top}/bin/rankscope")
+    output_of(plugins "${CPACK_RANKSCOPE_QMAKE}" -query QT_INSTALL_PLUGINS)
+    foreach(plugin platforms/libqxcb platforms/libqoffscreen iconengines/libqsvgicon imageformats/libqsvg
+            platforminputcontexts/libcomposeplatforminputcontextplugin)
+        cmake_path(GET plugin PARENT_PATH kind)
+        bundle("${plugins}/${plugin}.so" "${bundled}/${kind}")
+        list(APPEND modules "${plugins}/${plugin}.so")
+    endforeach()
+    file(WRITE "${top}/bin/qt.conf" "[Paths]\nPlugins = ../lib/rankscope/bundled\n")
+endif()
+
+# The C and C++ libraries stay the system's, since the MPI library shares a process with a user's program.
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES ${modules} RESOLVED_DEPENDENCIES_VAR libraries
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so")
+foreach(library IN LISTS libraries)
+    bundle("${library}" "${bundled}")
+endforeach()
+foreach(file IN LISTS own)
+    point_to_bundle("${file}")
+endforeach()
