@@ -24,7 +24,7 @@ rankscope_layer(ui READS_EVENTS
         sweep/sweep_chart.cpp sweep/sweep_job.cpp sweep/sweep_page.cpp
         window/edit_menu.cpp window/file_actions.cpp window/help_menu.cpp window/main_window.cpp
         window/run_actions.cpp window/run_status.cpp window/view_menu.cpp window/workspace.cpp
-        window/export_actions.cpp window/wireshark.cpp
+        window/export_actions.cpp window/manual.cpp window/wireshark.cpp
         model/session.h
     USES app/run resources
     PUBLIC Qt6::Widgets
@@ -32,7 +32,11 @@ rankscope_layer(ui READS_EVENTS
 set_target_properties(rs_ui PROPERTIES AUTOMOC ON)
 
 set(folder "${PROJECT_SOURCE_DIR}/resources")
-set(files arrow-down.xpm arrow-up.xpm style.qss theme.ini templates/empty.toml templates/fan-in.toml
+set(files arrow-down.xpm arrow-up.xpm rankscope.svg style.qss theme.ini templates/empty.toml templates/fan-in.toml
     templates/halo.toml templates/lab.toml templates/ping-pong.toml templates/ring.toml)
 list(TRANSFORM files PREPEND "${folder}/")
 qt_add_resources(rs_ui rankscope PREFIX /rankscope BASE "${folder}" FILES ${files})
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*")
+qt_add_resources(rs_ui manual PREFIX /manual BASE "${PROJECT_SOURCE_DIR}"
+    FILES ${pages} "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/LICENSE")

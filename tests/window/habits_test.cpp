@@ -7,6 +7,8 @@
 #include "ui/window/workspace.h"
 
 #include <QSvgRenderer>
+#include <QTextBlock>
+#include <QTextBrowser>
 
 using namespace rankscope;
 
@@ -38,6 +40,23 @@ class HabitsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    static void helpOpensTheManualAndFollowsItsLinks() {
+        User user;
+        user.press(Qt::Key_F1);
+        auto* text = user.peek<QWidget>("manual")->findChild<QTextBrowser*>();
+        QVERIFY(text->find("A five-minute tour"));
+        QTextCursor link = text->textCursor();
+        link.setPosition(link.selectionStart() + 2);
+        QTest::mouseClick(text->viewport(), Qt::LeftButton, {}, text->cursorRect(link).center());
+        QVERIFY(text->toPlainText().startsWith("A five-minute tour"));
+        QVERIFY(text->document()->resource(QTextDocument::ImageResource, QUrl("window.png")).isValid());
+
+        text->setSource(QUrl("labs.md#faults"));
+        QCOMPARE(text->cursorForPosition({30, 25}).block().text(), "Faults");
+        text->backward();
+        QVERIFY(text->toPlainText().startsWith("A five-minute tour"));
+    }
+
     static void initTestCase() { User::prepare(); }
 
     static void chartsShareOneZoomAndFilter_data() {

@@ -3,6 +3,7 @@
 #include "core/base/version.h"
 #include "ui/common/glossary.h"
 #include "ui/common/widgets.h"
+#include "ui/window/manual.h"
 
 #include <QCoreApplication>
 #include <QDialog>
@@ -56,7 +57,10 @@ void listKeys(const QWidget& menu, Rows& rows) {
 } // namespace
 
 void fillHelpMenu(QMenu& menu, QMainWindow& window) {
-    menu.addAction(Help::tr("&Glossary"), Qt::Key_F1, &window, [&window] {
+    menu.addAction(Help::tr("&Manual"), Qt::Key_F1, &window,
+                   [&window] { showManual(window, "README.md#manual"); });
+    menu.addAction(Help::tr("Five-minute &tour"), &window, [&window] { showManual(window, "docs/tour.md"); });
+    menu.addAction(Help::tr("&Glossary"), Qt::SHIFT | Qt::Key_F1, &window, [&window] {
         Rows rows;
         for (const Term& term : glossary()) {
             rows.emplace_back(term.name, meaningOf(term.name));
