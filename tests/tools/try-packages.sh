@@ -64,7 +64,7 @@ done
 
 echo "== a clone"
 git clone --quiet "file://$PWD" "$work/a clone"
-(cd "$work/a clone" && cmake --preset release -DRANKSCOPE_TESTS=OFF >/dev/null && cmake --build --preset release >/dev/null)
+(cd "$work/a clone" && cmake --preset release -DRANKSCOPE_TESTS=OFF -DRANKSCOPE_WERROR=ON >/dev/null && cmake --build --preset release >/dev/null)
 cmake --install "$work/a clone/build/release" --prefix "$work/installed" >/dev/null
 rm -rf "$work/a clone"
 "$work/installed/bin/rankscope-mpicc" "$work/installed/share/rankscope/examples/ring.c" -o "$work/ring"

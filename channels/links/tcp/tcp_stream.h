@@ -33,9 +33,6 @@ public:
 
     static Result<std::unique_ptr<TcpListener>> on(Poller& poller, std::uint32_t address);
 
-    /// Nothing outside this machine can reach it.
-    static Result<std::unique_ptr<TcpListener>> onLoopback(Poller& poller) { return on(poller, kLoopback); }
-
     [[nodiscard]] Endpoint endpoint() const { return endpoint_; }
     [[nodiscard]] Poller& poller() const { return watch_.poller(); }
 
