@@ -77,7 +77,7 @@ Result<std::unique_ptr<WireTap>> WireTap::start(const std::filesystem::path& pat
     RS_ASSIGN(tap->source_, openLoopback());
     RS_TRY(restrictTo(tap->source_.get(), ports));
     pcap_dumper_t* dumper =
-        pcap_dump_open(tap->source_.get(), std::filesystem::absolute(tap->file_.draft()).string().c_str());
+        pcap_dump_open(tap->source_.get(), std::filesystem::absolute(path).string().c_str());
     if (dumper == nullptr) {
         return fileError("write", path);
     }
@@ -96,13 +96,13 @@ Result<> WireTap::copySegments() {
         if (copied < 0) {
             return failure(fmt::format("capturing the wire failed: {}", pcap_geterr(source_.get())));
         }
+        if (!flushed(dumper_.get())) {
+            return fileError("write", path_);
+        }
         if (copied == 0) {
             idleRounds += stopped ? 1 : 0;
             std::this_thread::sleep_for(stopped ? kBlockTime : 2ms);
         }
-    }
-    if (!flushed(dumper_.get())) {
-        return fileError("write", path_);
     }
     return {};
 }
@@ -111,7 +111,6 @@ Result<std::int64_t> WireTap::finish() {
     stopping_ = true;
     RS_TRY(copying_.get());
     dumper_.reset();
-    RS_TRY(file_.commit());
     pcap_stat counts{};
     return pcap_stats(source_.get(), &counts) == 0 ? std::int64_t{counts.ps_drop} : 0;
 }

@@ -1,4 +1,5 @@
-// Captures the TCP segments between a run's ranks from the loopback interface, as they go.
+// Captures the TCP segments between a run's ranks from the loopback interface, as they go. Like a recording,
+// the file is written in its place, so a killed run leaves what it had so far and no draft.
 #pragma once
 
 #include "app/capture/secret_mask.h"
@@ -22,19 +23,16 @@ public:
     static Result<std::unique_ptr<WireTap>> start(const std::filesystem::path& path,
                                                   std::span<const std::uint16_t> ports, const Secret& secret);
 
-    WireTap(const std::filesystem::path& path, const Secret& secret)
-        : path_(path), file_(path), mask_(secret) {}
+    WireTap(std::filesystem::path path, const Secret& secret) : path_(std::move(path)), mask_(secret) {}
     ~WireTap() { stopping_ = true; }
 
-    /// Puts the file in its place. Gives the number of segments that the system dropped, since they came too
-    /// fast.
+    /// Gives the number of segments that the system dropped, since they came too fast.
     Result<std::int64_t> finish();
 
 private:
     Result<> copySegments();
 
     std::filesystem::path path_;
-    FileReplacement file_;
     SecretMask mask_;
     std::shared_ptr<pcap> source_;
     std::shared_ptr<pcap_dumper> dumper_;

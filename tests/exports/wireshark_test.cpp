@@ -230,6 +230,24 @@ private slots:
                  QStringList({"0 → 1 CONTEXT", "1 → 0 ACK", "0 → 1 EAGER tag 0 in context 4, 1 B"}));
     }
 
+    void killedRunLeavesItsWireCaptureAndNoDraft() {
+        if (!checkCaptureRights()) {
+            QSKIP("This user may not capture.");
+        }
+        const Scratch folder;
+        const QString capture = folder.filePath("wire.pcap");
+        const QString lab = scratch_.write("asleep.toml", R"(ranks = 2
+            steps = [{ rank = 0, op = "send", to = 1 }, { rank = 1, op = "recv", from = 0 },
+                     { rank = "all", op = "sleep", time = "60 s" }])");
+        QProcess run;
+        run.start(programPath("rankscope-cli"), {"run", lab, "--wire", capture});
+        QTRY_VERIFY(QFileInfo(capture).size() > 0);
+        QTRY_VERIFY(!decoded(capture, R"(rankscope.packet == "EAGER")", {"frame.number"}).isEmpty());
+        run.kill();
+        QVERIFY(run.waitForFinished());
+        QCOMPARE(QDir(folder.path()).entryList(QDir::Files), QStringList{"wire.pcap"});
+    }
+
     static void secretIsMaskedHoweverItIsCut() {
         Secret secret{};
         std::ranges::generate(secret, [value = 100]() mutable { return static_cast<std::byte>(++value); });
