@@ -55,6 +55,7 @@ add_library(rs_test_other_systems OBJECT ../app/export/otf2_absent.cpp ../app/la
 target_link_libraries(rs_test_other_systems PRIVATE rs_core_base)
 
 rankscope_test(links/ring rs_channels_links_shm)
+rankscope_test(links/ring_intake rs_app_agent rs_app_host)
 rankscope_test(links/verbs rs_channels_links_verbs)
 
 rankscope_test(live/command_line PkgConfig::Pcap)

@@ -11,15 +11,19 @@ Result<std::unique_ptr<RingIntake>> RingIntake::open(Rank ranks, const Secret& s
     return intake;
 }
 
-Result<> RingIntake::admit() {
-    RS_TRY(poller_.wait({}));
+Result<> RingIntake::acceptCallers() {
     while (true) {
         RS_ASSIGN(std::unique_ptr<PacketPipe> pipe, link_->accept());
         if (!pipe) {
-            break;
+            return {};
         }
         callers_.push_back(std::move(pipe));
     }
+}
+
+Result<> RingIntake::admit() {
+    RS_TRY(poller_.wait({}));
+    RS_TRY(acceptCallers());
     RS_TRY(poller_.wait({}));
     for (std::unique_ptr<PacketPipe>& caller : callers_) {
         const auto [packet, closed] = caller->peek();
@@ -33,12 +37,11 @@ Result<> RingIntake::admit() {
         }
     }
     callers_.remove(nullptr);
-    return {};
+    return acceptCallers(); // the link tells of a ring that could not be mapped when it is next asked
 }
 
 Result<> RingIntake::takeRingOf(Rank rank) {
     RS_TRY(rings_[rank] ? Result<>() : admit());
-    RS_TRY(link_->accept()); // for the error of a ring that could not be mapped
     if (!rings_[rank]) {
         return unavailable("it cannot share memory with its launcher",
                            "Run it as the same user, or with --no-trace.");

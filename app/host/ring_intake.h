@@ -24,6 +24,8 @@ public:
 private:
     RingIntake(Rank ranks, const Secret& secret) : secret_(secret), rings_(ranks) {}
 
+    Result<> acceptCallers();
+
     /// Takes those that have been offered so far.
     Result<> admit();
 

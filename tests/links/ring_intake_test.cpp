@@ -1,0 +1,37 @@
+// The launcher takes over the ranks' event rings while other ranks are still offering theirs.
+#include "app/agent/event_ring.h"
+#include "app/host/ring_intake.h"
+#include "tests/support/checks.h"
+
+#include <future>
+#include <semaphore>
+
+using namespace rankscope;
+
+class RingIntakeTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    static void noRingIsLostToAnothersArrival() {
+        constexpr Rank kRanks = 16;
+        for (int round = 0; round < 200; ++round) {
+            const std::unique_ptr<RingIntake> intake = must(RingIntake::open(kRanks, {}));
+            std::counting_semaphore ready(0);
+            const std::future rings = std::async(std::launch::async, [&] {
+                std::vector<Result<std::unique_ptr<EventRing>>> offered;
+                for (Rank rank = 0; rank < kRanks; ++rank) {
+                    offered.push_back(EventRing::open(intake->endpoint(), kRanks, {.rank = rank}));
+                    ready.release();
+                }
+                return offered;
+            });
+            for (Rank rank = 0; rank < kRanks; ++rank) {
+                ready.acquire();
+                QVERIFY(intake->takeRingOf(rank));
+            }
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(RingIntakeTest)
+#include "ring_intake_test.moc"
