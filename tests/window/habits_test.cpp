@@ -52,7 +52,7 @@ private slots:
         QVERIFY(text->document()->resource(QTextDocument::ImageResource, QUrl("window.png")).isValid());
 
         text->setSource(QUrl("labs.md#faults"));
-        QCOMPARE(text->cursorForPosition({30, 25}).block().text(), "Faults");
+        QCOMPARE(text->cursorForPosition({30, 5}).block().text(), "Faults");
         text->backward();
         QVERIFY(text->toPlainText().startsWith("A five-minute tour"));
     }
