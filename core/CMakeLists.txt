@@ -34,13 +34,13 @@ rankscope_layer(core/engine DATA_PATH
 rankscope_layer(core/lab
     SOURCES expectation.cpp expectation_reader.cpp fault_reader.cpp hosts.cpp interpreter.cpp lab_buffers.cpp lab_editor.cpp
             lab_reader.cpp network.cpp network_reader.cpp operations.cpp payload.cpp rank_script.cpp
-        script_checks.cpp step_reader.cpp toml_document.cpp toml_scan.cpp topology.cpp tuning_keys.cpp
+            script_checks.cpp step_reader.cpp toml_advice.cpp toml_document.cpp toml_scan.cpp topology.cpp tuning_keys.cpp
     USES core/engine core/filter
     PRIVATE tomlplusplus::tomlplusplus)
 
 rankscope_layer(core/trace READS_EVENTS
-    SOURCES channel_state.cpp chunk_file.cpp event_reader.cpp places.cpp recording.cpp recording_writer.cpp run_info.cpp
-            run_state.cpp stepping.cpp wire_state.cpp
+    SOURCES channel_state.cpp chunk_file.cpp chunk_index.cpp event_reader.cpp places.cpp recording.cpp recording_writer.cpp
+            run_info.cpp run_state.cpp stepping.cpp wire_state.cpp
     USES core/datatype core/filter)
 
 rankscope_layer(core/analysis READS_EVENTS

@@ -42,8 +42,12 @@ Result<int> runProgram(RunRequest request, const Output& output,
     RunOptions& options = request.options;
     options.report.listedOperations = report && !output.summary ? kOperationsInJson : 0;
     options.sharesInput = true;
-    options.print = [](const Printed& printed) {
+    std::optional<ErrorValue> unwritten;
+    options.print = [&unwritten](const Printed& printed) {
         (printed.error ? std::cerr : std::cout) << printed.text << std::flush;
+        if (!std::cout && !unwritten) {
+            unwritten = fileError("write", "the standard output");
+        }
     };
     catchInterrupts();
     const auto start = std::chrono::steady_clock::now();
@@ -66,6 +70,10 @@ Result<int> runProgram(RunRequest request, const Output& output,
     }
     if (output.junit) {
         RS_TRY(writeFile(*output.junit, junitXml({summary})));
+    }
+    if (unwritten) {
+        std::cout.clear(); // or it would be told again, with a stale reason
+        return *unwritten;
     }
     return ended.exitStatus != 0 ? ended.exitStatus : static_cast<int>(!ended.ok);
 }

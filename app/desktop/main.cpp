@@ -95,7 +95,7 @@ Result<int> runWindow(int count, char** words) {
         ->type_name("N|FILTER");
     program.add_option("--follow", wishes.follow, "Follow this byte of the message at the cursor")
         ->type_name("OFFSET")
-        ->check(CLI::NonNegativeNumber);
+        ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
     program.add_option("--show", own.show, "Bring these views to the front")
         ->type_name("VIEW,...")
         ->delimiter(',')

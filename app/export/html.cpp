@@ -12,6 +12,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 namespace rankscope {
 namespace {
 
@@ -30,6 +32,27 @@ std::string escaped(const std::string& text) {
         }
     }
     return html;
+}
+
+/// Marks code and bold, and drops a quotation's sign. All else stays text.
+std::string htmlOfMarkdown(const std::string& markdown) {
+    std::string html = escaped(markdown);
+    for (const auto& [pattern, replacement] :
+         {std::pair(R"(`([^`\n]{1,200})`)", "<code>$1</code>"),
+          std::pair(R"(\*\*([^*\n]{1,200})\*\*)", "<b>$1</b>"), std::pair(R"((^|\n)&gt; ?)", "$1")}) {
+        html = std::regex_replace(html, std::regex(pattern), replacement);
+    }
+    return html;
+}
+
+void writeLesson(std::ostream& out, const Lab& lab) {
+    if (!lab.description.empty()) {
+        out << "<p class=\"lesson\">" << htmlOfMarkdown(lab.description) << "</p>\n";
+    }
+    out << (lab.stops.empty() ? "" : "<h2>What to look at</h2>\n");
+    for (const Stop& stop : lab.stops) {
+        out << "<p class=\"lesson\">" << htmlOfMarkdown(stop.text) << "</p>\n";
+    }
 }
 
 void writeFindings(std::ostream& out, const std::optional<RunEnd>& end) {
@@ -113,6 +136,9 @@ Result<std::int64_t> writeHtml(std::ostream& out, const std::shared_ptr<const Re
     for (const HostNote& host : recording->hosts()) {
         out << "<p class=\"muted\">" << escaped(describe(host)) << "</p>\n";
     }
+    if (const Result<Lab> lab = readLab(labSourceOf(info))) { // a program has none
+        writeLesson(out, *lab);
+    }
     writeFindings(out, end);
     out << "<h2>Sequence</h2>\n" << svgChartOf(builder.scene());
     EventReader reader(recording);
@@ -120,9 +146,9 @@ Result<std::int64_t> writeHtml(std::ostream& out, const std::shared_ptr<const Re
     if (info.program.empty()) {
         out << "<h2>The lab, as it was run</h2>\n<pre>"
             << escaped(withOverrides(labSourceOf(info)).value_or(info.labText)) << "</pre>\n";
-    } else {
+    } else if (const std::vector<Printed> output = recording->output(); !output.empty()) {
         out << "<h2>The program's output</h2>\n<pre>";
-        for (const Printed& printed : recording->output()) {
+        for (const Printed& printed : output) {
             out << escaped(printed.text);
         }
         out << "</pre>\n";

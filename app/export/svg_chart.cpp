@@ -43,8 +43,9 @@ public:
         }
         add("</svg>\n<p class=\"muted\">{} The axis counts events.</p>\n",
             detailed
-                ? "Bars are requests, arrows packets, and diamonds IOV loads. A line under a lane is where "
-                  "its rank is blocked."
+                ? "Blue bars are sends and yellow ones receives. Blue arrows carry data, and purple ones are "
+                  "control packets, such as a new connection's handshake; pointing at one names it. Diamonds "
+                  "are IOV loads. A line under a lane is where its rank is blocked."
                 : "Columns are the packets sent, and the band below them is how much the ranks are blocked.");
         return std::move(text_);
     }

@@ -37,6 +37,9 @@ Result<std::string> loadLabText(const std::string& name) {
         RS_ASSIGN(const Lesson lesson, findLesson(std::string_view(name).substr(kLessonPrefix.size())));
         return std::string(lesson.text);
     }
+    if (std::error_code ignored; findLesson(name) && !std::filesystem::exists(name, ignored)) {
+        return badInput("there is no file " + inQuotes(name), "For the lesson, write lesson:" + name + ".");
+    }
     if (holdsEvents(name)) {
         return badInput(printable(name) + " is a recording or capture, not a lab",
                         "List its events with show.");

@@ -108,7 +108,7 @@ RunFlags::RunFlags(CLI::App& command) {
         ->excludes(pcap);
     option("--bind", bind_, "core|none", "Bind each rank to a core (default: none)");
     option("--timeout", timeout_, "SECONDS", "End the run after this long (default: never)");
-    option("--fail-on", failOn_, "error|warning|KIND", "Exit with 1 on such a finding; may be repeated")
+    option("--fail-on", failOn_, "error|warning|note|KIND", "Exit with 1 on such a finding; may be repeated")
         ->delimiter(',');
     const char* const group = "Other machines";
     CLI::Option* hosts =
@@ -192,6 +192,11 @@ ProgramLine splitProgram(const CLI::App& command, std::vector<const char*> words
 
 std::optional<int> parseCommandLine(CLI::App& program, int count, const char* const* arguments) {
     program.set_version_flag("--version", fmt::format("Rankscope {}", productVersion()));
+    // On Windows, a path that begins with a slash would be taken for a flag.
+    program.allow_windows_style_options(false);
+    for (CLI::App* command : program.get_subcommands({})) {
+        command->allow_windows_style_options(false);
+    }
     try {
         program.parse(count, arguments);
     } catch (const CLI::ParseError& error) {

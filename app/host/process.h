@@ -71,6 +71,7 @@ struct Ending {
     int status = 0;  ///< its own, or the number of the signal that killed it, as mpiexec has it
     std::string how; ///< "exited with status 1" or "was killed by signal 9 (Killed)"
     bool bySignal = false;
+    bool withHost = false; ///< all that is known is that its host was lost
     RS_FIELDS(status, how, bySignal)
 };
 

@@ -144,6 +144,11 @@ Result<std::unique_ptr<OutputPipe>> OutputPipe::ofOwnInput(Poller& poller) {
 
 std::string OutputPipe::read() {
     constexpr std::size_t kPipeBytes = 65536;
+    // A job in the background would be stopped for reading its terminal.
+    if (const pid_t front = ::tcgetpgrp(end_.handle()); front > 0 && front != ::getpgrp()) {
+        watch_.readable = false;
+        return {};
+    }
     std::string text(kPipeBytes, '\0');
     const ssize_t count = ::read(end_.handle(), text.data(), text.size());
     closed_ = count == 0 || (count < 0 && !shouldRetry());

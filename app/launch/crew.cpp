@@ -35,6 +35,7 @@ Crew::~Crew() {
 Result<> Crew::start(Job job, const HostPlan& plan) {
     std::random_device random;
     std::ranges::generate(secret_, [&] { return static_cast<std::byte>(random()); });
+    log_->conceal(secret_);
     const OutputSink output = [this](Rank rank, bool error, std::string_view text) {
         keepEnd(members_[rank].output, text);
         log_->take(rank, error, text);
@@ -140,7 +141,7 @@ std::string Crew::whereIs(Rank rank) const {
 }
 
 std::string Crew::lastOutput(Rank rank) const {
-    return lastLines(members_[rank].output);
+    return lastLines(log_->withoutSecret(members_[rank].output));
 }
 
 ErrorValue Crew::errorOf(Rank rank, const control::Fault& fault) const {

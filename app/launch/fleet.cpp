@@ -11,6 +11,9 @@ namespace {
 constexpr std::size_t kFilesForHost = 6;
 constexpr std::size_t kOtherFiles = 256;
 
+/// Lines are tested once a second, so those that one cut breaks all do so within this.
+constexpr std::chrono::nanoseconds kComplaintsGather = std::chrono::seconds(2);
+
 } // namespace
 
 Fleet::Fleet(Job job, HostPlan plan, const OutputSink& output)
@@ -104,14 +107,20 @@ void Fleet::judgeComplaints() {
             }
         }
     }
-    // The network between two hosts is to blame only if both still answer the launcher.
-    std::erase_if(complaints_, [](const Complaint& complaint) {
-        const auto& [by, of, heardAt] = complaint;
-        if (!by->lost() && !of->lost() && std::min(by->provenAlive(), of->provenAlive()) > heardAt) {
-            of->lose(fmt::format("was cut off ({} cannot reach it at {})", by->name(), of->note().address));
-        }
-        return by->lost() || of->lost();
+    std::erase_if(complaints_, [](const Complaint& each) { return each.by->lost() || each.of->lost(); });
+    if (complaints_.empty()) {
+        return;
+    }
+    // Both ends of a broken line complain, so the host to blame is the one that most complaints are about.
+    const Complaint& worst = *std::ranges::max_element(complaints_, {}, [&](const Complaint& each) {
+        return std::ranges::count(complaints_, each.of, &Complaint::of);
     });
+    // The network between two hosts is to blame only if both still answer the launcher.
+    if (std::min(worst.by->provenAlive(), worst.of->provenAlive()) >
+        complaints_.front().heardAt + kComplaintsGather.count()) {
+        worst.of->lose(fmt::format("was cut off ({} cannot reach it at {})", worst.by->name(),
+                                   worst.of->note().address));
+    }
 }
 
 void Fleet::forwardInput() {

@@ -73,14 +73,16 @@ Result<Starter> starterOfOne(const HostPlan& plan, control::Invitation invitatio
     }
     RS_ASSIGN(Command ssh, commandFor({"ssh"}, "openssh-client"));
     // The last word is read by the user's shell on that host.
-    ssh.words.insert(
-        ssh.words.end(),
-        {"-T", "-x", "-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "--", host,
-         fmt::format("{} {} {}", shellWord(plan.rankProgram), control::kKeeperRole, control::kBySsh)});
+    const std::string& program = plan.rankProgram;
+    const std::string word =
+        program.starts_with("~/") ? "~/" + shellWord(program.substr(2)) : shellWord(program);
+    ssh.words.insert(ssh.words.end(),
+                     {"-T", "-x", "-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "--", host,
+                      fmt::format("{} {} {}", word, control::kKeeperRole, control::kBySsh)});
     return Starter{std::move(ssh), invitation.text() + '\n', {invitation.rank}};
 }
 
-Result<Command> hydraFor(const HostPlan& plan) {
+Result<Command> hydraFor(const HostPlan& plan, Endpoint launcher) {
     // Plain mpiexec may be Open MPI's.
     RS_ASSIGN(Command hydra, commandFor({"mpiexec.hydra", "mpiexec.mpich"}, "mpich"));
     hydra.words.insert(hydra.words.end(),
@@ -92,6 +94,9 @@ Result<Command> hydraFor(const HostPlan& plan) {
         std::isalpha(static_cast<unsigned char>(plan.networkInterface[0])) != 0 &&
         interfaceAddress(plan.networkInterface)) {
         hydra.words.insert(hydra.words.end(), {"-iface", plan.networkInterface});
+    } else if (!isLoopback(launcher.address)) {
+        // With localhost among the hosts, Hydra would have the others call that.
+        hydra.words.insert(hydra.words.end(), {"-localhost", dotted(launcher.address)});
     }
     return hydra;
 }
@@ -181,7 +186,7 @@ Result<std::vector<Starter>> startersFor(const HostPlan& plan, Endpoint launcher
         return starters;
     }
     const bool byHydra = plan.launcher == Launcher::Hydra;
-    RS_ASSIGN(Command command, byHydra ? hydraFor(plan) : srunFor(plan));
+    RS_ASSIGN(Command command, byHydra ? hydraFor(plan, launcher) : srunFor(plan));
     command.variables.push_back(variableFor({launcher, 0, secret}));
     // The shell also hides a keeper's death by a signal, for which Hydra would kill all others.
     command.words.insert(command.words.end(),

@@ -65,9 +65,17 @@ private:
         log_.noteHosts(crew.hosts());
         EventMerger merger(crew.ranks(), job.traced ? lab_->ranks() : 0, plan.hosts.size() == 1);
         const std::unique_ptr<WireTap> tap = options_->wireTo ? tapWire(*options_, crew) : nullptr;
+        Supervisor supervisor(crew, std::move(merger), *remote_, writer_, timeLeft_);
         // A program's time begins with its process, so that what it prints before MPI_Init has one.
-        Result<RunResult> result = Supervisor(crew, std::move(merger), *remote_, writer_, timeLeft_)
-                                       .run(lab_->isProgram() ? start_ : control::now());
+        Result<RunResult> result = supervisor.run(lab_->isProgram() ? start_ : control::now());
+        if (const std::vector<Rank>& silent = supervisor.silent(); !silent.empty()) {
+            options_->warn(
+                {ErrorKind::Unavailable,
+                 fmt::format("rank {}{}{} did not answer, so the report lacks what is pending there",
+                             silent.front(), crew.whereIs(silent.front()),
+                             silent.size() > 1 ? fmt::format(" and {} more", silent.size() - 1) : ""),
+                 "Its process may be stopped, or held by a debugger."});
+        }
         if (tap) {
             endTap(*tap, *options_);
         }
@@ -81,11 +89,12 @@ private:
         return result;
     }
 
-    /// Says whether to give up waiting. A program's own work counts against the timeout.
+    /// Says whether to give up waiting. A program's own work counts against the timeout, and so does a
+    /// lab's start once it is overdue.
     std::function<bool()> watch() {
         return [this, last = control::now()]() mutable {
             if (const std::int64_t before = std::exchange(last, control::now());
-                timeLeft_ && lab_->isProgram()) {
+                timeLeft_ && (lab_->isProgram() || before - start_ > kStartDue)) {
                 *timeLeft_ -= std::chrono::nanoseconds(last - before);
             }
             return remote_->stopping() || timedOut();
@@ -115,11 +124,14 @@ private:
         if (!result.lost.empty()) {
             // The others may be about to print the same complaint.
             RS_TRY(crew.dismiss([until = control::now() + kLastWords] { return control::now() > until; }));
-            const Record loss =
-                lossRecord(result.lost.front().rank, result.lost.front().how, control::now() - start_);
-            RS_TRY(writer_ != nullptr ? writer_->add(loss.event, loss.kept) : Result<>());
+            RS_TRY(recordLoss(result.lost.front()));
         }
         return result;
+    }
+
+    Result<> recordLoss(const LostRank& lost) {
+        const Record loss = lossRecord(lost.rank, lost.how, control::now() - start_);
+        return writer_ != nullptr ? writer_->add(loss.event, loss.kept) : Result<>();
     }
 
     /// A program goes on after MPI_Finalize.
@@ -131,8 +143,13 @@ private:
         }
         for (Rank rank = 0; ended && rank < lab_->ranks(); ++rank) {
             RS_ASSIGN(const Ending ending, crew.awaitEnding(rank));
-            if (ending.status != 0) {
-                result.exitStatus |= ending.status;
+            result.exitStatus |= ending.status;
+            if (ending.withHost) {
+                result.ending = Verdict::Aborted;
+                result.lost.push_back(
+                    {rank, (crew.whereIs(rank) + ' ' + ending.how + " after MPI_Finalize").substr(1)});
+                RS_TRY(recordLoss(result.lost.back()));
+            } else if (ending.status != 0) {
                 result.outcomes[rank].failures.push_back(
                     {0, rank, std::string(Failure::kExitStatus), "0",
                      ending.bySignal ? ending.how : std::to_string(ending.status)});
@@ -142,6 +159,7 @@ private:
     }
 
     static constexpr std::int64_t kLastWords = 500'000'000;
+    static constexpr std::int64_t kStartDue = 10'000'000'000;
 
     const Lab* lab_;
     const RunOptions* options_;

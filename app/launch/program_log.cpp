@@ -1,6 +1,6 @@
 #include "app/launch/program_log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace rankscope {
 namespace {
@@ -60,6 +60,18 @@ TypeId ProgramLog::idOf(const control::NameType& type) {
     return types_.emplace(type.expression, static_cast<TypeId>(types_.size())).first->second;
 }
 
+void ProgramLog::conceal(const Secret& secret) {
+    secret_ = fmt::format("{:02x}", fmt::join(secret, ""));
+}
+
+std::string ProgramLog::withoutSecret(std::string text) const {
+    for (std::size_t at = text.find(secret_); !secret_.empty() && at != std::string::npos;
+         at = text.find(secret_, at)) {
+        text.replace(at, secret_.size(), "[secret]");
+    }
+    return text;
+}
+
 void ProgramLog::take(Rank rank, bool error, std::string_view text) {
     const std::int64_t now = control::now() - origin_;
     const std::size_t lines = text.rfind('\n') + 1;
@@ -77,6 +89,7 @@ void ProgramLog::pass(Printed printed) {
     if (outputBytes_ > kOutputBytes) {
         return;
     }
+    printed.text = withoutSecret(std::move(printed.text));
     outputBytes_ += std::ssize(printed.text);
     if (outputBytes_ > kOutputBytes) {
         printed.text +=

@@ -23,6 +23,10 @@ public:
 
     void noteHosts(std::vector<HostNote> hosts) { news_.hosts = std::move(hosts); }
 
+    /// A program that prints its environment prints the run's secret, which no recording may hold.
+    void conceal(const Secret& secret);
+    [[nodiscard]] std::string withoutSecret(std::string text) const;
+
     /// Holds the start of a line back for a moment, so that the lines of two ranks do not mix.
     void take(Rank rank, bool error, std::string_view text);
 
@@ -36,6 +40,7 @@ private:
     RecordingWriter* writer_;
     PrintSink print_;
     std::int64_t origin_;
+    std::string secret_; ///< as an invitation spells it
     std::map<std::string, Binary> binaries_;
     Places::Sites sites_;
     std::map<std::tuple<std::string, std::string, std::string>, StepNumber> steps_;

@@ -193,7 +193,7 @@ void RemoteHost::lose(const std::string& how) {
     lifeline_.reset();
     for (auto& [rank, member] : members_) {
         member.closed = true;
-        member.ending = member.ending.value_or(Ending{1, how});
+        member.ending = member.ending.value_or(Ending{.status = 1, .how = how, .withHost = true});
     }
 }
 

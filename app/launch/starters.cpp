@@ -19,6 +19,14 @@ constexpr auto kLastWords = 200ms;
 
 /// What a shell exits with for a program that it does not find.
 constexpr int kNotFound = 127;
+constexpr int kSshFailed = 255;
+
+bool sshHasFailed(std::string_view output) {
+    return output.ends_with('\n') &&
+           std::ranges::any_of(
+               std::array{"ssh: ", "Permission denied (", "Host key verification failed"},
+               [&](const char* words) { return output.find(words) != std::string_view::npos; });
+}
 
 } // namespace
 
@@ -84,9 +92,18 @@ Result<> Starters::check(const Running& running, std::span<const std::int32_t> m
     if (const std::optional<Ending>& ending = running.process->ending(); ended && ending) {
         return refusal(running, missing, {ending->status, running.name + ' ' + ending->how});
     }
+    // Hydra would wait for ever for a host that its ssh has given up on.
+    if (plan_->launcher == Launcher::Hydra && sshHasFailed(running.output)) {
+        const auto named = std::ranges::find_if(missing, [&](std::int32_t host) {
+            return running.output.find(plan_->hosts[host].name) != std::string::npos;
+        });
+        return refusal(running, named != missing.end() ? std::span(named, 1) : missing,
+                       {kSshFailed, "ssh failed"});
+    }
     // srun may wait in a queue for any time.
     if (plan_->launcher != Launcher::Slurm && Clock::now() > startedAt_ + kCallWithin) {
-        return refusal(running, missing, {0, fmt::format("no call came within {} s", kCallWithin.count())});
+        return refusal(running, missing,
+                       {kSshFailed, fmt::format("no call came within {} s", kCallWithin.count())});
     }
     return {};
 }
@@ -104,11 +121,15 @@ ErrorValue Starters::refusal(const Running& running, std::span<const std::int32_
             "Install it there, or say where it is with --rank-program.");
     }
     const std::string said = lastLines(running.output);
+    std::string hint = "Check --rank-program and --interface.";
+    if (plan_->launcher == Launcher::Slurm) {
+        hint = "Check that srun hostname works.";
+    } else if (ending.status == kSshFailed) {
+        hint = fmt::format("Check that ssh {} true works without a question.", names.front());
+    }
     return unavailable(fmt::format("cannot start ranks on {}: {}{}{}", fmt::join(names, ", "), ending.how,
                                    said.empty() ? "" : ": ", said),
-                       plan_->launcher == Launcher::Slurm
-                           ? "Check that srun hostname works."
-                           : fmt::format("Check that ssh {} true works without a question.", names.front()));
+                       std::move(hint));
 }
 
 } // namespace rankscope

@@ -232,6 +232,9 @@ void Supervisor::decideEnding() {
             result_.ending = timedOut ? Verdict::Timeout : Verdict::Stopped;
         }
         for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
+            if (!members_[rank].done) {
+                silent_.push_back(rank);
+            }
             retire(rank);
         }
     }

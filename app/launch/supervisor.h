@@ -19,6 +19,9 @@ public:
     /// `origin` is the control::now() that event times count from.
     Result<RunResult> run(std::int64_t origin);
 
+    /// The ranks that were not lost, and still gave no outcome.
+    [[nodiscard]] const std::vector<Rank>& silent() const { return silent_; }
+
 private:
     using Clock = std::chrono::steady_clock;
 
@@ -49,6 +52,7 @@ private:
     EventMerger merger_;
     Standstill standstill_;
     RunResult result_;
+    std::vector<Rank> silent_;
 
     std::int64_t origin_ = 0;
     Wish wish_{.serial = -1};

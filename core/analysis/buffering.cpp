@@ -273,8 +273,9 @@ void BufferingFinder::report(const std::vector<Rank>& cycle) {
             "A larger message or another MPI library would deadlock. {}",
             cycle.front(), places_.call(send.step, "send"), formatBytes(send.begun.bytes),
             fmt::join(waits, ", and "), cycle.size() > kWaitsTold ? ", and so on" : "", cycleText(cycle),
-            isCollective(send.begun.context) ? kCheckCollectives
-                                             : "Post the receive first, or use isend or sendrecv.");
+            isCollective(send.begun.context)
+                ? kCheckCollectives
+                : "Post the receive before waiting for the send, with irecv or sendrecv.");
         return finding;
     });
 }

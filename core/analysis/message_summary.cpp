@@ -120,7 +120,12 @@ Result<MessageSummaries> summariseMessages(const std::shared_ptr<const Recording
     EventReader reader(recording);
     RS_TRY(timeTransfers(
         reader, events, [&](const TransferTime& transfer) { summariser.take(transfer); }, progress));
-    return summariser.finish();
+    MessageSummaries summaries = summariser.finish();
+    const Places places = recording->places();
+    for (MessageSummary& message : summaries.first) {
+        message.place = places.name(message.step);
+    }
+    return summaries;
 }
 
 } // namespace rankscope

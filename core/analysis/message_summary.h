@@ -24,6 +24,7 @@ struct MessageSummary {
     std::int64_t copies = 0;
     std::int64_t nanoseconds = 0;
     bool finished = false;
+    std::string place;                              ///< the step, as sentences name it
     std::array<std::vector<Decision>, 2> decisions; ///< of the sending rank, and of the receiving one
 };
 

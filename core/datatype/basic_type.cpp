@@ -1,6 +1,6 @@
 #include "core/datatype/basic_type.h"
 
-#include "core/base/text.h"
+#include "core/expression/letter_case.h"
 
 #include <algorithm>
 #include <array>
@@ -56,11 +56,8 @@ std::span<const BasicType> basicTypes() {
 }
 
 const BasicType* findBasicType(std::string_view name) {
-    const std::string lowered = lowerCase(name);
-    std::string_view plain = lowered;
-    for (const std::string_view prefix : {"mpi_", "c_"}) {
-        plain.remove_prefix(plain.starts_with(prefix) ? prefix.size() : 0);
-    }
+    const std::string bare = bareName(name, {"c_"});
+    std::string_view plain = bare;
     plain.remove_suffix(plain.ends_with("_t") ? 2 : 0);
     for (const auto& [alias, meaning] : kAliases) {
         plain = plain == alias ? meaning : plain;

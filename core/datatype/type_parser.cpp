@@ -30,15 +30,6 @@ IntegerList plain(const std::vector<DistributionArgument>& arguments) {
     return values;
 }
 
-/// Drops MPI's prefix from a word, as in MPI_ORDER_C or MPI_Type_create_struct.
-std::string without(std::string_view word, std::initializer_list<std::string_view> prefixes) {
-    std::string bare = lowerCase(word);
-    for (const std::string_view prefix : prefixes) {
-        bare.erase(0, bare.starts_with(prefix) ? prefix.size() : 0);
-    }
-    return bare;
-}
-
 /// Reads the parenthesised arguments of one constructor.
 class Call {
 public:
@@ -85,7 +76,7 @@ private:
     }
 
     Result<DistributionArgument> read(std::type_identity<DistributionArgument>) {
-        const std::string word = without(scanner_->peekWord(), {"mpi_distribute_"});
+        const std::string word = bareName(scanner_->peekWord(), {"distribute_"});
         if (word == "default" || word == "dflt_darg") {
             scanner_->word();
             return DistributionArgument{types::kDefaultArgument};
@@ -114,8 +105,7 @@ private:
         if (scanner_->peekWord().empty()) {
             return scanner_->expected(fmt::format("the {}", what), usage_);
         }
-        return locatedAt(spot,
-                         parseEnum<Enum>(without(scanner_->word(), {"mpi_order_", "mpi_distribute_"}), what));
+        return locatedAt(spot, parseEnum<Enum>(bareName(scanner_->word(), {"order_", "distribute_"}), what));
     }
 
     Scanner* scanner_;
@@ -177,7 +167,7 @@ constexpr auto kConstructors = std::to_array<Constructor>({
 
 const Constructor* findConstructor(std::string_view word) {
     const auto* found =
-        std::ranges::find(kConstructors, without(word, {"mpi_type_", "create_"}), &Constructor::name);
+        std::ranges::find(kConstructors, bareName(word, {"type_", "create_"}), &Constructor::name);
     return found == kConstructors.end() ? nullptr : found;
 }
 
@@ -211,31 +201,36 @@ Result<Datatype> TypeParser::parse(const SourceText& source) {
 
 Result<Datatype> TypeParser::parse(Scanner& scanner) {
     const auto spot = scanner.spot();
+    const std::string_view word = scanner.word();
+    if (word.empty()) {
+        return scanner.expected("a type", "Write one such as double or vector(8, 1, 4, double).");
+    }
+    const bool called = scanner.peek('(');
+    const Constructor* constructor = findConstructor(word);
+    if (constructor == nullptr || (!called && definitions_.contains(word))) {
+        return locatedAt(spot, called ? unknownConstructor(word) : named(word));
+    }
     return locatedAt(spot, nesting_.enter(scanner, [&]() -> Result<Datatype> {
-        const std::string_view word = scanner.word();
-        if (word.empty()) {
-            return scanner.expected("a type", "Write one such as double or vector(8, 1, 4, double).");
+        Call call(scanner, *this, *numbers_,
+                  fmt::format("Write {}({}).", constructor->name, constructor->arguments));
+        if (!observer_) {
+            return constructor->parse(call);
         }
-        const bool called = scanner.peek('(');
-        const Constructor* constructor = findConstructor(word);
-        if (constructor != nullptr && (called || !definitions_.contains(word))) {
-            Call call(scanner, *this, *numbers_,
-                      fmt::format("Write {}({}).", constructor->name, constructor->arguments));
-            if (!observer_) {
-                return constructor->parse(call);
-            }
-            call.kept.emplace();
-            RS_ASSIGN(Datatype type, constructor->parse(call));
-            observer_({constructor->name, std::move(*call.kept), type});
-            return type;
-        }
-        return called ? unknownConstructor(word) : named(word);
+        call.kept.emplace();
+        RS_ASSIGN(Datatype type, constructor->parse(call));
+        observer_({constructor->name, std::move(*call.kept), type});
+        return type;
     }));
 }
 
 Result<Datatype> TypeParser::named(std::string_view name) {
     if (definitions_.contains(name)) {
-        return definitions_.resolve(name, [this](const SourceText& source) { return parse(source); });
+        return definitions_.resolve(name, [this](const SourceText& source) {
+            // A constructor counts as a level, and so must a name that only stands for another.
+            Scanner start(source);
+            const auto whole = [&] { return parse(source); };
+            return source.text.find('(') == std::string::npos ? nesting_.enter(start, whole) : whole();
+        });
     }
     if (const BasicType* basic = findBasicType(name)) {
         return Datatype(*basic);

@@ -1,4 +1,4 @@
-// Names that users have defined may be used in any letter case.
+// Names may be written in any letter case, and with MPI's prefixes.
 #pragma once
 
 #include "core/base/text.h"
@@ -13,6 +13,17 @@ inline std::optional<std::string_view> inAnotherCase(std::string_view name,
     const auto isMeant = [name](std::string_view each) { return equalIgnoringCase(each, name); };
     return std::ranges::count_if(names, isMeant) == 1 ? std::optional(*std::ranges::find_if(names, isMeant))
                                                       : std::nullopt;
+}
+
+/// In lower case, without MPI_ and then each of `more`: MPI_ORDER_C is "c" if that has "order_".
+inline std::string bareName(std::string_view word, std::initializer_list<std::string_view> more = {}) {
+    std::string bare = lowerCase(word);
+    const auto drop = [&](std::string_view prefix) {
+        bare.erase(0, bare.starts_with(prefix) ? prefix.size() : 0);
+    };
+    drop("mpi_");
+    std::ranges::for_each(more, drop);
+    return bare;
 }
 
 } // namespace rankscope

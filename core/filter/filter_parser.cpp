@@ -1,5 +1,6 @@
 #include "core/filter/filter_parser.h"
 
+#include "core/expression/letter_case.h"
 #include "core/expression/numbers.h"
 #include "core/filter/filter_tokens.h"
 
@@ -203,7 +204,7 @@ private:
 
     Result<> value(FilterNode& node, Kind relation) {
         FilterToken token = next();
-        token.text.remove_prefix(lowerCase(token.text).starts_with("mpi_") ? 4 : 0);
+        token.text.remove_prefix(token.text.size() - bareName(token.text).size());
         if (!accept(Kind::Word) && !accept(Kind::Number)) {
             return expected("a value", fmt::format("Give what {} is compared with.", node.field->name));
         }

@@ -85,6 +85,12 @@ Result<> readLine(const std::string& line, std::vector<HostEntry>& entries) {
         if (word.starts_with("max_slots=") || word.starts_with("max-slots=")) {
             continue;
         }
+        if (word.starts_with("ifhn=")) {
+            return badInput(inQuotes(word) + " is not read", "Take it out, and use --interface.");
+        }
+        if (numberIn(word)) {
+            return noHost(word);
+        }
         const bool onlySlots = word.starts_with(kSlots) && first < entries.size();
         const std::size_t mark = word.find(onlySlots ? '=' : ':');
         if (!onlySlots) {

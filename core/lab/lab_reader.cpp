@@ -1,3 +1,4 @@
+#include "core/expression/letter_case.h"
 #include "core/lab/hosts.h"
 #include "core/lab/step_reader.h"
 #include "core/lab/toml_scan.h"
@@ -159,8 +160,9 @@ private:
             RS_ASSIGN(SourceText source, param.expression());
             numbers_.define(std::string(param.key()), std::move(source));
         }
-        for (const auto& [name, value] : overrides_->params) {
-            if (name == "ranks") {
+        for (const auto& [written, value] : overrides_->params) {
+            const std::string name(inAnotherCase(written, numbers_.names()).value_or(written));
+            if (equalIgnoringCase(name, "ranks")) {
                 return badInput("--param cannot set ranks", "Use --ranks.");
             }
             if (!numbers_.contains(name) && !mentions(lab_->source.text, name)) {

@@ -1,6 +1,7 @@
 #include "core/lab/step_reader.h"
 
 #include "core/base/checked.h"
+#include "core/expression/letter_case.h"
 #include "core/lab/payload.h"
 #include "core/lab/value_reader.h"
 
@@ -215,8 +216,8 @@ bool keyAppliesTo(Op op, std::string_view key) {
 }
 
 Result<Op> parseOp(const std::string& written) {
-    const std::string name = lowerCase(written).starts_with("mpi_") ? written.substr(4) : written;
-    const std::optional<Op> op = equalIgnoringCase(name, "waitall") ? Op::Wait : enumNamed<Op>(name);
+    const std::string name = bareName(written);
+    const std::optional<Op> op = name == "waitall" ? Op::Wait : enumNamed<Op>(name);
     return op && *op < Op::Test ? Result<Op>(*op) : unknownName("op", name, kLabOps);
 }
 

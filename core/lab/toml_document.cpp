@@ -1,5 +1,6 @@
 #include "core/lab/toml_document.h"
 
+#include "core/lab/toml_advice.h"
 #include "core/lab/toml_scan.h"
 
 #include <fmt/core.h>
@@ -10,45 +11,6 @@ namespace rankscope {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-/// The parser names what it expected. This names what the writer probably meant.
-ErrorValue syntaxError(std::string_view text, std::size_t offset, std::string_view description) {
-    const std::size_t lineStart = text.substr(0, offset).rfind('\n') + 1;
-    const std::string_view before = text.substr(lineStart, offset - lineStart);
-    const auto says = [&](std::string_view part) { return description.find(part) != std::string_view::npos; };
-    const std::size_t mark = before.find_last_of("=[,");
-    if (mark != std::string_view::npos && before.find('=') != std::string_view::npos && !says("redefine") &&
-        (before[mark] == '=' || !says("inline table"))) {
-        const std::size_t start = std::min(text.find_first_not_of(" \t", lineStart + mark + 1), text.size());
-        const std::string_view value = text.substr(start, text.find_first_of(",}]#\r\n", start) - start);
-        const std::string word(value.substr(0, value.find_last_not_of(" \t") + 1));
-        if (!word.empty() && word.find_first_of("\"'{[=") == std::string::npos && word.size() < 60) {
-            return badInput(
-                inQuotes(word) + " is not a TOML value",
-                fmt::format("Words, expressions and numbers with a unit go in quotes, like \"{}\".",
-                            printable(word)),
-                start);
-        }
-    }
-    std::string hint = "Check the quotes, commas and brackets here and on the line before.";
-    if (text.substr(offset).starts_with("\xC2\xA0")) {
-        hint = "This is a no-break space, as text from a web page has. Type a plain one in its place.";
-    } else if (text.substr(lineStart).starts_with("```")) {
-        hint = "This is a Markdown fence. Take out this line and the one that closes it.";
-    } else if (text.find('\r') != std::string_view::npos && text.find('\n') == std::string_view::npos) {
-        hint = "The lines end with a bare carriage return. Save the file with Unix or Windows line ends.";
-    } else if (says("inline table") && offset < text.size() &&
-               (text[offset] == '\n' || text[offset] == '\r')) {
-        hint = "An inline table { ... } must end on the line where it begins. Close it, or join the lines.";
-    } else if (says("expected comma")) {
-        hint = "A comma is probably missing before this.";
-    } else if (says("redefine")) {
-        hint = "Give each key once.";
-    } else if (says("utf-8") || text.find('\0') != std::string_view::npos) {
-        hint = "A lab is a text file. Save it as UTF-8.";
-    }
-    return badInput(printable(description), std::move(hint), offset);
-}
 
 } // namespace
 

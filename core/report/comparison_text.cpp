@@ -35,9 +35,9 @@ std::string tableOf(const std::vector<ComparisonRow>& rows) {
 } // namespace
 
 std::string describeMessage(const MessageSummary& message) {
-    return fmt::format("{} to {}, {}, {} (step {})", message.envelope.source, message.dest,
+    return fmt::format("{} to {}, {}, {} ({})", message.envelope.source, message.dest,
                        tagPhrase(message.envelope.tag, message.envelope.context), formatBytes(message.bytes),
-                       message.step);
+                       message.place);
 }
 
 ComparisonRow cellsOf(const std::optional<MessageSummary>& message) {

@@ -151,17 +151,24 @@ Result<ChunkPlace> ChunkFile::append(ChunkKind kind, ByteView content, std::int6
     return place;
 }
 
+std::optional<ChunkPlace> ChunkFile::placeAt(std::int64_t offset) {
+    ChunkHead head{};
+    if (!readAt(offset, head) || valueOf(head, Word::HeaderCrc) != headerCrc(head)) {
+        return std::nullopt;
+    }
+    const ChunkPlace place{static_cast<ChunkKind>(valueOf(head, Word::Kind)), offset,
+                           valueOf(head, Word::Size), valueOf(head, Word::Events)};
+    return offset + std::ssize(head) + place.size <= size_ ? std::optional(place) : std::nullopt;
+}
+
+std::optional<ChunkPlace> ChunkFile::after(const ChunkPlace& place) {
+    return placeAt(place.offset + std::int64_t{sizeof(ChunkHead)} + place.size);
+}
+
 std::vector<ChunkPlace> ChunkFile::scan() {
     std::vector<ChunkPlace> places;
-    ChunkHead head{};
-    for (std::int64_t offset = sizeof(FileHead);
-         readAt(offset, head) && valueOf(head, Word::HeaderCrc) == headerCrc(head);) {
-        const ChunkPlace place{static_cast<ChunkKind>(valueOf(head, Word::Kind)), offset,
-                               valueOf(head, Word::Size), valueOf(head, Word::Events)};
-        offset += std::ssize(head) + place.size;
-        if (offset <= size_) {
-            places.push_back(place);
-        }
+    for (std::optional<ChunkPlace> place = placeAt(sizeof(FileHead)); place; place = after(*place)) {
+        places.push_back(*place);
     }
     return places;
 }

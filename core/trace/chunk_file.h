@@ -44,6 +44,9 @@ public:
     /// The chunks from the start, as far as they are whole. It reads their headers only.
     std::vector<ChunkPlace> scan();
 
+    /// Nothing if no whole chunk follows.
+    std::optional<ChunkPlace> after(const ChunkPlace& place);
+
     /// Fails if the checksum is wrong.
     Result<Bytes> read(const ChunkPlace& place);
 
@@ -54,6 +57,7 @@ public:
     [[nodiscard]] ErrorValue damaged(std::string_view cause = "a part is missing, or makes no sense") const;
 
 private:
+    std::optional<ChunkPlace> placeAt(std::int64_t offset);
     bool readAt(std::int64_t offset, std::span<std::byte> out);
     Result<> write(ByteView head, ByteView content);
 

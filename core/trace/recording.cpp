@@ -41,7 +41,7 @@ Result<std::shared_ptr<Recording>> Recording::open(const std::filesystem::path& 
     }
     auto recording = std::make_shared<Recording>(std::move(file), std::move(info));
     for (const ChunkPlace& place : places) {
-        recording->index(place);
+        recording->index_.add(place);
         if (place.kind == ChunkKind::End) {
             RS_ASSIGN(recording->end_, readValue<RunEnd>(*recording->file_, place));
         } else if (place.kind == ChunkKind::Notes) {
@@ -92,50 +92,29 @@ std::vector<Printed> Recording::output(std::size_t first) const {
     return tailOf(notes_.output, first);
 }
 
-void Recording::index(const ChunkPlace& place) {
-    const std::scoped_lock lock(mutex_);
-    if (place.kind == ChunkKind::Snapshot) {
-        snapshots_.push_back({eventCount_, place});
-    } else if (place.kind == ChunkKind::Events) {
-        batches_.push_back({eventCount_, place});
-        eventCount_ += place.events;
-    }
-}
-
-std::optional<Recording::Indexed> Recording::lastUpTo(const std::vector<Indexed>& chunks,
-                                                      std::int64_t cursor) const {
-    const std::scoped_lock lock(mutex_);
-    const auto after = std::ranges::upper_bound(chunks, cursor, {}, &Indexed::cursor);
-    return after == chunks.begin() ? std::nullopt : std::optional(*(after - 1));
-}
-
-std::int64_t Recording::eventCount() const {
-    const std::scoped_lock lock(mutex_);
-    return eventCount_;
-}
-
 std::optional<RunEnd> Recording::end() const {
     const std::scoped_lock lock(mutex_);
     return end_;
 }
 
 Result<EventBatch> Recording::batchAt(std::int64_t index) const {
-    const Indexed chunk = lastUpTo(batches_, index).value_or(Indexed{});
+    const IndexedChunk chunk = index_.lastUpTo(ChunkKind::Events, index).value_or(IndexedChunk{});
     RS_ASSIGN(const Bytes content, file_->read(chunk.place));
     Result<std::vector<Record>> records = decodeRecords(content);
-    if (!records || std::ssize(*records) != chunk.place.events) {
+    if (!records || std::ssize(*records) != chunk.place.events ||
+        index >= chunk.cursor + chunk.place.events) {
         return file_->damaged();
     }
     return EventBatch{chunk.cursor, std::move(*records)};
 }
 
 std::int64_t Recording::snapshotCursor(std::int64_t cursor) const {
-    return lastUpTo(snapshots_, cursor).value_or(Indexed{}).cursor;
+    return index_.lastUpTo(ChunkKind::Snapshot, cursor).value_or(IndexedChunk{}).cursor;
 }
 
 Result<RunState> Recording::snapshotBefore(std::int64_t cursor) const {
     RunState state;
-    const std::optional<Indexed> chunk = lastUpTo(snapshots_, cursor);
+    const std::optional<IndexedChunk> chunk = index_.lastUpTo(ChunkKind::Snapshot, cursor);
     if (!chunk) {
         return state;
     }
@@ -155,7 +134,7 @@ Result<RunState> Recording::snapshotBefore(std::int64_t cursor) const {
 
 Result<> Recording::appendEvents(ByteView records, std::int64_t count) {
     RS_ASSIGN(const ChunkPlace place, file_->append(ChunkKind::Events, records, count));
-    index(place);
+    index_.add(place);
     return {};
 }
 
@@ -163,7 +142,7 @@ Result<std::int64_t> Recording::appendSnapshot(const RunState& state) {
     Bytes content;
     Encoder{content}(RunState::kVersion, state);
     RS_ASSIGN(const ChunkPlace place, file_->append(ChunkKind::Snapshot, content));
-    index(place);
+    index_.add(place);
     return place.size;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/events/record.h"
-#include "core/trace/chunk_file.h"
+#include "core/trace/chunk_index.h"
 #include "core/trace/run_info.h"
 #include "core/trace/run_state.h"
 
@@ -27,12 +27,13 @@ public:
 
     Recording(std::unique_ptr<ChunkFile> file, RunInfo info)
         : file_(std::move(file)),
+          index_(*file_),
           info_(std::move(info)),
           places_(info_.program.empty() ? Places() : Places(Places::Sites())),
           notes_{.types = info_.types} {}
 
     [[nodiscard]] const RunInfo& info() const { return info_; }
-    [[nodiscard]] std::int64_t eventCount() const;
+    [[nodiscard]] std::int64_t eventCount() const { return index_.eventCount(); }
     [[nodiscard]] std::optional<RunEnd> end() const;
 
     /// A program's grow as it runs, and are there before any event names them.
@@ -56,7 +57,7 @@ public:
         ByteView kept;
         for (std::int64_t index = first; index < last;) {
             RS_TRY(reach(progress, index - first, last - first));
-            const Indexed chunk = lastUpTo(batches_, index).value_or(Indexed{});
+            const IndexedChunk chunk = index_.lastUpTo(ChunkKind::Events, index).value_or(IndexedChunk{});
             RS_ASSIGN(const Bytes content, file_->read(chunk.place));
             ByteView rest(content);
             const std::int64_t from = index;
@@ -91,11 +92,6 @@ public:
     Result<> appendEnd(RunEnd end);
 
 private:
-    struct Indexed {
-        std::int64_t cursor = 0; ///< the events before it
-        ChunkPlace place;
-    };
-
     template <class Visit>
     static bool goesOn(Visit& visit, std::int64_t index, const Event& event, ByteView kept) {
         if constexpr (std::is_void_v<decltype(visit(index, event, kept))>) {
@@ -106,18 +102,13 @@ private:
         }
     }
 
-    void index(const ChunkPlace& place);
     void absorb(RunNotes notes);
-    [[nodiscard]] std::optional<Indexed> lastUpTo(const std::vector<Indexed>& chunks,
-                                                  std::int64_t cursor) const;
 
     std::unique_ptr<ChunkFile> file_;
+    ChunkIndex index_;
     RunInfo info_;
 
     mutable std::mutex mutex_;
-    std::vector<Indexed> batches_;
-    std::vector<Indexed> snapshots_;
-    std::int64_t eventCount_ = 0;
     std::optional<RunEnd> end_;
     Places places_;
     RunNotes notes_; ///< but for the sites

@@ -12,15 +12,23 @@ function(install_page)
     string(REPLACE "\nPositionals:" "\n.SH ARGUMENTS" text "${text}")
     string(REPLACE "\nOptions:" "\n.SH OPTIONS" text "${text}")
     string(REPLACE "\nSubcommands:" "\n.SH COMMANDS" text "${text}")
+    string(REGEX REPLACE " (TEXT|Excludes:( [^ \n]+)+)" " " text "${text}")
+    string(REPLACE ",... ..." ",..." text "${text}")
     # A long flag has its meaning on the next line.
     string(REGEX REPLACE " *\n   +" "  " text "${text}")
     string(REGEX REPLACE "\n  (([^ \n]+ )+) +" "\n.TP\n\\\\fB\\1\\\\fR\n" text "${text}")
     string(REGEX REPLACE "\n\n+([^.\n])" "\n.PP\n\\1" text "${text}")
     string(REGEX REPLACE "\n\n+" "\n" text "${text}")
+    set(status "0 if all went as expected, 1 if not, 2 for bad input, and 3 if the machine lacks something.")
+    if(ARGV STREQUAL "mpirun")
+        set(status "The program's own, or that of its signal. Otherwise ${status}")
+    elseif(ARGV STREQUAL "doctor")
+        set(status "0, whatever the machine lacks.")
+    endif()
     file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/man/man1/${name}.1"
         ".TH ${title} 1 \"\" \"Rankscope ${version}\"\n.ad l\n.nh\n.SH NAME\n${name} \\- ${text}"
-        ".SH EXIT STATUS\n0 if all went as expected, 1 if not, 2 for bad input, and 3 if the machine lacks something.\n"
-        ".SH SEE ALSO\nThe manual is in share/doc/rankscope, and under Help in the window.\n")
+        ".SH EXIT STATUS\n${status}\n"
+        ".SH SEE ALSO\nEach command has a page, such as \\fBrankscope\\-cli\\-run\\fR(1).\nThe manual is in share/doc/rankscope, and under Help in the window.\n")
     list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_PREFIX}/share/man/man1/${name}.1")
     return(PROPAGATE help CMAKE_INSTALL_MANIFEST_FILES)
 endfunction()

@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Completes rankscope and rankscope-cli from their own --help.
 
+_rankscope_lessons() {
+    "${1%-cli}-cli" lessons 2>/dev/null | grep -oE '^lesson:[a-z-]+' | cut -d: -f2
+}
+
 _rankscope() {
     local program=$1 typed=$2 before=$3 choices='' command=()
     # Bash splits lesson:NAME at the colon.
@@ -15,6 +19,8 @@ _rankscope() {
     --link) choices='auto tcp' ;;
     --bind) choices='core none' ;;
     --launcher) choices='ssh hydra slurm local' ;;
+    --fail-on) choices='error warning note' ;;
+    lessons) choices=$(_rankscope_lessons "$program") ;;
     --theme) choices='light dark' ;;
     --to) choices='pcap perfetto otf2 csv html c' ;;
     *)
@@ -23,7 +29,7 @@ _rankscope() {
         elif [[ $program == *-cli ]] && ((COMP_CWORD == 1)); then
             choices=$("$program" --help 2>/dev/null | grep -oE '^  [a-z]+')
         elif [[ $whole == lesson:* ]]; then
-            choices=$("${program%-cli}-cli" lessons 2>/dev/null | grep -oE '^lesson:[a-z-]+' | cut -d: -f2)
+            choices=$(_rankscope_lessons "$program")
             typed=${whole#lesson:}
         fi
         ;;

@@ -38,6 +38,33 @@ class TraceTest : public QObject {
     Q_OBJECT
 
 private slots:
+    static void thinnedIndexFindsEveryChunk() {
+        const std::unique_ptr<ChunkFile> file = must(ChunkFile::create(std::nullopt));
+        ChunkIndex thinned(*file, 4);
+        std::vector<IndexedChunk> all;
+        std::mt19937 random(1);
+        for (std::int64_t events = 0; all.size() < 150;) {
+            const ChunkKind kind =
+                std::array{ChunkKind::Events, ChunkKind::Snapshot, ChunkKind::Notes}[random() % 3];
+            const auto count = static_cast<std::int64_t>(kind == ChunkKind::Events ? 1 + (random() % 3) : 0);
+            all.push_back({events, must(file->append(kind, Bytes(random() % 9), count))});
+            thinned.add(all.back().place);
+            events += count;
+            QCOMPARE(thinned.eventCount(), events);
+        }
+        for (const ChunkKind kind : {ChunkKind::Events, ChunkKind::Snapshot}) {
+            for (std::int64_t cursor = 0; cursor <= thinned.eventCount(); ++cursor) {
+                IndexedChunk last;
+                for (const IndexedChunk& chunk : all) {
+                    last = chunk.place.kind == kind && chunk.cursor <= cursor ? chunk : last;
+                }
+                const IndexedChunk found = thinned.lastUpTo(kind, cursor).value_or(IndexedChunk{});
+                QCOMPARE(found.place.offset, last.place.offset);
+                QCOMPARE(found.cursor, last.cursor);
+            }
+        }
+    }
+
     static void stateIsTheSameForwardBackwardOrAfterReopening() {
         const Scratch scratch;
         const std::filesystem::path path = scratch.filePath("long.rsc").toStdString();

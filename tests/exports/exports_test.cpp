@@ -156,8 +156,9 @@ private slots:
         QCOMPARE(page.count("<tbody>"), 15);
         QCOMPARE(page.count("<title>RNDV_DATA 200000 B</title>"), 3);
         RS_CONTAINS(page, "Receive load 1, bytes 0 to 512.</span> 16 entries, 8 B each");
-        RS_CONTAINS(rendered(exported(recordingOf({"lesson:send-first"}), "html")),
-                    "deadlock (error)</b> Rank 0 waits in the send");
+        const QString lesson = rendered(exported(recordingOf({"lesson:send-first"}), "html"));
+        RS_CONTAINS(lesson, "deadlock (error)</b> Rank 0 waits in the send");
+        RS_CONTAINS(lesson.section("<h2>What to look at", 0, 0), "\n<b>Try it.</b>");
     }
 
     static void cancelledExportLeavesWhatWasThere() {

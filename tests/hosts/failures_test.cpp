@@ -189,6 +189,54 @@ private slots:
         QTRY_VERIFY2(!strayNames().contains("rankscope-"), qPrintable(strayNames()));
     }
 
+    void hostLostAfterFinalizeIsNotTheProgramsFailure() const {
+        const Finished ran = tools_.onRankscope(
+            3, {"sh", "-c", R"("$0"; [ $PMI_RANK != 2 ] || { sleep 1; kill -9 $PPID; sleep 5; })", ring_},
+            onHosts() + programFlags());
+        QCOMPARE(ran.status, 1);
+        QCOMPARE(tools_.report()["verdict"], "aborted");
+        RS_CONTAINS(ran.err, "Rank 2 on host3 was lost with its host's rank program after MPI_Finalize");
+    }
+
+    void rankThatDoesNotAnswerIsNamed() const {
+        BackgroundRun run = waiting(onHosts());
+        signal(processOfRank(3), SIGSTOP);
+        signal(run.id(), SIGINT);
+        RS_CONTAINS(run.finishWithin(10s).err, "rank 3 on host3 did not answer");
+    }
+
+    void hydraTakesLocalhostAndNamesAMistypedHost() const {
+        const auto on = [&](const char* hosts) {
+            return cli({"run", lab_, "--param", "time=0", "--launcher", "hydra", "--hosts", hosts});
+        };
+        QCOMPARE(on("localhost,host2").status, 0);
+        const Finished mistyped = on("host1,nosuch");
+        QCOMPARE(mistyped.status, 3);
+        RS_CONTAINS(mistyped.err, "cannot start ranks on nosuch: ssh failed");
+    }
+
+    void fullStandardOutputIsNamed() const {
+        const Finished ran = tools_.run(QStringList{"sh", "-c", R"("$@" >/dev/full)", "sh",
+                                                    programPath("rankscope-cli"), "mpirun", "-n", "2"} +
+                                        programFlags() + QStringList{"--", ring_});
+        QCOMPARE(ran.status, 3);
+        QCOMPARE(ran.err.count("cannot write the standard output"), 1);
+        RS_CONTAINS(ran.err, "No space left on device");
+    }
+
+    void printedSecretIsNotRecorded() const {
+        const QString path = tools_.scratch.filePath("printed.rsc");
+        const Finished ran = tools_.onRankscope(
+            1,
+            {"sh", "-c", QString("echo $%1; exec \"$0\" exit").arg(control::Invitation::kVariable), endings_},
+            QStringList{"--record", path} + programFlags());
+        const Secret secret =
+            must(control::Invitation::fromText(ran.out.split('\n').first().toStdString())).secret;
+        RS_CONTAINS(must(Recording::open(path.toStdString()))->output().front().text.c_str(), "[secret]");
+        QVERIFY(
+            !contentsOf(path).contains(QByteArray(reinterpret_cast<const char*>(secret.data()), 8).toHex()));
+    }
+
     void silenceOfAnyProcessIsNoCut() const {
         BackgroundRun run = waiting(onHosts("am") + QStringList{"--param", "time=12 s"});
         const QList<qint64> stopped{processOfRank(1), statusOf(processOfRank(2)).value(1).toLongLong(),

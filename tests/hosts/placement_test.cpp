@@ -89,6 +89,8 @@ private slots:
                                        "a@",
                                        "a:0",
                                        "a:x",
+                                       "a 3",
+                                       "a:2 ifhn=10.0.0.1",
                                        "slots=2",
                                        "a[",
                                        "a[]",

@@ -95,7 +95,15 @@ private slots:
         const auto row = [](const char* from, const char* to, const char* line, const char* mend) {
             QTest::newRow(line) << QByteArray(kClean).replace(from, to) << line << mend;
         };
-        row("'null' },", "'null' }", "{ rank = 0, op = 'wait'", "comma");
+        row("'null' },", "'null' }", "to = 'null' }\n", "comma");
+        row("'null' },", "'null', },", "'null', }", "Take out the comma");
+        row("rows = 3", "rows = [2 1]", "[2 1]", "comma");
+        row("to = 1, tag", "to = 1\n tag", "to = 1\n", "join the lines");
+        row("'wait', for", "'wait', # why\n for", "# why", "join the lines");
+        row("to = 1, tag", "to: 1, tag", "to: 1", "key = value");
+        row("'ib'", "“ib”", "“ib”", "curly quote");
+        row("'ib'", R"("C:\Users")", "Users", "backslash");
+        row("'vector(4, 1, 2, int)'", "vector(4, 1, 2, int) # c", "# c", R"-(like "vector(4, 1, 2, int)".)-");
         row("to = 1, tag", "to = 1 tag", "to = 1 tag", "comma");
         row("'wait', for", "'wait',\n for", "op = 'wait',", "join the lines");
         row("'ib'", "ib", "channel = ib", "in quotes");
@@ -160,11 +168,37 @@ private slots:
         QVERIFY(instrumented || childSeconds() - before < 1);
     }
 
+    static void paramFlagTakesAnyCase() {
+        const Scratch scratch;
+        const QString lab = scratch.write("lab.toml", QByteArray(kClean).replace("tag = 5", "tag = '$ROWS'"));
+        const auto with = [&](const char* param) {
+            return cli({"run", lab, "--mode", "sim", "--json", "--param", param}).json()["operations"];
+        };
+        QCOMPARE(with("ROWS=2")[0]["bytes"], 32);
+        QCOMPARE(with("ROWS=2"), with("rows=2"));
+        QCOMPARE(with("Rows=2"), with("rows=2"));
+    }
+
+    static void namesDoNotCountAsLevels() {
+        const Scratch scratch;
+        const auto nested = [&](int levels) {
+            QByteArray text = QByteArray(kClean).replace("column = 'vector(4, 1, 2, int)'", "t0 = 'int'\n@");
+            QByteArray types = "column = 'dup(t" + QByteArray::number(levels - 1) + ")'\n";
+            for (int level = 1; level < levels; ++level) {
+                types += QString("t%1 = 'contiguous(1, t%2)'\n").arg(level).arg(level - 1).toUtf8();
+            }
+            return cli({"run", scratch.write("lab.toml", text.replace("@", types)), "--mode", "sim"});
+        };
+        QCOMPARE(nested(127).status, 0);
+        RS_CONTAINS(nested(129).err, "in 'column', this is nested deeper");
+    }
+
     static void lessonPrintsAsALab() {
         const Scratch scratch;
         QCOMPARE(reportOf(scratch.write("mine.toml", cli({"lessons", "grid-halo"}).out)),
                  reportOf("lesson:grid-halo"));
         QCOMPARE(cli({"lessons", "grid-hallo"}).status, 2);
+        RS_CONTAINS(cli({"run", "grid-halo"}).err, "lesson:grid-halo");
     }
 };
 

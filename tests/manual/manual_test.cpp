@@ -36,13 +36,14 @@ void runCommands(QString commands, const Scratch& folder) {
     commands.replace(
         QRegularExpression(R"(^(.*\S) +# status (\d)\b.*$)", QRegularExpression::MultilineOption),
         R"(status=0; \1 || status=$?; test $status = \2)");
-    toolOutput(
-        "bash",
-        {"-euo", "pipefail", "-c",
-         R"(cd; PATH=$0:$PATH; rankscope() { command rankscope --screenshot shown.png "$@"; }; set -x; )" +
-             commands,
-         programPath("")},
-        folder.path());
+    toolOutput("bash",
+               {"-euo", "pipefail", "-c",
+                R"(cd; PATH=$0:$PATH
+            rankscope() { [[ $* == *--screenshot* ]] || set -- --screenshot shown.png "$@"; command rankscope "$@"; }
+            set -x; )" +
+                    commands,
+                programPath("")},
+               folder.path());
 }
 
 void runLab(const QString& block, const Scratch& folder) {

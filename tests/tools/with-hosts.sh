@@ -18,13 +18,17 @@ shift
 hostname launcher
 mount -t tmpfs tmpfs /run
 mkdir /run/sshd /run/own /run/home /run/keys
+# Tests look for what is left behind, and must not find that of others.
+mount -t tmpfs tmpfs /dev/shm
+export TMPDIR=/run/tmp
+mkdir "$TMPDIR"
 ssh-keygen -q -t ed25519 -N '' -f /run/keys/host
 ssh-keygen -q -t ed25519 -N '' -f /run/keys/user
 echo "* $(</run/keys/host.pub)" >/run/keys/known
 printf '%s\n' 'IdentityFile /run/keys/user' 'UserKnownHostsFile /run/keys/known' \
     'KexAlgorithms curve25519-sha256' >/run/ssh_config
 printf '%s\n' 'HostKey /run/keys/host' 'AuthorizedKeysFile /run/keys/user.pub' 'StrictModes no' 'PidFile none' \
-    'SetEnv HOME=/run/home' >/run/sshd_config
+    "SetEnv HOME=/run/home TMPDIR=$TMPDIR" >/run/sshd_config
 printf '%s\n' '127.0.0.1 localhost' '10.77.0.254 launcher' '10.77.0.1 host1' '10.77.0.2 host2' '10.77.0.3 host3' >/run/hosts
 mount --bind /run/ssh_config /etc/ssh/ssh_config
 mount --bind /run/hosts /etc/hosts

@@ -45,7 +45,7 @@ private slots:
             user.settle();
             QCOMPARE(user.errors, QStringList());
             RS_CONTAINS(user.text("status"), "On 2 hosts, whose times are right to ±");
-            RS_CONTAINS(user.window.statusBar()->toolTip(), "host2 (10.77.0.2)");
+            RS_CONTAINS(user.peek<QWidget>("status")->toolTip(), "host2 (10.77.0.2)");
         }
     }
 
@@ -54,6 +54,7 @@ private slots:
             User user({.placement = {.hosts = {"host1,host3"}}});
             user.write(R"(ranks = 2
                 steps = [{ rank = "all", op = "barrier" }, { rank = "all", op = "compute", time = "60 s" }])");
+            RS_CONTAINS(user.text("hostsReplaced"), "command line");
             user.click("runButton");
             User::await([&] { return user.playback().eventCount() > 0; });
             QVERIFY(processOfRank(1) != 0);

@@ -45,6 +45,9 @@ SetupPanel::SetupPanel(Session& session)
     top->addRow(tr("Channel"), channel_);
     hosts_->setPlaceholderText(tr("This machine, or node1, node2:4"));
     top->addRow(tr("Hosts"), hosts_);
+    if (!session.runner.options().placement.hosts.empty()) {
+        top->addRow(makeLabel("hostsReplaced", tr("Runs use the hosts of the command line instead.")));
+    }
 
     auto* page = new QWidget;
     auto* fields = new QVBoxLayout(page);

@@ -1,4 +1,4 @@
-// The Help menu: the glossary, the keys, and About.
+// The Help menu: the manual, the glossary, the keys, and About.
 #pragma once
 
 class QMainWindow;

@@ -36,13 +36,29 @@ public:
     Browser() { connect(this, &QTextBrowser::sourceChanged, this, &Browser::dress); }
 
 protected:
-    void doSetSource(const QUrl& url, QTextDocument::ResourceType type) override {
-        QTextBrowser::doSetSource(url, type);
+    void doSetSource(const QUrl& url, QTextDocument::ResourceType /*type*/) override {
+        // The licence has no suffix, and would be taken for HTML.
+        QTextBrowser::doSetSource(url, QTextDocument::MarkdownResource);
         scrollToAnchor(url.fragment());
     }
 
+    /// Qt would scale a picture without smoothing.
+    QVariant loadResource(int type, const QUrl& name) override {
+        QVariant loaded = QTextBrowser::loadResource(type, name);
+        if (type != QTextDocument::ImageResource) {
+            return loaded;
+        }
+        QImage picture =
+            QImage::fromData(loaded.toByteArray())
+                .scaledToWidth(qRound(pictureWidth() * devicePixelRatio()), Qt::SmoothTransformation);
+        picture.setDevicePixelRatio(devicePixelRatio());
+        return picture;
+    }
+
 private:
-    /// Qt's Markdown gives headings no anchors, pictures their full size, and tables no room.
+    [[nodiscard]] double pictureWidth() const { return (kColumns - 4.0) * fontMetrics().height(); }
+
+    /// Qt's Markdown gives headings no anchors, and code and tables no room.
     void dress() {
         QTextCursor change(document());
         change.beginEditBlock();
@@ -52,28 +68,55 @@ private:
                 change.setPosition(block.position() + start + length, QTextCursor::KeepAnchor);
                 change.mergeCharFormat(changesTo(format, block));
             }
-            if (QTextBlockFormat spaced; block.blockFormat().headingLevel() > 0) {
-                spaced.setTopMargin(fontMetrics().height());
-                QTextCursor(block).mergeBlockFormat(spaced);
-            }
+            QTextCursor(block).mergeBlockFormat(changesTo(block));
         }
         for (QTextFrame* frame : document()->rootFrame()->childFrames()) {
             if (auto* table = qobject_cast<QTextTable*>(frame)) {
                 QTextTableFormat format = table->format();
-                format.setBorderCollapse(true);
-                format.setBorder(1);
-                format.setBorderBrush(colour(Ink::Line));
+                format.setBorder(0);
+                format.setCellSpacing(0);
                 format.setCellPadding(4);
+                format.setTopMargin(gap());
+                format.setBottomMargin(gap());
                 table->setFormat(format);
+                shadeRows(*table);
             }
         }
         change.endEditBlock();
     }
 
+    static void shadeRows(const QTextTable& table) {
+        for (int row = 0; row < table.rows(); row += 2) {
+            for (int column = 0; column < table.columns(); ++column) {
+                QTextCharFormat format = table.cellAt(row, column).format();
+                format.setBackground(colour(Ink::Window));
+                table.cellAt(row, column).setFormat(format);
+            }
+        }
+    }
+
+    [[nodiscard]] double gap() const { return fontMetrics().height() / 2.0; }
+
+    [[nodiscard]] QTextBlockFormat changesTo(const QTextBlock& block) const {
+        const auto isCode = [](const QTextBlock& each) {
+            return each.isValid() && each.blockFormat().hasProperty(QTextFormat::BlockCodeFence);
+        };
+        QTextBlockFormat changes;
+        if (block.blockFormat().headingLevel() > 0) {
+            changes.setTopMargin(2 * gap());
+        } else if (isCode(block)) {
+            changes.setBackground(colour(Ink::Window));
+            changes.setNonBreakableLines(false);
+            changes.setTopMargin(isCode(block.previous()) ? 0 : gap());
+            changes.setBottomMargin(isCode(block.next()) ? 0 : gap());
+        }
+        return changes;
+    }
+
     [[nodiscard]] QTextCharFormat changesTo(const QTextCharFormat& format, const QTextBlock& block) const {
         QTextCharFormat changes;
         if (format.isImageFormat()) {
-            changes.setProperty(QTextFormat::ImageWidth, (kColumns - 4.0) * fontMetrics().height());
+            changes.setProperty(QTextFormat::ImageWidth, pictureWidth());
         } else if (block.blockFormat().headingLevel() > 0) {
             changes.setAnchor(true);
             changes.setAnchorNames({anchorOf(block.text())});

@@ -87,10 +87,10 @@ void RunStatus::showStatus() {
             hosts << qt(describe(host));
         }
     }
-    setToolTip(hosts.isEmpty() ? QString() : plainToolTip(hosts.join('\n')));
     if (std::exchange(standing_, text) != text) {
         say(text.trimmed());
     }
+    status_->setToolTip(plainToolTip((QStringList(status_->text()) + hosts).join('\n')));
 }
 
 void RunStatus::say(const QString& text) {
