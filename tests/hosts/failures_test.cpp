@@ -230,11 +230,10 @@ private slots:
             1,
             {"sh", "-c", QString("echo $%1; exec \"$0\" exit").arg(control::Invitation::kVariable), endings_},
             QStringList{"--record", path} + programFlags());
-        const Secret secret =
-            must(control::Invitation::fromText(ran.out.split('\n').first().toStdString())).secret;
+        const QByteArray invitation = ran.out.split('\n').first();
+        QVERIFY(control::Invitation::fromText(invitation.toStdString()));
         RS_CONTAINS(must(Recording::open(path.toStdString()))->output().front().text.c_str(), "[secret]");
-        QVERIFY(
-            !contentsOf(path).contains(QByteArray(reinterpret_cast<const char*>(secret.data()), 8).toHex()));
+        QVERIFY(!contentsOf(path).contains(invitation.right(16)));
     }
 
     void silenceOfAnyProcessIsNoCut() const {

@@ -172,9 +172,11 @@ private slots:
         const Scratch scratch;
         const QString lab = scratch.write("lab.toml", QByteArray(kClean).replace("tag = 5", "tag = '$ROWS'"));
         const auto with = [&](const char* param) {
-            return cli({"run", lab, "--mode", "sim", "--json", "--param", param}).json()["operations"];
+            return cli({"run", lab, "--mode", "sim", "--json", "--param", param})
+                .json()["operations"]
+                .toArray();
         };
-        QCOMPARE(with("ROWS=2")[0]["bytes"], 32);
+        QCOMPARE(with("ROWS=2").at(0)["bytes"], 32);
         QCOMPARE(with("ROWS=2"), with("rows=2"));
         QCOMPARE(with("Rows=2"), with("rows=2"));
     }
@@ -190,7 +192,7 @@ private slots:
             return cli({"run", scratch.write("lab.toml", text.replace("@", types)), "--mode", "sim"});
         };
         QCOMPARE(nested(127).status, 0);
-        RS_CONTAINS(nested(129).err, "in 'column', this is nested deeper");
+        RS_CONTAINS(nested(129).err, "in 't1', this is nested deeper");
     }
 
     static void lessonPrintsAsALab() {

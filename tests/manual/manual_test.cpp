@@ -31,7 +31,7 @@ QList<QRegularExpressionMatch> matchesIn(const QString& text, const QString& pat
     return matches;
 }
 
-/// A stand-in for the window comes first on the path, and has it close with a picture when its run is over.
+/// The window is made to close with a picture when its run is over, and a sweep to be brief.
 void runCommands(QString commands, const Scratch& folder) {
     commands.replace(
         QRegularExpression(R"(^(.*\S) +# status (\d)\b.*$)", QRegularExpression::MultilineOption),
@@ -40,6 +40,7 @@ void runCommands(QString commands, const Scratch& folder) {
                {"-euo", "pipefail", "-c",
                 R"(cd; PATH=$0:$PATH
             rankscope() { [[ $* == *--screenshot* ]] || set -- --screenshot shown.png "$@"; command rankscope "$@"; }
+            rankscope-cli() { [[ $1 != sweep ]] || set -- "$@" --repeats 2 --iterations 2; command rankscope-cli "$@"; }
             set -x; )" +
                     commands,
                 programPath("")},
