@@ -4,6 +4,10 @@ rankscope_layer(core/base
     PRIVATE PkgConfig::Deflate)
 set_source_files_properties(base/version.cpp PROPERTIES
     COMPILE_DEFINITIONS RANKSCOPE_VERSION="${PROJECT_VERSION}")
+if(WIN32)
+    target_sources(rs_core_base PRIVATE base/paths_windows.cpp)
+    target_link_options(rs_core_base INTERFACE -static-libstdc++ LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
+endif()
 
 rankscope_layer(core/expression
     SOURCES numbers.cpp scanner.cpp

@@ -128,7 +128,8 @@ PacketConnection::Attempt PacketConnection::attempt(const OutgoingPacket& packet
     if (data > packetSize_ - head) {
         // Whole cache lines keep every copy of a long message aligned.
         const bool aligns = host_->context().tuning.preset == Preset::Fast && packetSize_ >= 4 * kKiB;
-        data = aligns ? (packetSize_ - head) / std::int64_t{kCacheLine} * std::int64_t{kCacheLine} : packetSize_ - head;
+        data = aligns ? (packetSize_ - head) / std::int64_t{kCacheLine} * std::int64_t{kCacheLine}
+                      : packetSize_ - head;
     }
     const std::span<std::byte> room = pipe_->claim(head + data);
     return {room.empty() ? std::optional(WaitReason::LinkFull) : std::nullopt, room};

@@ -119,7 +119,8 @@ Result<RankPhase> Interpreter::waitForAny(const Step& step) {
     }
     if (engine_->recorder().on() && !std::exchange(toldBlocked_, true)) {
         const std::vector<RequestId> open = operations_.named(step.forNames);
-        for (const RequestId id : std::span(open).first(std::min(open.size(), event::RankBlocked::kMostForOneWait))) {
+        for (const RequestId id :
+             std::span(open).first(std::min(open.size(), event::RankBlocked::kMostForOneWait))) {
             engine_->recorder().record({id, step.number}, event::RankBlocked{std::ssize(open)});
         }
     }

@@ -40,8 +40,9 @@ def many(cli: str, folder: Path) -> bool:
     lab = folder / "all-to-all.toml"
     lab.write_text(f'ranks = {ranks}\niterations = 3\nsteps = [{",".join(steps)}, {{ rank = "all", op = "wait" }}]\n')
     passed = True
+    places: dict[str, list[str]] = {"one host": [], "three hosts": HOSTS}
     for channel in ("socket", "gm", "am", "ib"):
-        for where, flags in (("one host", []), ("three hosts", HOSTS)):
+        for where, flags in places.items():
             start = time.monotonic()
             command = [cli, "run", str(lab), "--channel", channel, "--json", "--summary", "--timeout", "600", *flags]
             ran = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)

@@ -26,8 +26,8 @@ expect() {
 
 tests/tools/run-labs.sh "${windows[@]}"
 
-cp resources/lessons/carried-element.toml "$scratch/опыт 一.toml"
-expect 0 passed run "$scratch/опыт 一.toml" --record "$scratch/запись 一.rsc" --bind core
+cp resources/lessons/carried-element.toml "$scratch/опыт 一𝛑.toml"
+expect 0 passed run "$scratch/опыт 一𝛑.toml" --record "$scratch/запись 一.rsc" --bind core
 expect 0 '' export "$scratch/запись 一.rsc" --to html -o "$scratch/page.html"
 "$native" show "$scratch/запись 一.rsc" --filter 'event == iov_loaded' | grep -c iov_loaded
 expect 3 'need Npcap' export "$scratch/запись 一.rsc" --to pcap -o "$scratch/run.pcap"
@@ -39,8 +39,8 @@ expect 0 '' export "$scratch/запись 一.rsc" --to pcap -o "$scratch/run.pc
 expect 0 EAGER show "$scratch/run.pcap"
 "$native" export "$scratch/запись 一.rsc" --to pcap -o - | cmp - "$scratch/run.pcap"
 
-printf '\n[[faults]]\nkind = "kill"\nrank = 1\n' >>"$scratch/опыт 一.toml"
-expect 1 rank_lost run "$scratch/опыт 一.toml" --channel gm
+printf '\n[[faults]]\nkind = "kill"\nrank = 1\n' >>"$scratch/опыт 一𝛑.toml"
+expect 1 rank_lost run "$scratch/опыт 一𝛑.toml" --channel gm
 
 if find "$WINEPREFIX/drive_c" -name 'rankscope-*.rsc' | grep .; then
     echo "these recordings were left behind" >&2

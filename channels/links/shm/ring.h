@@ -3,8 +3,8 @@
 // costs a single transfer between cores.
 //
 // Either side may sleep, and the other is told when to wake it. A fence would make each packet wait for its
-// cache line, so there is none, and a wake-up can be missed in the instant of falling asleep. So a side that has just
-// asked for one must look again after kSettlingTime.
+// cache line, so there is none, and a wake-up can be missed in the instant of falling asleep. So a side that
+// has just asked for one must look again after kSettlingTime.
 #pragma once
 
 #include "core/base/bytes.h"
