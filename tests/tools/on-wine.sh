@@ -2,7 +2,8 @@
 # Tries the programs of the preset mingw under Wine, and has the native build read what they write.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
-export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+# Wine has a wpcap of its own, and its debugger would turn a crash into status 0.
+export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=;wpcap=n'
 unset DISPLAY
 native=$PWD/build/release/bin/rankscope-cli
 windows=(wine "$PWD/build/mingw/bin/rankscope-cli.exe")
@@ -36,7 +37,7 @@ expect 3 'only on Linux' mpirun -n 2 -- program
 mkdir "$npcap"
 cp build/mingw-libraries/wpcap.dll "$npcap"
 expect 0 '' export "$scratch/запись 一.rsc" --to pcap -o "$scratch/run.pcap"
-expect 0 EAGER show "$scratch/run.pcap"
+expect 0 RNDV_DATA show "$scratch/run.pcap"
 "$native" export "$scratch/запись 一.rsc" --to pcap -o - | cmp - "$scratch/run.pcap"
 
 printf '\n[[faults]]\nkind = "kill"\nrank = 1\n' >>"$scratch/опыт 一𝛑.toml"
