@@ -84,6 +84,7 @@ Result<> RankLinks::listenOnTcp(Poller& poller, std::uint32_t address) {
 Result<> RankLinks::listenForPackets(Poller& poller, const control::Setup& setup, Rank rank,
                                      std::int64_t packetSize) {
     std::vector<bool> isNear;
+    isNear.reserve(setup.hostOf.size());
     for (const std::int32_t host : setup.hostOf) {
         isNear.push_back(!setup.links.overTcp && host == setup.hostOf[rank]);
     }

@@ -334,7 +334,7 @@ void Playback::endStep(const QueuedStep& step, Landing landing, std::int64_t sea
     steps_.front().searchedUpTo = searched;
     if (!landing.cursor && (eventCount_ != searched || !step.forward)) {
         if (std::abs(searched - query_.cursor) >= kEventsPerSearch - 1 &&
-            !std::exchange(steps_.front().far, true)) {
+            !std::exchange(steps_.front().distant, true)) {
             emit phaseChanged();
         }
         return;
@@ -342,7 +342,7 @@ void Playback::endStep(const QueuedStep& step, Landing landing, std::int64_t sea
     if (landing.cursor || !run_) {
         steps_.pop_front();
         moveCursor(landing.cursor.value_or(searched));
-        if (step.far) {
+        if (step.distant) {
             emit phaseChanged();
         }
         if (landing.halts || !landing.cursor) {

@@ -40,7 +40,7 @@ public:
     /// No step is under way, and moment() is that of the cursor.
     [[nodiscard]] bool settled() const { return steps_.empty() && !working_ && replayTo_ == 0; }
     /// A step is taking a while to find its event, and pause() would give it up.
-    [[nodiscard]] bool searching() const { return !steps_.empty() && steps_.front().far; }
+    [[nodiscard]] bool searching() const { return !steps_.empty() && steps_.front().distant; }
     /// Of the lists and charts.
     [[nodiscard]] const Filter& filter() const { return filter_; }
     [[nodiscard]] const std::vector<Breakpoint>& breakpoints() const { return breakpoints_; }
@@ -106,7 +106,7 @@ private:
         bool forward = true;
         std::int64_t serial = 0;
         std::optional<std::int64_t> searchedUpTo; ///< once a portion has been searched in vain
-        bool far = false;
+        bool distant = false;
     };
 
     struct Landing {
