@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace rankscope {
 namespace {
@@ -19,11 +20,26 @@ bool isLetter(char c) {
            static_cast<unsigned char>(c) > 0x7F;
 }
 
-std::string_view leadingWord(std::string_view text) {
-    if (text.empty() || !isLetter(text.front())) {
-        return {};
+/// The bytes of the space that `text` begins with. Slides and papers put a no-break or thin one before a
+/// unit.
+std::size_t leadingSpace(std::string_view text) {
+    static constexpr std::array<std::string_view, 7> kSpaces{" ",      "\t",     "\r",    "\n",
+                                                             "\u00A0", "\u2009", "\u202F"};
+    for (const std::string_view space : kSpaces) {
+        if (text.starts_with(space)) {
+            return space.size();
+        }
     }
-    return {text.begin(), std::ranges::find_if(text, [](char c) { return !isLetter(c) && !isDigit(c); })};
+    return 0;
+}
+
+std::string_view leadingWord(std::string_view text) {
+    std::size_t size = 0;
+    while (size < text.size() && (isLetter(text[size]) || (size > 0 && isDigit(text[size]))) &&
+           leadingSpace(text.substr(size)) == 0) {
+        ++size;
+    }
+    return text.substr(0, size);
 }
 
 } // namespace
@@ -33,7 +49,9 @@ bool isWord(std::string_view text) {
 }
 
 void Scanner::skipSpace() {
-    position_ = std::min(text_.find_first_not_of(" \t\r\n", position_), text_.size());
+    while (const std::size_t size = leadingSpace(text_.substr(position_))) {
+        position_ += size;
+    }
 }
 
 std::optional<std::size_t> Scanner::spot() {

@@ -107,6 +107,14 @@ private slots:
         QVERIFY((lab.step(1).ranks.members() == std::vector<Rank>{1, 2, 3}));
     }
 
+    static void takesTheSpacesOfTypesetText() {
+        for (const std::string space : {"\u00A0", "\u2009", "\u202F"}) {
+            const Lab lab = must(readLab({"ranks = 2\nsteps = [{ rank = 0, op = 'send', to = 1, count = '64" +
+                                          space + "KB" + space + "/ 2' }]"}));
+            QCOMPARE(lab.step(1).count, 32768);
+        }
+    }
+
     static void gridIsChosenAsByMpiAndHasEdges() {
         const Lab lab =
             must(readLab({"ranks = 24\ngrid = [0, 0, 0]\nperiodic = [false, true, false]\nsteps = [\n"
