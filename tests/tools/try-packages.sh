@@ -53,8 +53,7 @@ echo "== the package for desktops"
 add '/opt/rankscope_*.deb'
 try /usr/bin
 desktop-file-validate "$root"/usr/share/applications/org.rankscope.Rankscope.desktop
-# The project has no web page to name.
-appstreamcli validate --no-net --override=url-homepage-missing=info "$root"/usr/share/metainfo/org.rankscope.*
+appstreamcli validate --no-net "$root"/usr/share/metainfo/org.rankscope.*
 update-mime-database "$root/usr/share/mime" 2>/dev/null
 grep 'x-rankscope-recording:\*.rsc' "$root/usr/share/mime/globs"
 for page in "$root"/usr/share/man/man1/rankscope*; do
