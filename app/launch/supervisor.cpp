@@ -215,10 +215,11 @@ void Supervisor::retire(Rank rank, std::optional<Record> last) {
 void Supervisor::decideEnding() {
     const bool timedOut = timeLeft_ && *timeLeft_ <= 0ns;
     const bool cutShort = timedOut || remote_->stopping() || (abortAt_ && now_ >= *abortAt_);
+    const Verdict unfinished = timedOut ? Verdict::Timeout : Verdict::Stopped;
     if (!concluding_ && (cutShort || standstill_.verdict())) {
         concluding_ = true;
         if (result_.lost.empty()) {
-            result_.ending = standstill_.verdict().value_or(timedOut ? Verdict::Timeout : Verdict::Stopped);
+            result_.ending = standstill_.verdict().value_or(unfinished);
         }
         crew_->broadcast(control::Conclude{result_.ending == Verdict::Passed});
     }
@@ -229,7 +230,7 @@ void Supervisor::decideEnding() {
         // Without every outcome, a run that came to its end has not been checked.
         const bool checked = std::ranges::all_of(members_, &Member::done);
         if (!checked && result_.ending == Verdict::Passed) {
-            result_.ending = timedOut ? Verdict::Timeout : Verdict::Stopped;
+            result_.ending = unfinished;
         }
         for (Rank rank = 0; rank < std::ssize(members_); ++rank) {
             if (!members_[rank].done) {

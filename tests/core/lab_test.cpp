@@ -108,9 +108,9 @@ private slots:
     }
 
     static void takesTheSpacesOfTypesetText() {
-        for (const std::string space : {"\u00A0", "\u2009", "\u202F"}) {
-            const Lab lab = must(readLab({"ranks = 2\nsteps = [{ rank = 0, op = 'send', to = 1, count = '64" +
-                                          space + "KB" + space + "/ 2' }]"}));
+        for (const char* space : {"\u00A0", "\u2009", "\u202F"}) {
+            const QString text = withStep("rank = 0, op = 'send', to = 1, count = '64%1KB%1/ 2'").arg(space);
+            const Lab lab = must(readLab({text.toStdString()}));
             QCOMPARE(lab.step(1).count, 32768);
         }
     }

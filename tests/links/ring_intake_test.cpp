@@ -17,7 +17,7 @@ private slots:
         for (int round = 0; round < 200; ++round) {
             const std::unique_ptr<RingIntake> intake = must(RingIntake::open(kRanks, {}));
             std::counting_semaphore ready(0);
-            const std::future rings = std::async(std::launch::async, [&] {
+            std::future rings = std::async(std::launch::async, [&] {
                 std::vector<Result<std::unique_ptr<EventRing>>> offered;
                 for (Rank rank = 0; rank < kRanks; ++rank) {
                     offered.push_back(EventRing::open(intake->endpoint(), kRanks, {.rank = rank}));
@@ -29,6 +29,7 @@ private slots:
                 ready.acquire();
                 QVERIFY(intake->takeRingOf(rank));
             }
+            QVERIFY(std::ranges::all_of(rings.get(), [](const auto& ring) { return ring.has_value(); }));
         }
     }
 };

@@ -158,7 +158,7 @@ private slots:
         const QString lab = scratch.write("lab.toml", text);
         const double before = childSeconds();
         QProcess run;
-        run.start("sh", {"-c", QString(instrumented ? "" : "ulimit -v 4000000; ") + "exec \"$0\" run \"$1\"",
+        run.start("sh", {"-c", QString(instrumented ? "" : "ulimit -v 4000000; ") + R"(exec "$0" run "$1")",
                          programPath("rankscope-cli"), lab});
         QVERIFY(run.waitForFinished());
         const QString said = run.readAllStandardError();

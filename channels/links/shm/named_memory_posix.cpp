@@ -30,7 +30,7 @@ Result<Memory> makeNamed(const std::string& name, std::size_t size) {
     Memory memory =
         ::ftruncate(file.handle(), static_cast<off_t>(size)) == 0 ? map(file, path, size) : nullptr;
     if (!memory) {
-        const ErrorValue error = systemError("map shared memory");
+        ErrorValue error = systemError("map shared memory");
         ::shm_unlink(path.c_str());
         return error;
     }
