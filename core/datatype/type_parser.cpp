@@ -177,6 +177,16 @@ ErrorValue unknownConstructor(std::string_view word) {
     return unknownName("type constructor", word, names);
 }
 
+/// C writes some basic types as several words, such as unsigned long.
+std::string wholeName(std::string_view first, Scanner& scanner) {
+    std::string name(first);
+    while (!scanner.peekWord().empty() &&
+           findBasicType(fmt::format("{}_{}", name, scanner.peekWord())) != nullptr) {
+        name.append("_").append(scanner.word());
+    }
+    return name;
+}
+
 } // namespace
 
 Result<> TypeParser::define(const std::string& name, SourceText source) {
@@ -208,7 +218,7 @@ Result<Datatype> TypeParser::parse(Scanner& scanner) {
     const bool called = scanner.peek('(');
     const Constructor* constructor = findConstructor(word);
     if (constructor == nullptr || (!called && definitions_.contains(word))) {
-        return locatedAt(spot, called ? unknownConstructor(word) : named(word));
+        return locatedAt(spot, called ? unknownConstructor(word) : named(wholeName(word, scanner)));
     }
     return locatedAt(spot, nesting_.enter(scanner, [&]() -> Result<Datatype> {
         Call call(scanner, *this, *numbers_,

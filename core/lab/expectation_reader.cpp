@@ -1,3 +1,4 @@
+#include "core/expression/letter_case.h"
 #include "core/lab/step_reader.h"
 #include "core/lab/value_reader.h"
 
@@ -23,6 +24,18 @@ Result<std::uint32_t> asCrc(const TomlValue& value) {
         return value.error(inQuotes(text) + " is not a CRC-32", "Write eight hex digits, like \"0badc0de\".");
     }
     return crc;
+}
+
+Result<TransferError> asTransferError(const TomlValue& value) {
+    RS_ASSIGN(const std::string text, value.string());
+    const std::string name = bareName(text, {"err_"});
+    if (name == "success") {
+        return TransferError::None;
+    }
+    if (const std::optional<TransferError> known = enumNamed<TransferError>(name)) {
+        return *known;
+    }
+    return value.choice<TransferError>("error");
 }
 
 Result<ExpectedLoad> readLoad(const TomlValue& table, Numbers& numbers) {
@@ -66,7 +79,7 @@ Result<Expectation> readExpectation(const TomlValue& table, Op op, const Lab& la
     RS_TRY(readKey(table, "dest", expect.dest, asPeer(lab.topology, numbers)));
     RS_TRY(readKey(table, "tag", expect.tag, asTag(numbers)));
     RS_TRY(readKey(table, "bytes", expect.bytes, asSize));
-    RS_TRY(readKey(table, "error", expect.error, asChoice<TransferError>("error")));
+    RS_TRY(readKey(table, "error", expect.error, asTransferError));
     RS_TRY(readKey(table, "cancelled", expect.cancelled, asSwitch));
     RS_TRY(readKey(table, "protocol", expect.protocol, asChoice<Protocol>("protocol")));
     RS_TRY(readKey(table, "unexpected", expect.unexpected, asSwitch));

@@ -115,6 +115,25 @@ private slots:
         }
     }
 
+    static void takesTheTypeNamesOfC() {
+        for (const auto& [type, size] : {std::pair{"unsigned long long", 8},
+                                         {"Unsigned Char", 1},
+                                         {"long double complex", 32},
+                                         {"contiguous(3, unsigned short)", 6}}) {
+            const QString text = withStep("rank = 0, op = 'send', to = 1, type = '%1'").arg(type);
+            QCOMPARE(must(readLab({text.toStdString()})).types[0].program.type().size(), size);
+        }
+    }
+
+    static void takesTheErrorNamesOfMpi() {
+        for (const auto& [name, error] :
+             {std::pair{"MPI_SUCCESS", TransferError::None}, {"MPI_ERR_TRUNCATE", TransferError::Truncate}}) {
+            const QString text =
+                withStep("rank = 0, op = 'recv', from = 1, expect = { error = '%1' }").arg(name);
+            QVERIFY(must(readLab({text.toStdString()})).step(1).expect.error == error);
+        }
+    }
+
     static void gridIsChosenAsByMpiAndHasEdges() {
         const Lab lab =
             must(readLab({"ranks = 24\ngrid = [0, 0, 0]\nperiodic = [false, true, false]\nsteps = [\n"
