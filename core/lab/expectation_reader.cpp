@@ -17,7 +17,8 @@ constexpr auto kLoadKeys =
 
 Result<std::uint32_t> asCrc(const TomlValue& value) {
     RS_ASSIGN(const std::string text, value.string());
-    const std::string_view digits = std::string_view(text).substr(text.starts_with("0x") ? 2 : 0);
+    const std::string lower = lowerCase(text);
+    const std::string_view digits = std::string_view(lower).substr(lower.starts_with("0x") ? 2 : 0);
     std::uint32_t crc = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), crc, 16);
     if (error != std::errc() || end != digits.data() + digits.size()) {

@@ -134,6 +134,14 @@ private slots:
         }
     }
 
+    static void takesACrcInAnyCase() {
+        for (const char* crc : {"0badc0de", "0x0badc0de", "0X0BADC0DE"}) {
+            const QString text =
+                withStep("rank = 0, op = 'recv', from = 1, expect = { crc32 = '%1' }").arg(crc);
+            QVERIFY(must(readLab({text.toStdString()})).step(1).expect.crc32 == 0x0badc0deU);
+        }
+    }
+
     static void gridIsChosenAsByMpiAndHasEdges() {
         const Lab lab =
             must(readLab({"ranks = 24\ngrid = [0, 0, 0]\nperiodic = [false, true, false]\nsteps = [\n"
