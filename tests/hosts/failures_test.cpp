@@ -273,12 +273,17 @@ private slots:
         const QString lab = tools_.scratch.write("fan.toml", R"(ranks = 24
             steps = [{ rank = "1..last", op = "ssend", to = 0 }, { rank = 0, op = "recv", from = "any", repeat = 23 }])");
         const QString path = tools_.scratch.filePath("few.rsc");
-        const QString tight = tools_.scratch.write(
-            "tight", "#!/bin/sh\nulimit -n 24\nexec " + programPath("rankscope-rank").toUtf8() + " \"$@\"\n");
+        // UBSan tells whether a vtable can be read by writing it to a new pipe, so here it would doubt any.
+        const QString noPipes =
+            "UBSAN_OPTIONS=suppressions=" + tools_.scratch.write("suppressions", "vptr:*\n");
+        const QString tight =
+            tools_.scratch.write("tight", QString("#!/bin/sh\nulimit -n 24\nexec env '%1' '%2' \"$@\"\n")
+                                              .arg(noPipes, programPath("rankscope-rank"))
+                                              .toUtf8());
         QVERIFY(QFile::setPermissions(tight, QFile::ReadOwner | QFile::ExeOwner));
-        const QStringList run{
-            programPath("rankscope-cli"), "run", lab, "--record", path, "--channel", channel, "--set",
-            "ib_device=software"};
+        const QStringList run =
+            QStringList{"env", noPipes, programPath("rankscope-cli"), "run", lab} +
+            QStringList{"--record", path, "--channel", channel, "--set", "ib_device=software"};
         for (const auto& [command, who] :
              {std::pair(QStringList{"prlimit", "--nofile=24"} + run, ""),
               std::pair(QStringList{"prlimit", "--nofile=80"} + run, ""),
