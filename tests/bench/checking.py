@@ -4,14 +4,14 @@ import argparse
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import libraries
+import workloads
+from workloads import Workload
 
 DATA = Path(__file__).resolve().parent.parent / "data"
 
@@ -19,30 +19,15 @@ DATA = Path(__file__).resolve().parent.parent / "data"
 Job = Callable[[str], float]
 
 
-def application(programs: Path, *command: str) -> Job:
+def application(programs: Path, workload: Workload) -> Job:
     def seconds(level: str) -> float:
-        flags = ["-n", "2", "--check", level, "--report", "report.json", "--summary"]
-        start = time.perf_counter()
-        subprocess.run([programs / "rankscope-cli", "mpirun", *flags, "--", *command], capture_output=True, check=True)
-        spent = time.perf_counter() - start
+        flags = ["--check", level, "--report", "report.json", "--summary"]
+        spent = workload.seconds([str(programs / "rankscope-cli"), "mpirun", *flags])
         if (json.loads(Path("report.json").read_text())["buffers"]["checked"] > 0) != (level != "off"):
-            sys.exit(f"{command[0]} was not checked as --check {level} asks.")
+            sys.exit(f"{workload.command[0]} was not checked as --check {level} asks.")
         return spent
 
     return seconds
-
-
-def lammps(programs: Path) -> Job:
-    text = (DATA / "applications/lammps.in").read_text()
-    Path("lammps.in").write_text(text.replace("0 6", "0 10").replace("run 50", "run 3000"))
-    return application(programs, "lmp", "-in", "lammps.in", "-log", "none")
-
-
-def gromacs(programs: Path) -> Job:
-    inputs = ["-f", DATA / "applications/md.mdp", "-p", DATA / "applications/topol.top"]
-    water = "/usr/share/gromacs/top/spc216.gro"
-    subprocess.run(["gmx", "grompp", *map(str, inputs), "-c", water, "-o", "md.tpr"], capture_output=True, check=True)
-    return application(programs, "gmx_mpi", "-nobackup", "mdrun", "-s", "md.tpr", "-ntomp", "1", "-nsteps", "6000")
 
 
 def latency(programs: Path, *flags: str) -> Job:
@@ -82,8 +67,8 @@ def main() -> int:
         jobs = [
             ("latency, µs", latency(programs), 2.0),
             ("latency, recorded, µs", latency(programs, "--record", "run.rsc"), 2.0),
-            ("LAMMPS, s", lammps(programs), 1.1),
-            ("GROMACS, s", gromacs(programs), 1.1),
+            ("LAMMPS, s", application(programs, workloads.lammps()), 1.1),
+            ("GROMACS, s", application(programs, workloads.gromacs()), 1.1),
         ]
         missed = sum(not meets(name, job, most, arguments.rounds) for name, job, most in jobs)
     print(f"\n{missed} targets missed")

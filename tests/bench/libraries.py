@@ -139,3 +139,8 @@ def newer_peers(folder: Path) -> Iterator[Library]:
 def on_am(programs: Path) -> Library:
     library = rankscope(programs, "Rankscope on am", "am")
     return replace(library, launcher={"shm": library.launcher["shm"]}, is_variant=True)
+
+
+def with_open_mpi_binary(programs: Path) -> Library:
+    library = rankscope(programs, "Rankscope, built for Open MPI")
+    return replace(library, compiler=["mpicc.openmpi"], launcher={"shm": library.launcher["shm"]}, is_variant=True)
