@@ -29,7 +29,7 @@ if(RANKSCOPE_LINUX)
     rankscope_layer(app/rank/mpi DATA_PATH
         SOURCES attributes.cpp chooser.cpp collectives.cpp communicator.cpp communicator_factory.cpp compound_requests.cpp
             crash_report_linux.cpp errors.cpp external32.cpp frame_rule_linux.cpp group.cpp point_to_point.cpp
-            predefined_types.cpp program_names.cpp program_rank.cpp program_threads.cpp program_window.cpp python_stacks.cpp
+            predefined_types.cpp program_names.cpp program_rank.cpp program_rank_waits.cpp program_threads.cpp program_window.cpp python_stacks.cpp
             stack_tree.cpp system_linux.cpp types.cpp window_memory_linux.cpp
             checks/access_watch_linux.cpp checks/address_sanitizer.cpp checks/argument_checks.cpp checks/buffer_checker.cpp
             checks/buffer_reports.cpp checks/heap_watch.cpp checks/leaf_types.cpp checks/object_finder.cpp checks/overlaps.cpp

@@ -31,9 +31,9 @@ rankscope_layer(channels/links/tcp
     PRIVATE $<$<PLATFORM_ID:Windows>:iphlpapi>)
 
 if(RANKSCOPE_LINUX)
-    set(handover handover_linux.cpp)
+    set(handover handover_linux.cpp process_memory_linux.cpp)
 else()
-    set(handover handover_by_name.cpp named_memory_${system}.cpp)
+    set(handover handover_by_name.cpp named_memory_${system}.cpp process_memory_absent.cpp)
 endif()
 rankscope_layer(channels/links/shm DATA_PATH
     SOURCES ring.cpp shm_link.cpp ${handover}

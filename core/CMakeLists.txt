@@ -15,7 +15,7 @@ rankscope_layer(core/expression
     USES core/base)
 
 rankscope_layer(core/datatype
-    SOURCES basic_type.cpp constructors.cpp datatype.cpp segment.cpp stream_copy.cpp type_checks.cpp
+    SOURCES basic_type.cpp constructors.cpp datatype.cpp field_moves.cpp segment.cpp stream_copy.cpp type_checks.cpp
         type_parser.cpp type_program.cpp values.cpp
     USES core/expression)
 
@@ -33,7 +33,7 @@ rankscope_layer(core/filter
 
 rankscope_layer(core/engine DATA_PATH
     SOURCES barrier.cpp deferred_receives.cpp engine.cpp flow.cpp inflow.cpp match_queues.cpp outbox.cpp outflow.cpp receiver.cpp
-            request.cpp requests.cpp sender.cpp tuning.cpp
+            request.cpp requests.cpp sender.cpp single_copy.cpp tuning.cpp
     USES core/datatype core/events)
 
 rankscope_layer(core/collective

@@ -1,6 +1,6 @@
 # The command line has lessons too, and no Qt, so they become C++ and not a Qt resource.
 set(lessons eager-rendezvous unexpected-queue wildcard-race send-first dense-reloads sparse-srbuf
-    carried-element truncation short-reads gm-tokens rdma-read-write am-fragments grid-halo
+    carried-element truncation short-reads gm-tokens rdma-read-write am-fragments single-copy grid-halo
     broadcast-trees ring-or-doubling alltoall-sizes collective-overlap slow-rank put-or-send locked-counter rma-race)
 
 set(exercises swap ring-shift short-receive broadcast global-sum slow-halo)

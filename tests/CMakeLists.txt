@@ -45,7 +45,7 @@ rankscope_tests(core
 
 rankscope_tests(sim
     SUITES fuzz/readers sim/collective_labs sim/collective_plans sim/explore sim/findings sim/profile sim/random_runs
-        sim/scene sim/simulator sim/verdicts sim/window_labs
+        sim/scene sim/simulator sim/single_copy sim/verdicts sim/window_labs
     USES rs_app_explore rs_test_readers)
 
 rankscope_tests(live
@@ -55,7 +55,7 @@ rankscope_tests(live
 
 rankscope_tests(mpi
     SUITES mpi/algorithms mpi/checking mpi/disagreements mpi/exploring mpi/families mpi/files mpi/grading mpi/interface mpi/jobs mpi/lab_to_c
-        mpi/languages mpi/impairing mpi/misuses mpi/mpiexec mpi/mpirun mpi/one_sided mpi/profiling mpi/recording mpi/signals mpi/stacks mpi/suppressions
+        mpi/languages mpi/impairing mpi/misuses mpi/mpiexec mpi/mpirun mpi/one_sided mpi/profiling mpi/quick_paths mpi/recording mpi/signals mpi/stacks mpi/suppressions
         mpi/threads)
 
 rankscope_tests(hosts
@@ -83,7 +83,7 @@ target_link_libraries(rs_test_other_systems PRIVATE rs_core_base)
 
 # A sanitizer would spoil the timings, and the manual's commands are covered by the other suites.
 if(RANKSCOPE_DESKTOP AND NOT RANKSCOPE_SANITIZE)
-    foreach(name matching simulator window)
+    foreach(name algorithms matching simulator window)
         add_executable(${name}_bench bench/${name}.cpp)
         target_link_libraries(${name}_bench PRIVATE rs_test_support)
     endforeach()

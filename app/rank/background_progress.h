@@ -6,6 +6,8 @@
 #include "app/rank/entry_lock.h"
 #include "app/rank/live_rank.h"
 
+#include <thread>
+
 namespace rankscope {
 
 /// It must not be destroyed before join() has returned.

@@ -2,11 +2,13 @@
 
 #include "app/rank/threads.h"
 
+#include <thread>
+
 namespace rankscope {
 
 void EntryLock::favourThisThread() {
     if (prepareToFenceThreads()) {
-        favoured_ = std::this_thread::get_id();
+        favoured_ = thisThread();
         contested_ = false;
     }
 }
@@ -20,7 +22,7 @@ bool EntryLock::contest() {
 }
 
 void EntryLock::enterByQueue(int depth) {
-    const std::thread::id self = std::this_thread::get_id();
+    const void* const self = thisThread();
     if (owner_.load(std::memory_order_relaxed) == self) {
         queuedDepth_ += depth;
         return;
@@ -59,7 +61,7 @@ void EntryLock::serveNext() {
 
 int EntryLock::suspend() {
     const int queued = std::exchange(queuedDepth_, 0);
-    const int flagged = favoured_.load() == std::this_thread::get_id() ? depth_.exchange(0) : 0;
+    const int flagged = favoured_.load() == thisThread() ? depth_.exchange(0) : 0;
     if (queued > 0) {
         serveNext();
     }

@@ -9,7 +9,6 @@
 #include "channels/links/poll/poller.h"
 
 #include <atomic>
-#include <thread>
 
 namespace rankscope {
 
@@ -17,16 +16,25 @@ class EntryLock : Pinned {
 public:
     /// True if it has come by the flag.
     bool enter() {
-        if (favoured_.load(std::memory_order_relaxed) == std::this_thread::get_id()) {
-            const int depth = depth_.load(std::memory_order_relaxed);
-            depth_.store(depth + 1, std::memory_order_relaxed);
-            std::atomic_signal_fence(std::memory_order_seq_cst);
-            if (depth > 0 || !contested_.load(std::memory_order_acquire)) {
-                return true;
-            }
-            depth_.store(0, std::memory_order_release);
+        if (enterByFlag()) {
+            return true;
         }
         enterByQueue(1);
+        return false;
+    }
+
+    /// False if it has not entered.
+    bool enterByFlag() {
+        if (favoured_.load(std::memory_order_relaxed) != thisThread()) {
+            return false;
+        }
+        const int depth = depth_.load(std::memory_order_relaxed);
+        depth_.store(depth + 1, std::memory_order_relaxed);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        if (depth > 0 || !contested_.load(std::memory_order_acquire)) [[likely]] {
+            return true;
+        }
+        depth_.store(0, std::memory_order_release);
         return false;
     }
 
@@ -68,19 +76,25 @@ public:
 private:
     friend class LockDoorbell;
 
+    /// Differs among the threads that are alive. Unlike std::this_thread::get_id(), it takes no call.
+    static const void* thisThread() {
+        [[gnu::tls_model("initial-exec")]] static thread_local const char kMark = 0;
+        return &kMark;
+    }
+
     [[gnu::noinline]] void enterByQueue(int depth);
     [[gnu::noinline]] void serveNext();
     /// Keeps the favoured thread from entering anew. Gives whether that was so before. It needs the turn.
     bool contest();
 
-    std::atomic<std::thread::id> favoured_;
+    std::atomic<const void*> favoured_ = nullptr;
     std::atomic<int> depth_ = 0; ///< of the favoured thread's calls that came in by the flag
     std::atomic<bool> contested_ = true;
     int queuedDepth_ = 0; ///< of the other calls of the thread that is inside
 
     std::atomic<std::uint32_t> nextTicket_ = 0;
     std::atomic<std::uint32_t> serving_ = 0;
-    std::atomic<std::thread::id> owner_; ///< of the turn
+    std::atomic<const void*> owner_ = nullptr; ///< of the turn
     std::atomic<int> waiters_ = 0;
     std::atomic<int> sleeper_ = -1; ///< the descriptor that wakes a thread which sleeps inside
 };

@@ -84,7 +84,7 @@ control::Variables LauncherClient::askVariables(const control::AskVariables& que
     return ask(question) ? std::move(variables_) : control::Variables();
 }
 
-void LauncherClient::holdWhilePaused() {
+void LauncherClient::awaitAllowance() {
     answerUntil([this] { return allowed_ != 0; });
 }
 

@@ -54,7 +54,11 @@ public:
     void waitForLauncher(std::chrono::nanoseconds timeout);
 
     /// Returns when the rank may make an event.
-    void holdWhilePaused();
+    void holdWhilePaused() {
+        if (allowed_ == 0) [[unlikely]] {
+            awaitAllowance();
+        }
+    }
 
     /// Nanoseconds since the run began.
     [[nodiscard]] std::int64_t now() const { return control::now() - origin_; }
@@ -103,6 +107,7 @@ private:
     void send(const control::FromRank& message);
     void leaveWith(const control::FromRank& last);
     void answerAsBusy();
+    [[gnu::noinline]] void awaitAllowance();
 
     /// Answers the launcher until `reached()`, or the run ends.
     template <class Reached>

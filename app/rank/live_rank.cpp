@@ -17,8 +17,8 @@ constexpr std::chrono::nanoseconds kSpin = 1ms;
 constexpr std::chrono::nanoseconds kCrowdedSpin = 50us;
 
 /// A spinning rank gives way after so many looks, which take a few microseconds.
-constexpr int kLooksInMemory = 512;
-constexpr int kCrowdedLooksInMemory = 32;
+constexpr int kLooksInMemory = 1024;
+constexpr int kCrowdedLooksInMemory = 64;
 constexpr int kLooksAtSockets = 32;
 
 /// A busy rank reads the clock after so many steps and moves, and has a look if the last is that old.
@@ -71,6 +71,7 @@ Result<> LiveRank::start() {
     RS_ASSIGN(const std::vector<control::Ready> peers, client_->awaitStart(links_->endpoints()));
     links_->setPeers(peers);
     faults_.schedule = client_->takeSchedule();
+    pollsCheaply_ = links_->pollsMemory() && !crowded_ && engine_->interference() == nullptr;
     client_->setDetail(detail_);
     faults_.start();
     return {};
@@ -82,12 +83,34 @@ bool LiveRank::countStep() {
     return ++stepsDone_ % kTurnsBetweenClocks == 0;
 }
 
+bool LiveRank::lookIsDue() {
+    const std::int64_t now = client_->now();
+    const bool due = now - lastLook_ >= kLookEvery.count();
+    lastLook_ = due ? now : lastLook_;
+    return due;
+}
+
 Result<> LiveRank::lookIfDue() {
-    if (const std::int64_t now = client_->now(); now - lastLook_ >= kLookEvery.count()) {
-        lastLook_ = now;
+    if (lookIsDue()) {
         RS_TRY(look());
     }
     return {};
+}
+
+Result<bool> LiveRank::poll() {
+    const bool asksClock = polls_ >= kPollsBetweenClocks;
+    polls_ = asksClock ? 0 : polls_;
+    if (pollsCheaply_ && !(asksClock && lookIsDue())) {
+        client_->notePause();
+        RS_ASSIGN(const bool moved, engine_->serveOpen());
+        moves_ += moved ? 1 : 0;
+        return moved;
+    }
+    RS_ASSIGN(const bool moved, look());
+    if (!moved) {
+        std::this_thread::yield(); // the rank that it polls for may share its core
+    }
+    return moved;
 }
 
 Result<bool> LiveRank::look() {
@@ -132,6 +155,9 @@ Result<bool> LiveRank::spin() {
     const int looks = inMemory ? kLooksInMemory : kLooksAtSockets;
     // The first look needs no poll: what the last one found may not have been used up.
     for (int look = 0; look <= (crowded_ ? crowdedLooks : looks); ++look) {
+        if (inMemory && engine_->idle()) {
+            continue;
+        }
         RS_ASSIGN(const bool moved, inMemory || look == 0 ? engine_->serveOpen() : progressOnAllLinks());
         if (moved) {
             return true;

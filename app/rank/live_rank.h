@@ -32,6 +32,13 @@ public:
     [[gnu::noinline]] Result<> lookIfDue();
     /// Makes progress and answers the launcher, without waiting. True if anything moved.
     Result<bool> look();
+
+    /// A test that has not found what it looks for calls poll(), unless skipsPoll() says that this would do
+    /// nothing. In shared memory they seldom make a system call.
+    [[nodiscard]] bool skipsPoll() {
+        return pollsCheaply_ && ++polls_ < kPollsBetweenClocks && engine_->idle();
+    }
+    Result<bool> poll();
     /// One turn of a wait, which lasts at most until the script's time is `wake`.
     Result<> wait(control::RankState state, std::optional<std::int64_t> wake = {});
     /// One turn of a wait while the rank does work of its own: it answers the launcher, and leaves the links
@@ -63,6 +70,8 @@ private:
     LiveRank(LauncherClient& client, Poller& poller, RunDescription run, Rank rank,
              const control::Setup& setup);
 
+    [[nodiscard]] bool lookIsDue();
+
     /// Looks until something moves, or for a few microseconds.
     Result<bool> spin();
     [[gnu::noinline]] Result<> rest(control::RankState state, std::optional<std::int64_t> wake);
@@ -88,6 +97,9 @@ private:
     std::unique_ptr<RankRuntime> runtime_;
     std::int64_t stepsDone_ = 0;
     std::int64_t moves_ = 0;
+    static constexpr std::int64_t kPollsBetweenClocks = 256;
+    bool pollsCheaply_ = false;
+    std::int64_t polls_ = 0; ///< since the clock was read for one
     std::int64_t lastLook_ = 0;
     std::pair<std::int64_t, std::int64_t> answeredAt_{
         -1, 0}; ///< the steps and moves when it last said that it rests

@@ -31,6 +31,10 @@ public:
         return pipe ? Result<std::unique_ptr<PacketPipe>>(std::move(pipe)) : far_->accept();
     }
 
+    [[nodiscard]] bool sharesMemoryWith(std::int32_t rank) const override {
+        return isNear_[rank] && near_->sharesMemoryWith(rank);
+    }
+
 private:
     std::unique_ptr<PacketLink> near_;
     std::unique_ptr<PacketLink> far_;

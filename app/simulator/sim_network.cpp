@@ -1,6 +1,8 @@
 #include "app/simulator/sim_network.h"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <limits>
 #include <list>
 
@@ -13,6 +15,7 @@ constexpr std::int64_t kParcelBytes = 64 * kKiB;
 constexpr std::int64_t kBufferBytes = 256 * kKiB;
 constexpr double kMostBytesInFlight = 64 * kMiB;
 constexpr std::int64_t kSecond = 1'000'000'000;
+constexpr double kLongestRead = 0x1p60;
 
 } // namespace
 
@@ -54,6 +57,7 @@ struct SimNetwork::Port {
     std::list<Link*> mailbox;
     std::list<Parcel> calls;
     bool severed = false;
+    std::int64_t readingUntil = 0; ///< from its peers' memory
     /// Only with single ports.
     std::int64_t sendingUntil = 0;
     std::map<std::int64_t, std::int64_t> receiving; ///< the start of each reception, by its end
@@ -70,7 +74,7 @@ struct SimNetwork::Port {
     }
 };
 
-class SimNetwork::SimStream final : public Stream {
+class SimNetwork::SimStream final : public Stream, PeerMemory {
 public:
     SimStream(SimNetwork& network, std::shared_ptr<Lane> in, std::shared_ptr<Lane> out)
         : network_(&network), in_(std::move(in)), out_(std::move(out)) {}
@@ -125,8 +129,45 @@ public:
         return {out_->unread - before};
     }
 
+    PeerMemory* peerMemory() override { return in_->link->model.sharedMemory ? this : nullptr; }
+
 private:
     [[nodiscard]] bool severed() const { return network_->ports_[out_->link->route.source].severed; }
+
+    [[nodiscard]] bool allowsReads() const override { return true; }
+
+    /// A rank makes one read at a time. All ranks lie in this process, so the bytes are simply copied at its
+    /// end.
+    Reading readMemory(std::uint64_t address, std::span<const IoSlice> slices) override {
+        const auto [peer, self] = in_->link->route;
+        if (network_->ports_[peer].severed) {
+            return Reading::Refused;
+        }
+        const std::int64_t now = network_->scheduler_->now();
+        const auto [read, isNew] = reads_.try_emplace(slices.front().data);
+        if (isNew) {
+            double bytes = 0;
+            for (const IoSlice& slice : slices) {
+                bytes += static_cast<double>(slice.size);
+            }
+            const double duration = bytes * kSecond / static_cast<double>(in_->link->model.bytesPerSecond);
+            std::int64_t& busyUntil = network_->ports_[self].readingUntil;
+            read->second = busyUntil =
+                std::max(busyUntil, now) + std::llround(std::min(duration, kLongestRead));
+            network_->scheduler_->add(busyUntil, self);
+        }
+        if (now < read->second) {
+            return Reading::UnderWay;
+        }
+        reads_.erase(read);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address has come in a packet
+        const auto* from = reinterpret_cast<const std::byte*>(address);
+        for (const IoSlice& slice : slices) {
+            std::memcpy(slice.data, std::exchange(from, from + slice.size), slice.size);
+        }
+        return Reading::Done;
+    }
+
     [[nodiscard]] bool ended() const { return in_->closed && in_->inbox.empty(); }
     /// A hold lets a parcel that has been begun be finished.
     [[nodiscard]] bool hasData() const {
@@ -155,6 +196,7 @@ private:
     SimNetwork* network_;
     std::shared_ptr<Lane> in_;
     std::shared_ptr<Lane> out_;
+    std::map<const std::byte*, std::int64_t> reads_; ///< when each ends, by where it goes
 };
 
 class SimNetwork::RankLink final : public StreamLink {
@@ -163,6 +205,10 @@ public:
 
     /// The same limit as Linux's IOV_MAX.
     [[nodiscard]] std::size_t maxSlices() const override { return 1024; }
+
+    [[nodiscard]] bool sharesMemoryWith(std::int32_t rank) const override {
+        return network_->model_->on({rank_, rank}).sharedMemory;
+    }
 
     Result<std::unique_ptr<Stream>> connect(std::int32_t rank) override {
         const auto out = std::make_shared<Lane>(Lane{&network_->linkOf({rank_, rank})});

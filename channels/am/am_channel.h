@@ -13,11 +13,14 @@ class AmChannel final : public ConnectedChannel {
 public:
     /// The link must outlive the channel.
     AmChannel(ChannelHost& host, PacketLink& link, const Secret& secret)
-        : ConnectedChannel(host, dialerOf(link), secret) {}
+        : ConnectedChannel(host, dialerOf(link), secret), link_(&link) {}
+
+    [[nodiscard]] bool sharesMemoryWith(Rank peer) const override { return link_->sharesMemoryWith(peer); }
 
 private:
     std::unique_ptr<Connection> makeConnection(Rank peer) override;
 
+    PacketLink* link_;
     bool inHandler_ = false; ///< a handler may not use the link, so what it sends is queued
 };
 

@@ -16,12 +16,13 @@ ChannelType amChannelType() {
             tuning.iovLimit = 64;
             tuning.iovDensityMin = 512;
             tuning.srbufSize = 16 * kKiB;
+            tuning.singleCopy = SingleCopy::Auto;
         }
     };
     return {.summary = "active messages",
             .make = make,
             .tune = tune,
-            .tuningKeys = {"packet_size"},
+            .tuningKeys = {"packet_size", "single_copy"},
             .gauges = {ActiveSend, SendQueue, WaitCounts, ActiveReceive, ReceiveIov}};
 }
 

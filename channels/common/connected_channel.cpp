@@ -41,9 +41,12 @@ void ConnectedChannel::send(OutgoingPacket& packet) {
 
 bool ConnectedChannel::sendAtOnce(PacketHeader& header, ByteView payload) {
     const PeerConnection& line = byPeer_[header.dest];
-    const bool sent = line.state == PeerState::Open && line.connection->sendAtOnce(header, payload);
-    traffic_.sent += sent ? 1 : 0;
-    return sent;
+    return line.state == PeerState::Open && line.connection->sendAtOnce(header, payload);
+}
+
+PeerMemory* ConnectedChannel::peerMemory(Rank peer) {
+    const PeerConnection& line = byPeer_[peer];
+    return line.state == PeerState::Open ? line.connection->peerMemory() : nullptr;
 }
 
 bool ConnectedChannel::withdraw(OutgoingPacket& packet) {
@@ -112,6 +115,15 @@ Result<bool> ConnectedChannel::serveOpen() {
         return ErrorValue(*fault_);
     }
     return progressed;
+}
+
+bool ConnectedChannel::idle() const {
+    for (const PeerConnection* const line : inUse_) {
+        if (line->state == PeerState::Open && !line->connection->idle()) {
+            return false;
+        }
+    }
+    return !fault_;
 }
 
 void ConnectedChannel::lose(PeerConnection& line) {

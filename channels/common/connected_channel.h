@@ -17,14 +17,16 @@ public:
     virtual void send(OutgoingPacket& packet) = 0;
     virtual bool withdraw(OutgoingPacket& packet) = 0;
     virtual bool sendAtOnce(PacketHeader& /*header*/, ByteView /*payload*/) { return false; }
+    virtual PeerMemory* peerMemory() { return nullptr; }
 
     /// Sends and takes in what it can, up to a bound that keeps one busy peer from starving the others.
     virtual Result<Activity> serve() = 0;
+    [[nodiscard]] virtual bool idle() const { return false; }
 
     /// Lets go of the stream for good. Gives where the payload goes that was arriving, if one was.
     virtual Delivery close() = 0;
 
-    /// The connection's traffic, except for what the engine has sent, which the channel counts.
+    /// The connection's traffic, except for what has come through send(), which the channel counts.
     [[nodiscard]] virtual Traffic traffic() const = 0;
 };
 
@@ -36,9 +38,11 @@ public:
     void send(OutgoingPacket& packet) final;
     bool withdraw(OutgoingPacket& packet) final;
     bool sendAtOnce(PacketHeader& header, ByteView payload) final;
+    PeerMemory* peerMemory(Rank peer) final;
     Result<> giveUpOn(Rank peer) final;
     Result<bool> progress() final;
-    Result<bool> serveOpen() override;
+    [[gnu::noinline]] Result<bool> serveOpen() override;
+    [[nodiscard]] bool idle() const override;
     Result<bool> serveHandshakes() final;
     [[nodiscard]] bool connecting() const final;
 

@@ -32,6 +32,7 @@ PacketConnection::PacketConnection(ChannelHost& host, Rank peer, Loading loading
       packetSize_(host.context().tuning.packetSize),
       // A fault may name any field of a header.
       shortHeads_(host.context().tuning.shortHeads && host.context().interference == nullptr),
+      turnEndingPacket_(host.context().tuning.turnEndingPacket),
       outflow_(host.context()),
       inflow_(host.context()) {}
 
@@ -71,39 +72,66 @@ bool PacketConnection::withdraw(OutgoingPacket& packet) {
     if (!queue_.empty() || header.length > packetSize_ - kHeaderSize || obstacle(header.type)) {
         return false;
     }
-    const std::int64_t head = headSizeOf(header, 0);
+    if (!shortHeads_ || !ShortHead::canStandFor(header)) {
+        return sendBehindHeader(header, payload);
+    }
+    return sendBehind(sizeof(ShortHead), header, payload);
+}
+
+bool PacketConnection::sendBehindHeader(PacketHeader& header, ByteView payload) {
+    return sendBehind(headSize(false), header, payload);
+}
+
+bool PacketConnection::sendBehind(std::int64_t head, PacketHeader& header, ByteView payload) {
     const std::span<std::byte> packet = pipe_->claim(head + header.length);
     if (packet.empty()) {
         return false;
     }
     putHead(header, packet.first(head));
     copyBytes(packet.data() + head, payload.data(), payload.size());
+    ++traffic_.sent;
     pipe_->publish();
     return true;
 }
 
-[[gnu::flatten]] Result<Activity> PacketConnection::serve() {
-    bool active = false;
-    for (int turn = 0; turn < kPacketsPerTurn; ++turn) {
-        const auto [packet, closed] = pipe_->peek();
-        if (closed) {
-            return Activity::Closed;
-        }
-        if (packet.empty()) {
-            break;
-        }
-        RS_TRY(takeIn(packet));
-        active = true;
-        if (!credits_.empty() || owesCredit()) {
-            flushCredits(); // so that the peer need not wait for the end of this turn
-        }
-        if (const std::int64_t least = host_->context().tuning.turnEndingPacket;
-            least > 0 && std::ssize(packet) >= least) {
-            break;
-        }
+Result<Activity> PacketConnection::serve() {
+    const auto [packet, closed] = pipe_->peek();
+    if (!packet.empty()) {
+        return takeTurn(packet);
+    }
+    if (closed) {
+        return Activity::Closed;
     }
     const bool idle = queue_.empty() && credits_.empty() && !owesCredit();
-    return (!idle && flush()) || active ? Activity::Some : Activity::None;
+    return !idle && flush() ? Activity::Some : Activity::None;
+}
+
+[[gnu::flatten]] Result<Activity> PacketConnection::takeTurn(ByteView packet) {
+    for (int turn = 1; !packet.empty(); ++turn) {
+        if (const std::optional<TokenState> tokens = takeInAtOnce(packet); tokens != TokenState::InOrder) {
+            if (tokens == TokenState::Miscounted) {
+                return protocolError(PacketType::Eager, peer_, "has miscounted its tokens");
+            }
+            if (!tokens) {
+                RS_TRY(takeIn(packet));
+            }
+            if (!credits_.empty() || owesCredit()) {
+                flushCredits(); // so that the peer need not wait for the end of this turn
+            }
+        }
+        if (turn == kPacketsPerTurn || packet.size() >= turnEndingPacket_) {
+            break;
+        }
+        const Peeked next = pipe_->peek();
+        if (next.closed) {
+            return Activity::Closed;
+        }
+        packet = next.packet;
+    }
+    if (!queue_.empty() || !credits_.empty()) {
+        flush();
+    }
+    return Activity::Some;
 }
 
 std::int64_t PacketConnection::headSizeOf(const PacketHeader& whole, std::int64_t offset) const {
@@ -168,11 +196,13 @@ std::int64_t PacketConnection::emit(OutgoingPacket& packet, std::int64_t offset,
 
 bool PacketConnection::flushCredits() {
     bool any = false;
+    creditStalled_ = false;
     for (; !credits_.empty() || owesCredit(); any = true) {
         OutgoingPacket own{.header = {.type = PacketType::Credit, .source = self_, .dest = peer_}};
         OutgoingPacket& packet = credits_.empty() ? own : *credits_.front();
         const Attempt next = attempt(packet, 0);
         if (next.obstacle) {
+            creditStalled_ = true;
             break;
         }
         emit(packet, 0, next.packet);
@@ -231,7 +261,22 @@ Result<PacketHeader> PacketConnection::readHead(ByteView packet,
     return decodeHeader(bytes);
 }
 
-Result<> PacketConnection::takeIn(ByteView packet) {
+std::optional<PacketConnection::TokenState> PacketConnection::takeInAtOnce(ByteView packet) {
+    if (!ShortHead::begins(packet) || first_) {
+        return std::nullopt;
+    }
+    ShortHead head;
+    std::memcpy(&head, packet.data(), sizeof head);
+    if (!host_->takeInAtOnce(peer_, head, packet.subspan(sizeof head))) {
+        return std::nullopt;
+    }
+    ++arrivedSequence_;
+    ++traffic_.received;
+    pipe_->consume();
+    return consumedAtOnce(head.tokens);
+}
+
+[[gnu::flatten]] Result<> PacketConnection::takeIn(ByteView packet) {
     ++arrivedSequence_;
     if (ShortHead::begins(packet)) {
         return takePacket(ShortHead::read(packet, {peer_, self_}, arrivedSequence_),
@@ -264,13 +309,10 @@ Result<> PacketConnection::takePacket(const PacketHeader& header, ByteView data)
         RS_TRY(host_->packetArrived(header, {}));
         ++traffic_.received;
     } else if (!first_ && isWholePayload(header)) {
-        const Result<Delivery> delivery = host_->packetArrived(header, {});
-        if (!delivery) {
-            return ErrorValue(delivery.error());
-        }
-        inflow_.takeWhole(*delivery, loading_, data, peer_);
+        RS_ASSIGN(const Delivery delivery, host_->packetArrived(header, {}));
+        inflow_.takeWhole(delivery, loading_, data, peer_);
         ++traffic_.received;
-        host_->payloadArrived(*delivery);
+        host_->payloadArrived(delivery);
     } else {
         RS_TRY(takeFragment(header, data));
     }

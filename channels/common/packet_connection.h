@@ -18,7 +18,11 @@ public:
     void send(OutgoingPacket& packet) final;
     bool withdraw(OutgoingPacket& packet) final;
     bool sendAtOnce(PacketHeader& header, ByteView payload) final;
-    Result<Activity> serve() override;
+    PeerMemory* peerMemory() final { return pipe_->peerMemory(); }
+    [[gnu::noinline]] Result<Activity> serve() override;
+    [[nodiscard]] bool idle() const final {
+        return queue_.empty() && credits_.empty() && !creditStalled_ && pipe_->idle();
+    }
     Delivery close() override;
     [[nodiscard]] Traffic traffic() const override { return traffic_; }
 
@@ -35,6 +39,11 @@ protected:
     /// time of the second.
     virtual Result<> arriving(const PacketHeader& header) = 0;
     virtual void consumed(const PacketHeader& header) = 0;
+
+    enum class TokenState : std::uint8_t { InOrder, CreditOwed, Miscounted };
+
+    /// Stands for both hooks, after an EAGER packet that gave back so many tokens was taken in at once.
+    virtual TokenState consumedAtOnce(std::uint16_t /*tokens*/) { return TokenState::InOrder; }
 
     /// Whether a CREDIT should go, although the engine has nothing to send.
     [[nodiscard]] virtual bool owesCredit() const { return false; }
@@ -67,12 +76,19 @@ private:
 
     /// Gives how much of the payload or body the fragment held.
     std::int64_t emit(OutgoingPacket& packet, std::int64_t offset, std::span<std::byte> out);
+    [[gnu::noinline]] bool sendBehindHeader(PacketHeader& header, ByteView payload);
+    /// Sends a whole message behind a head of this size, if the link has room.
+    bool sendBehind(std::int64_t head, PacketHeader& header, ByteView payload);
     [[gnu::noinline]] bool flush();
     [[gnu::noinline]] bool flushCredits();
 
-    Result<> takeIn(ByteView packet);
+    [[gnu::noinline]] Result<Activity> takeTurn(ByteView packet);
+    /// Nothing if it did nothing. See ChannelHost::takeInAtOnce().
+    std::optional<TokenState> takeInAtOnce(ByteView packet);
+    [[gnu::noinline]] Result<> takeIn(ByteView packet);
     [[nodiscard, gnu::noinline]] Result<PacketHeader> checkedHeader(ByteView packet) const;
     Result<> takePacket(const PacketHeader& header, ByteView data);
+
     [[gnu::noinline]] Result<> takeFragment(const PacketHeader& header, ByteView data);
 
     ChannelHost* host_;
@@ -82,6 +98,7 @@ private:
     Loading loading_;
     std::int64_t packetSize_;
     bool shortHeads_;
+    std::size_t turnEndingPacket_;
     std::unique_ptr<PacketPipe> pipe_;
     Traffic traffic_;
 
@@ -89,6 +106,7 @@ private:
     IntrusiveList<OutgoingPacket> credits_;
     bool stalled_ = false; ///< an event has said that the next fragment of the first in the queue cannot go
     bool flushing_ = false;
+    bool creditStalled_ = false; ///< a CREDIT is owed, and found the link full
     std::int64_t sentBytes_ = 0;
     std::uint32_t sentSequence_ = 0;
     Outflow outflow_;

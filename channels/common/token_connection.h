@@ -41,6 +41,14 @@ protected:
     }
 
     void consumed(const PacketHeader& header) final { owed_ += needsToken(header.type) ? 1 : 0; }
+    TokenState consumedAtOnce(std::uint16_t tokens) final {
+        spent_ -= tokens;
+        if (spent_ < 0 || ++owed_ > tokens_) {
+            return TokenState::Miscounted;
+        }
+        return owesCredit() ? TokenState::CreditOwed : TokenState::InOrder;
+    }
+
     [[nodiscard]] bool owesCredit() const final { return 2 * owed_ >= tokens_; }
 
 private:

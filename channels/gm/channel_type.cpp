@@ -14,13 +14,14 @@ ChannelType gmChannelType() {
         tuning.packetSize = 64 * kKiB;
         if (preset == Preset::Fast) {
             tuning.sendTokens = tuning.recvTokens = 4096;
+            tuning.singleCopy = SingleCopy::Auto;
         }
     };
     return {.summary = "packets under tokens",
             .alias = "shm",
             .make = make,
             .tune = tune,
-            .tuningKeys = {"packet_size", "send_tokens", "recv_tokens"},
+            .tuningKeys = {"packet_size", "send_tokens", "recv_tokens", "single_copy"},
             .gauges = {SendTokens, PeerTokens, TokensOwed, ActiveSend, SendQueue, WaitCounts},
             .omitsLaterHeaders = true};
 }

@@ -66,17 +66,18 @@ private:
 
 GmChannel::GmChannel(ChannelHost& host, PacketLink& link, const Secret& secret)
     : ConnectedChannel(host, dialerOf(link), secret, host.context().tuning.recvTokens),
-      sendTokens_(host.context().tuning.sendTokens) {}
+      link_(&link),
+      sendTokens_(host.context().tuning.sendTokens),
+      allSendTokens_(sendTokens_) {}
 
 std::unique_ptr<Connection> GmChannel::makeConnection(Rank peer) {
     return std::make_unique<GmConnection>(host(), peer, sendTokens_);
 }
 
 Result<bool> GmChannel::serveOpen() {
-    const RankContext& context = host().context();
-    if (const std::int64_t completed = context.tuning.sendTokens - sendTokens_; completed > 0) {
+    if (const std::int64_t completed = allSendTokens_ - sendTokens_; completed > 0) {
         sendTokens_ += completed;
-        context.recorder.record({}, event::SendTokensReturned{completed});
+        host().context().recorder.record({}, event::SendTokensReturned{completed});
     }
     return ConnectedChannel::serveOpen();
 }

@@ -14,13 +14,20 @@ public:
     GmChannel(ChannelHost& host, PacketLink& link, const Secret& secret);
 
     Result<bool> serveOpen() override;
+    [[nodiscard]] bool idle() const override {
+        return sendTokens_ == allSendTokens_ && ConnectedChannel::idle();
+    }
+    [[nodiscard]] bool sharesMemoryWith(Rank peer) const override { return link_->sharesMemoryWith(peer); }
 
 private:
     std::unique_ptr<Connection> makeConnection(Rank peer) override;
 
+    PacketLink* link_;
+
     /// A packet takes one only when the link has room for it, and all come back with the next progress. So
     /// none is ever tied up by a peer that has stalled.
     std::int64_t sendTokens_;
+    std::int64_t allSendTokens_;
 };
 
 } // namespace rankscope

@@ -52,6 +52,8 @@ public:
         filled_ -= end;
     }
 
+    PeerMemory* peerMemory() override { return stream_->peerMemory(); }
+
 private:
     bool flush() {
         while (unsent_.size > 0 && stream_->writable()) {
@@ -94,6 +96,9 @@ public:
         return pipeOver(streams_->connect(rank));
     }
     Result<std::unique_ptr<PacketPipe>> accept() override { return pipeOver(streams_->accept()); }
+    [[nodiscard]] bool sharesMemoryWith(std::int32_t rank) const override {
+        return streams_->sharesMemoryWith(rank);
+    }
 
 private:
     [[nodiscard]] Result<std::unique_ptr<PacketPipe>> pipeOver(Result<std::unique_ptr<Stream>> made) const {

@@ -22,6 +22,9 @@ public:
     virtual Peeked peek() = 0;
     virtual void consume() = 0;
 
+    /// True only if peek() would find nothing, and do nothing.
+    [[nodiscard]] virtual bool idle() const { return false; }
+
     [[nodiscard]] bool readable() const final { return true; }
     [[nodiscard]] bool writable() const final { return true; }
 
@@ -37,6 +40,7 @@ public:
 
     virtual Result<std::unique_ptr<PacketPipe>> connect(std::int32_t rank) = 0;
     virtual Result<std::unique_ptr<PacketPipe>> accept() = 0;
+    [[nodiscard]] virtual bool sharesMemoryWith(std::int32_t rank) const = 0;
 };
 
 /// Packets over a byte stream, each behind its length as four bytes. `streams` must outlive the result.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/bytes.h"
+#include "core/base/peer_memory.h"
 #include "core/base/pinned.h"
 #include "core/base/result.h"
 
@@ -26,6 +27,9 @@ public:
     /// read() and write() move any number of leading bytes of `slices`. No slice may be empty.
     virtual Moved read(std::span<const IoSlice> slices) = 0;
     virtual Moved write(std::span<const IoSlice> slices) = 0;
+
+    /// Null unless the link shares memory with the other end. It lives as long as the stream.
+    virtual PeerMemory* peerMemory() { return nullptr; }
 };
 
 class StreamLink : Pinned {
@@ -41,6 +45,9 @@ public:
 
     /// Null if nobody is calling. The caller may be anybody at all.
     virtual Result<std::unique_ptr<Stream>> accept() = 0;
+
+    /// Whether the streams to that rank have a PeerMemory.
+    [[nodiscard]] virtual bool sharesMemoryWith(std::int32_t /*rank*/) const { return false; }
 };
 
 } // namespace rankscope

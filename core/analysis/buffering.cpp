@@ -101,7 +101,7 @@ void BufferingFinder::release(const Event& event, const RunState& state) {
     if (request != nullptr) {
         open.free |= released.detached || request->status.cancelled ||
                      request->status.error == TransferError::PeerLost;
-        open.wasEager = request->status.protocol != Protocol::Rendezvous;
+        open.wasEager = !isRendezvous(request->status.protocol);
     }
     const RankView& view = state.ranks.at(event.rank);
     const Act::Kind wait = view.op == Op::Waitany ? Act::Kind::WaitAny : Act::Kind::Wait;

@@ -59,6 +59,9 @@ std::string say(const event::RequestReleased& released) {
 }
 
 std::string say(const event::ProtocolChosen& chosen) {
+    if (isOfSingleCopy(chosen.reason)) {
+        return sentence::singleCopySentence(chosen);
+    }
     if (chosen.reason >= ProtocolReason::WindowControl) {
         return routeSentence(chosen);
     }

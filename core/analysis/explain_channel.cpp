@@ -160,16 +160,45 @@ std::string say(const event::WorkCompleted& work) {
 
 std::string say(const event::RdmaPosted& rdma) {
     const PacketHeader& header = rdma.header;
+    // A capture does not keep the number of entries, and has a single copy as an RDMA read.
+    if (header.type == PacketType::RdmaRead && rdma.entries == 0) {
+        return fmt::format("Reads {} at offset {} straight from rank {}'s buffer.",
+                           formatBytes(header.length), header.offset, header.dest);
+    }
     if (header.type == PacketType::RdmaRead) {
         return fmt::format(
             "Both sides are contiguous: reads {} at offset {} straight from rank {}'s buffer, by RDMA.",
             formatBytes(header.length), header.offset, header.dest);
     }
-    // A capture does not keep the number of entries.
     return fmt::format("Writes {} at offset {}{} straight into rank {}'s window, by RDMA.",
                        formatBytes(header.length), header.offset,
                        rdma.entries == 0 ? "" : " from " + counted(rdma.entries, "entry", "entries"),
                        header.dest);
+}
+
+std::string say(const event::MemoryRead& read) {
+    return fmt::format("Has read {} at offset {} straight from rank {}'s memory, into {}.",
+                       formatBytes(read.header.length), read.header.offset, read.header.dest,
+                       counted(read.entries, "entry", "entries"));
+}
+
+std::string singleCopySentence(const event::ProtocolChosen& chosen) {
+    constexpr std::string_view kInPackets = "asking the sender for packets";
+    switch (chosen.reason) {
+    case ProtocolReason::LoneMessage:
+        return fmt::format("The {} lie in one block, and are no part of a stream: reading them from the "
+                           "sender's memory, in a single copy.",
+                           formatBytes(chosen.bytes));
+    case ProtocolReason::RingQuicker:
+        return fmt::format(
+            "A single copy is possible, but the ring has been quicker lately, or is due to be timed: {}.",
+            kInPackets);
+    case ProtocolReason::SparseReceive:
+        return fmt::format("The receive's blocks are under iov_density_min, too small for a single copy: {}.",
+                           kInPackets);
+    default:
+        return fmt::format("The system has refused a single copy between these buffers: {}.", kInPackets);
+    }
 }
 
 std::string say(const event::RdmaLanded& io) {

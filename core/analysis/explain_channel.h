@@ -37,6 +37,8 @@ std::string say(const event::CopiedIn& io);
 std::string say(const event::WorkPosted& work);
 std::string say(const event::WorkCompleted& work);
 std::string say(const event::RdmaPosted& rdma);
+std::string say(const event::MemoryRead& read);
+std::string singleCopySentence(const event::ProtocolChosen& chosen);
 std::string say(const event::RdmaLanded& io);
 std::string say(const event::RegionChanged& region);
 std::string say(const event::FaultInjected& injected);

@@ -84,6 +84,11 @@ private:
             message.protocol = chosen->protocol;
             return signatureOf(event, chosen->protocol);
         }
+        // The receiver chooses a single copy, and the sender learns of it at its end.
+        if (const auto* completed = event.as<event::RequestCompleted>();
+            completed != nullptr && completed->status.protocol == Protocol::SingleCopy) {
+            message.protocol = Protocol::SingleCopy;
+        }
         if (const PacketHeader* header = listedPacket(event)) {
             ++message.packets;
             return signatureOf(event, header->type, header->offset, header->length);

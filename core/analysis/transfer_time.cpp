@@ -42,6 +42,8 @@ std::optional<Copy> copyIn(const Event& event) {
         return Copy{CopyKind::IntoPacket, out->moved};
     } else if (const auto* in = event.as<event::CopiedIn>()) {
         return Copy{CopyKind::OutOfPacket, in->moved};
+    } else if (const auto* read = event.as<event::MemoryRead>()) {
+        return Copy{CopyKind::FromSender, read->header.length};
     } else if (const auto* unpacked = event.as<event::Unpacked>()) {
         const CopyKind staged =
             unpacked->from == CopySource::Srbuf ? CopyKind::OutOfSrbuf : CopyKind::OutOfTmp;
@@ -74,8 +76,8 @@ public:
         } else if (const auto* received = event.as<event::PacketReceived>()) {
             updateStarved({event.rank, received->header.source});
             countCrossing(received->header);
-        } else if (const auto* rdma = event.as<event::RdmaPosted>()) {
-            countCrossing(rdma->header);
+        } else if (const PacketHeader* const operation = listedPacket(event)) {
+            countCrossing(*operation);
         }
     }
 
@@ -198,8 +200,9 @@ private:
         Open& transfer = found->second;
         const std::optional<Copy> copy = copyIn(event);
         const bool idled = copy && event.rank == id.source && std::exchange(transfer.stalled, false);
-        charge(transfer, event.rank,
-               copy && !idled ? std::optional(ranks_[event.rank].lastEvent) : std::nullopt);
+        // A single copy is the transfer itself, so it counts as the wire.
+        const bool packed = copy && !idled && copy->kind != CopyKind::FromSender;
+        charge(transfer, event.rank, packed ? std::optional(ranks_[event.rank].lastEvent) : std::nullopt);
         if (copy) {
             transfer.time.copiedBytes[static_cast<std::size_t>(copy->kind)] += copy->bytes;
         }
@@ -275,6 +278,12 @@ private:
         return view.read ? 1 : 2;
     }
 
+    static void noteProtocol(Open& transfer, const event::ProtocolChosen& chosen) {
+        transfer.time.reason = isOfSingleCopy(chosen.reason) ? transfer.time.reason : chosen.reason;
+        transfer.cause = chosen.protocol == Protocol::SingleCopy ? TimeCause::Wire : transfer.cause;
+        transfer.completions |= absentSideOf(transfer.time.view);
+    }
+
     /// Notes what the transfer waits for from now on.
     void turn(Open& transfer, const Event& event, const RequestView* request) const {
         const std::size_t side = event.rank == transfer.time.message.source ? 0 : 1;
@@ -289,8 +298,7 @@ private:
             transfer.queued[side] = true;
         };
         if (const auto* chosen = event.as<event::ProtocolChosen>()) {
-            transfer.time.reason = chosen->reason;
-            transfer.completions |= absentSideOf(transfer.time.view);
+            noteProtocol(transfer, *chosen);
         } else if (const auto* queued = event.as<event::PacketQueued>()) {
             wait(queued->dest, queued->reason);
         } else if (const auto* stalled = event.as<event::SendStalled>()) {

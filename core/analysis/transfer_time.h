@@ -22,10 +22,11 @@ enum class CopyKind : std::uint8_t {
     OutOfSrbuf,
     IntoTmp,
     OutOfTmp,
-    ToSelf
+    ToSelf,
+    FromSender
 };
 RS_ENUM_NAMES(CopyKind, "into_srbuf", "into_packet", "out_of_packet", "out_of_srbuf", "into_tmp",
-              "out_of_tmp", "to_self")
+              "out_of_tmp", "to_self", "from_sender")
 
 struct TransferTime {
     MessageId message;

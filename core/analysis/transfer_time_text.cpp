@@ -33,6 +33,9 @@ const char* remedyFor(const TransferTime& transfer) {
     }
     switch (transfer.mainCause()) {
     case TimeCause::LateSender:
+        if (transfer.view.protocol == Protocol::SingleCopy) {
+            return "The receiver waited for the sender. Send sooner.";
+        }
         return "The receiver waited for the sender. Send sooner, and do not compute while a send is under "
                "way: nothing moves then.";
     case TimeCause::LateReceiver:
@@ -74,7 +77,7 @@ std::string_view causePhrase(TimeCause cause) {
 std::string describeCopies(const TransferTime& transfer) {
     constexpr auto kPhrases = std::to_array<std::string_view>(
         {"into the SRBuf", "into packets", "out of packets", "out of the SRBuf", "into the temporary buffer",
-         "out of the temporary buffer", "from buffer to buffer"});
+         "out of the temporary buffer", "from buffer to buffer", "from the sender's memory"});
     if (transfer.callsOnly) {
         return "A rank recorded only its calls, so its copies and handshakes count as the wire.";
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <vector>
+#include <utility>
 
 namespace rankscope {
 
@@ -11,24 +11,35 @@ class Pool {
 public:
     /// Valid until it is released. It is new, or has been through its own recycle().
     T& acquire() {
-        if (free_.empty()) [[unlikely]] {
+        if (free_ == nullptr) [[unlikely]] {
             return grow();
         }
-        T& item = *free_.back();
-        free_.pop_back();
-        return item;
+        return *std::exchange(free_, free_->nextFree);
     }
 
     void release(T& item) {
         item.recycle();
-        free_.push_back(&item);
+        Slot& slot = static_cast<Slot&>(item);
+        slot.nextFree = std::exchange(free_, &slot);
+    }
+
+    /// Visits the released objects too.
+    template <class Visit>
+    void forEach(Visit visit) {
+        for (T& item : slots_) {
+            visit(item);
+        }
     }
 
 private:
-    [[gnu::noinline]] T& grow() { return items_.emplace_back(); }
+    struct Slot : T {
+        Slot* nextFree = nullptr;
+    };
 
-    std::deque<T> items_;
-    std::vector<T*> free_;
+    [[gnu::noinline]] T& grow() { return slots_.emplace_back(); }
+
+    std::deque<Slot> slots_;
+    Slot* free_ = nullptr;
 };
 
 } // namespace rankscope

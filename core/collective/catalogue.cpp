@@ -122,23 +122,34 @@ Choice chooseAllreduce(const ChoiceInput& input, bool powerOfTwo) {
     if (isUsers(input.reduce)) {
         return {Algorithm::RecursiveDoubling, AlgorithmReason::UserOperation};
     }
-    const bool ring = !powerOfTwo && input.bytes / input.size > kSmall;
-    return bySize(input.bytes <= kSmall, Algorithm::RecursiveDoubling,
+    constexpr std::int64_t kMostDoubled = std::int64_t{8} * 1024;
+    const bool ring = !powerOfTwo && input.bytes / input.size > kMostDoubled;
+    return bySize(input.bytes <= kMostDoubled, Algorithm::RecursiveDoubling,
                   ring ? Algorithm::Ring : Algorithm::Rabenseifner);
 }
 
-/// docs/collectives.md has these rules as a table.
+/// Never linear. That ends sooner for little data, but keeps the root from its next call for longer.
+Choice chooseBcast(const ChoiceInput& input) {
+    constexpr std::int64_t kLeastScatteredBlock = 2048;
+
+    if (input.size <= 4) {
+        return {Algorithm::Binomial, AlgorithmReason::FewRanks};
+    }
+    return bySize(input.bytes <= 2 * kSmall || input.bytes / input.size < kLeastScatteredBlock,
+                  Algorithm::Binomial, Algorithm::ScatterAllgather);
+}
+
+/// docs/collectives.md has these rules as a table. `./dev bench algorithms` compares them with the best
+/// choices.
 Choice chooseAutomatically(const ChoiceInput& input) {
-    constexpr Rank kFewRanks = 4;
-    constexpr std::int64_t kTiny = 256;
-    const bool powerOfTwo = std::has_single_bit(static_cast<unsigned>(input.size));
+    // A rank sends about so many small messages in the time that a tree's rounds take.
+    constexpr Rank kFewRanks = 32;
+    constexpr std::int64_t kTiny = 128;
+    const bool powerOfTwo = (input.size & (input.size - 1)) == 0; // std::has_single_bit would be a call
     const bool few = input.size <= kFewRanks;
     switch (input.kind) {
     case Collective::Barrier: return {Algorithm::Dissemination, AlgorithmReason::FewestRounds};
-    case Collective::Bcast:
-        return few ? Choice{Algorithm::Binomial, AlgorithmReason::FewRanks}
-                   : bySize(input.bytes / input.size <= kSmall, Algorithm::Binomial,
-                            Algorithm::ScatterAllgather);
+    case Collective::Bcast: return chooseBcast(input);
     case Collective::Gather:
     case Collective::Scatter:
         return few ? Choice{Algorithm::Linear, AlgorithmReason::FewRanks}

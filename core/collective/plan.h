@@ -68,6 +68,7 @@ struct Plan {
     std::int32_t tempBlocks = 0;
     bool usesTemp = false;
     bool usesSpare = false;
+    bool reusable = false; ///< for its owner to set: it is what its shape alone gives
 
     [[nodiscard]] std::span<const Blocks> rangesOf(const Action& action) const {
         return std::span(ranges).subspan(action.firstRange, action.rangeCount);

@@ -6,9 +6,9 @@ namespace {
 /// A number, since an origin may lie outside all memory.
 using Address = std::uintptr_t;
 
-/// A struct's fields are copied one at a time over so much memory, which stays in the first cache meanwhile.
+/// The passes over an array of structs take so much memory at a time, which stays in the first cache
+/// meanwhile.
 constexpr std::int64_t kTileBytes = 8192;
-constexpr std::size_t kMostFields = 16;
 
 template <std::size_t bytes>
 struct Exactly {
@@ -101,18 +101,16 @@ private:
     }
 
     template <class Kernel>
-    [[gnu::noinline]] static void stridedBy(Address at, StridedRun run, Byte* stream,
-                                            std::int64_t streamStride) {
+    [[gnu::noinline]] static void stridedBy(Address at, StridedRun run, Byte* stream) {
 #pragma GCC unroll 4
         for (std::int64_t index = 0; index < run.count; ++index) {
-            move<Kernel>(at + index * run.stride, stream + index * streamStride, run.length);
+            move<Kernel>(at + index * run.stride, stream + index * run.length, run.length);
         }
     }
 
-    static void strided(Address base, const StridedRun& run, Byte* stream, std::int64_t streamStride) {
-        withKernelFor(run.length, [&]<class Kernel>(Kernel) {
-            stridedBy<Kernel>(base + run.offset, run, stream, streamStride);
-        });
+    static void strided(Address base, const StridedRun& run, Byte* stream) {
+        withKernelFor(run.length,
+                      [&]<class Kernel>(Kernel) { stridedBy<Kernel>(base + run.offset, run, stream); });
     }
 
     template <class Kernel>
@@ -181,7 +179,7 @@ private:
 
     void repetitions(const TypeOp& op, Address at, std::int64_t count, Byte* stream) const {
         if (op.isRun()) {
-            strided(at, {0, op.length, count, op.stride}, stream, op.length);
+            strided(at, {0, op.length, count, op.stride}, stream);
         } else if (op.table != 0) {
             repeatedTable(op, program_->tableOf(op), at, count, stream);
         } else {
@@ -196,22 +194,23 @@ private:
     static void repeatedTable(const TypeOp& op, const PieceTable& table, Address at, std::int64_t count,
                               Byte* stream) {
         const std::size_t fields = table.pieces.size() - 1;
-        const std::int64_t tile = std::max<std::int64_t>(kTileBytes / table.span, 16);
+        const std::int64_t tile =
+            table.moves.isOnePass() ? count : std::max<std::int64_t>(kTileBytes / table.span, 16);
         at += table.lowest;
         // Where items overlap, the order of an unpack decides what is left.
-        if (count < 4 || fields > kMostFields || (!kPacks && std::abs(op.stride) < table.span)) {
+        if (count < 4 || !table.moves || (!kPacks && std::abs(op.stride) < table.span)) {
             for (; count > 0; --count, at += op.stride, stream += op.length) {
                 pieces(table, 0, fields, at, stream);
             }
             return;
         }
         for (std::int64_t done = 0; done < count; done += tile) {
-            for (std::size_t field = 0; field < fields; ++field) {
-                const PieceTable::Piece piece = table.pieces[field];
-                strided(at + done * op.stride,
-                        {piece.offset, table.pieces[field + 1].start - piece.start,
-                         std::min(tile, count - done), op.stride},
-                        stream + done * op.length + piece.start, op.length);
+            const FieldMoves::Items memory{at + done * op.stride, op.stride};
+            const FieldMoves::Items flat{reinterpret_cast<Address>(stream + done * op.length), op.length};
+            if constexpr (kPacks) {
+                table.moves.pack(memory, flat, std::min(tile, count - done));
+            } else {
+                table.moves.unpack(memory, flat, std::min(tile, count - done));
             }
         }
     }

@@ -1,8 +1,9 @@
 #include "core/datatype/type_program.h"
 
 #include <limits>
+#include <map>
 #include <numeric>
-#include <unordered_map>
+#include <utility>
 
 namespace rankscope {
 namespace {
@@ -43,6 +44,18 @@ bool absorb(TypeOp& run, const TypeOp& next) {
     return true;
 }
 
+std::vector<FieldPlace> fieldsOf(std::span<const TypeOp> runs, std::int64_t lowest) {
+    std::vector<FieldPlace> fields;
+    for (const TypeOp& run : runs) {
+        for (std::int64_t index = 0; index < run.count && run.length > 0; ++index) {
+            fields.push_back({static_cast<std::uint32_t>(run.offset + index * run.stride - lowest),
+                              static_cast<std::uint32_t>(run.start + index * run.length),
+                              static_cast<std::uint32_t>(run.length)});
+        }
+    }
+    return fields;
+}
+
 /// Nothing if the body has loops, or if the table would be much larger than the body.
 std::optional<PieceTable> tableFor(std::span<const TypeOp> body) {
     constexpr std::int64_t kMostPiecesInRun = 8;
@@ -77,6 +90,9 @@ std::optional<PieceTable> tableFor(std::span<const TypeOp> body) {
         }
     }
     table.pieces.push_back({0, static_cast<std::uint32_t>(bytes)});
+    if (std::cmp_less_equal(pieces, FieldMoves::kMostFields)) {
+        table.moves = FieldMoves(fieldsOf(body, lowest));
+    }
     return table;
 }
 
@@ -133,7 +149,7 @@ private:
 
     std::vector<TypeOp>* ops_;
     std::vector<PieceTable>* tables_;
-    std::unordered_map<const void*, std::uint32_t> compiled_;
+    std::map<const void*, std::uint32_t> compiled_;
 };
 
 } // namespace
@@ -143,6 +159,8 @@ TypeProgram::TypeProgram(Datatype type)
       size_(type_.size()),
       firstByte_(type_.metrics().firstByte),
       mostInOneBlock_(mostInOneBlock(type_.metrics())) {
+    constexpr std::size_t kUsualOps = 4;
+    ops_.reserve(kUsualOps);
     Compiler(ops_, tables_).compile(type_);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/datatype/datatype.h"
+#include "core/datatype/field_moves.h"
 
 #include <algorithm>
 
@@ -43,6 +44,7 @@ struct PieceTable {
     std::int64_t lowest = 0;
     std::int64_t span = 0;   ///< from there to the end of the highest piece
     std::int64_t length = 0; ///< of every piece, or 0 if they differ
+    FieldMoves moves;        ///< for many repetitions; false if the pieces do not suit
 };
 
 class TypeProgram {

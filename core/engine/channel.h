@@ -5,7 +5,9 @@
 // an Inflow, is the channel's part.
 #pragma once
 
+#include "core/base/peer_memory.h"
 #include "core/engine/inflow.h"
+#include "core/wire/short_head.h"
 
 #include <limits>
 
@@ -98,6 +100,10 @@ public:
     virtual Result<Delivery> packetArrived(const PacketHeader& header, ByteView body) = 0;
     virtual void payloadArrived(const Delivery& delivery) = 0;
 
+    /// Does both of those for a whole standard message, if nothing is watched and it needs no answer and no
+    /// IOV. False if it did nothing.
+    virtual bool takeInAtOnce(Rank source, const ShortHead& head, ByteView payload) = 0;
+
     /// RemoteMemory calls these to send a packet of its protocol, and to report the end of a send's writes.
     virtual void sendControl(const PacketHeader& header, const Subject& subject, ByteView body) = 0;
     virtual void payloadSent(Request& send) = 0;
@@ -121,6 +127,12 @@ public:
     /// to which no connection is open.
     virtual bool sendAtOnce(PacketHeader& header, ByteView payload) = 0;
 
+    /// Whether that rank will be able to read this one's memory, once they are connected.
+    [[nodiscard]] virtual bool sharesMemoryWith(Rank /*peer*/) const { return false; }
+
+    /// Null unless a connection to the peer is open, and shares memory. It is valid until the peer is lost.
+    virtual PeerMemory* peerMemory(Rank peer) = 0;
+
     /// Writes the sends that wait for a batch, as far as the link takes them.
     virtual void flush() {}
 
@@ -137,6 +149,9 @@ public:
     /// Does what progress() does, but only on connections that are open. That is quicker, for a rank that
     /// spins.
     virtual Result<bool> serveOpen() = 0;
+
+    /// True only if serveOpen() would do nothing. It is much quicker.
+    [[nodiscard]] virtual bool idle() const = 0;
 
     /// Does the part of progress() that makes connections, and takes in no message.
     virtual Result<bool> serveHandshakes() = 0;

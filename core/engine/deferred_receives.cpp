@@ -44,7 +44,7 @@ Arrival* DeferredReceives::candidate(const Envelope& pattern, std::size_t before
 }
 
 std::optional<DeferredReceives::Match> DeferredReceives::nextMatch(const RankSchedule& schedule) {
-    for (std::size_t place = 0; place < entries_.size() && unexpected_->size() > 0; ++place) {
+    for (std::size_t place = 0; place < entries_.size() && !unexpected_->empty(); ++place) {
         const auto [request, number] = entries_[place];
         const std::optional<std::int64_t> forced = schedule.forced(ChoiceKind::Match, number);
         if (number != 0 && !forced && schedule.takesTurns) {

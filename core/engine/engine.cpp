@@ -55,7 +55,7 @@ void Engine::packetSent(OutgoingPacket& packet) {
     if (isRma(header.type) || isWindowContext(header.context)) [[unlikely]] {
         RS_TRY(rmaArrived(header));
     } else if (header.context >= 0) {
-        counts_.noteTakenIn(header);
+        counts_.noteTakenIn(header.has(PacketFlag::OddEpoch));
     }
     return receiver_.envelopeArrived(header, body);
 }
@@ -63,13 +63,32 @@ void Engine::packetSent(OutgoingPacket& packet) {
 [[gnu::flatten]] void Engine::payloadArrived(const Delivery& delivery) {
     Request* const receive = delivery.receive;
     receiver_.payloadArrived(delivery);
-    if (receive != nullptr && isWindowContext(receive->transfer.context) &&
-        isRmaRequest(rmaTypeOf(receive->transfer.tag))) [[unlikely]] {
-        windowServer_->serve(*receive);
+    if (receive != nullptr && isWindowContext(receive->transfer.context)) [[unlikely]] {
+        serveIfRequest(*receive);
     }
 }
 
-Result<> Engine::rmaArrived(const PacketHeader& header) {
+[[gnu::flatten]] bool Engine::takeInAtOnce(Rank source, const ShortHead& head, ByteView payload) {
+    constexpr unsigned kOddEpoch = 1U << static_cast<unsigned>(PacketFlag::OddEpoch);
+    if (watched() || (head.flags & ~kOddEpoch) != 0 || head.context < 0 ||
+        (head.credits != 0 && head.credits > outbox_.shares().spent(source)) ||
+        !receiver_.takeInAtOnce(source, head, payload)) {
+        return false;
+    }
+    if (head.credits != 0) {
+        outbox_.shares().refund(source, head.credits);
+    }
+    counts_.noteTakenIn(head.flags != 0);
+    return true;
+}
+
+void Engine::serveIfRequest(Request& receive) {
+    if (isRmaRequest(rmaTypeOf(receive.transfer.tag))) {
+        windowServer_->serve(receive);
+    }
+}
+
+Result<> Engine::rmaArrived(PacketHeader header) {
     if (!isRma(header.type) || !isWindowContext(header.context) ||
         header.tag != static_cast<Tag>(header.type) || windowServer_ == nullptr) {
         return protocolError(header, "is for no window");
@@ -121,7 +140,8 @@ Request& Engine::accessByRdma(RequestKind kind, const Transfer& transfer, const 
 }
 
 Result<Delivery> Engine::otherArrived(const PacketHeader& header, ByteView body) {
-    const bool rdmaOnly = header.type >= PacketType::RdmaDataAck && header.type <= PacketType::RdmaAck;
+    const bool rdmaOnly = (header.type >= PacketType::RdmaDataAck && header.type < PacketType::RdmaAck) ||
+                          (header.type == PacketType::RdmaAck && !outbox_.offersMemoryTo(header.source));
     if (outbox_.limits().rdma != nullptr ? header.type == PacketType::RndvData : rdmaOnly) {
         return protocolError(header, "has no place on this channel");
     }

@@ -40,6 +40,7 @@ public:
     Request& receive(const Transfer& transfer, const MessageId& claimed = {}) {
         return receiver_.receive(transfer, claimed);
     }
+    Request& receivePlain(const PlainReceive& plain) { return receiver_.receivePlain(plain); }
     Request& probe(const Transfer& transfer) { return receiver_.probe(transfer); }
 
     /// A message of a window, which is eager whatever its size. See isRma() for its tag and send index.
@@ -58,10 +59,10 @@ public:
     /// it did nothing, as always when watched().
     RequestId sendAtOnce(const PlainSend& send) { return sender_.sendAtOnce(send); }
 
-    /// Takes an unexpected message that is all there and fits, without making a request. Gives nothing if it
-    /// did nothing, as always when watched(). receive() tries this first.
-    std::optional<Receipt> receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer) {
-        return receiver_.receiveAtOnce(pattern, buffer);
+    /// Takes an unexpected message that is all there and fits, without making a request. False if it did
+    /// nothing, as always when watched(). receive() tries this first.
+    bool receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer, Receipt& receipt) {
+        return receiver_.receiveAtOnce(pattern, buffer, receipt);
     }
 
     /// The complete request of a send that went at once, for cancelling it.
@@ -69,6 +70,7 @@ public:
 
     /// Whether a probe would be complete at once. It makes no event.
     [[nodiscard]] bool holds(const Envelope& pattern) { return receiver_.holds(pattern); }
+    [[nodiscard]] bool holdsAny() const { return receiver_.holdsAny(); }
     /// Keeps the message that it would find, which must be there, for the receive that names it.
     MessageId claim(const Envelope& pattern) { return receiver_.claim(pattern); }
 
@@ -100,8 +102,9 @@ public:
 
     /// Channel has the contracts of the functions of the same names.
     Result<> giveUpOn(Rank peer) { return channel_->giveUpOn(peer); }
-    Result<bool> progress() { return channel_->progress(); }
+    Result<bool> progress() { return receiver_.advanceReads() ? true : channel_->progress(); }
     Result<bool> serveOpen() { return channel_->serveOpen(); }
+    [[nodiscard]] bool idle() const { return channel_->idle(); }
     Result<bool> serveHandshakes() { return channel_->serveHandshakes(); }
     [[nodiscard]] bool connecting() const { return channel_->connecting(); }
     void flush() { outbox_.flush(); }
@@ -127,6 +130,7 @@ private:
     void packetSent(OutgoingPacket& packet) override;
     Result<Delivery> packetArrived(const PacketHeader& header, ByteView body) override;
     void payloadArrived(const Delivery& delivery) override;
+    [[gnu::noinline]] bool takeInAtOnce(Rank source, const ShortHead& head, ByteView payload) override;
     void sendControl(const PacketHeader& header, const Subject& subject, ByteView body) override {
         outbox_.sendControl(header, subject, body);
     }
@@ -134,7 +138,8 @@ private:
     void peerLost(Rank peer, const Delivery& unfinished) override;
 
     [[gnu::noinline]] Result<Delivery> otherArrived(const PacketHeader& header, ByteView body);
-    [[gnu::noinline]] Result<> rmaArrived(const PacketHeader& header);
+    [[gnu::noinline]] Result<> rmaArrived(PacketHeader header);
+    [[gnu::noinline]] void serveIfRequest(Request& receive);
 
     RankContext context_;
     EnvelopeCounts counts_;

@@ -24,7 +24,7 @@ public:
         header.set(PacketFlag::OddEpoch, (epoch_ & 1) != 0);
     }
     void noteWithdrawn(Rank dest) { --begun_[dest]; }
-    void noteTakenIn(const PacketHeader& header) { ++takenIn_[header.has(PacketFlag::OddEpoch) ? 1 : 0]; }
+    void noteTakenIn(bool oddEpoch) { ++takenIn_[oddEpoch ? 1 : 0]; }
 
     /// Enters a barrier. Returns the closed epoch's envelopes towards each rank.
     std::vector<std::int64_t> closeEpoch() {

@@ -16,19 +16,23 @@ Envelope patternOf(const Envelope& envelope, std::size_t shape) {
 } // namespace
 
 void PostedQueue::remove(Request& receive) {
-    if (receive.filed.owner != nullptr) {
-        index_.unfile({receive.pattern(), &receive.filed}, receive.waiting);
-        --filedByShape_[shapeOf(receive.pattern())];
+    if (receive.filed.owner != nullptr) [[unlikely]] {
+        unfile(receive);
     }
     queue_.remove(receive.waiting);
 }
 
-Request* PostedQueue::oldestMatch(const Envelope& envelope) {
+void PostedQueue::unfile(Request& receive) {
+    index_.unfile({receive.pattern(), &receive.filed}, receive.waiting);
+    --filedByShape_[shapeOf(receive.pattern())];
+}
+
+Request* PostedQueue::search(Envelope envelope) {
     if (Request* filed = index_.empty() ? nullptr : oldestFiled(envelope)) {
         return filed;
     }
     return index_.search(
-        queue_, [&envelope](const Request& receive) { return matches(receive.pattern(), envelope); },
+        queue_, [envelope](const Request& receive) { return matches(receive.pattern(), envelope); },
         [this](Request& receive) -> decltype(index_)::Filing {
             ++filedByShape_[shapeOf(receive.pattern())];
             return {receive.pattern(), &receive.filed};
@@ -75,17 +79,14 @@ void UnexpectedQueue::claim(Arrival& arrival) {
     claimed_[arrival.message] = &arrival;
 }
 
-Arrival* UnexpectedQueue::oldestMatch(const Envelope& pattern) {
-    if (queue_.empty()) {
-        return nullptr;
-    }
+Arrival* UnexpectedQueue::search(Envelope pattern) {
     const std::size_t shape = shapeOf(pattern);
     LazyIndex<Arrival, Envelope>& index = byShape_[shape];
     if (Arrival* filed = index.empty() ? nullptr : index.filed(pattern)) {
         return filed;
     }
     return index.search(
-        queue_, [&pattern](const Arrival& arrival) { return matches(pattern, arrival.envelope); },
+        queue_, [pattern](const Arrival& arrival) { return matches(pattern, arrival.envelope); },
         [shape](Arrival& arrival) -> LazyIndex<Arrival, Envelope>::Filing {
             arrival.filed = true;
             return {patternOf(arrival.envelope, shape), &arrival.byShape[shape]};

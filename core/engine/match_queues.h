@@ -27,11 +27,16 @@ public:
     void remove(Request& receive);
 
     /// Returns null if no posted receive matches.
-    Request* oldestMatch(const Envelope& envelope);
+    Request* oldestMatch(Envelope envelope) {
+        Request* const first = queue_.front();
+        return first == nullptr || matches(first->pattern(), envelope) ? first : search(envelope);
+    }
 
     [[nodiscard]] std::int64_t size() const { return queue_.size(); }
 
 private:
+    [[gnu::noinline]] void unfile(Request& receive);
+    [[gnu::noinline]] Request* search(Envelope envelope);
     [[gnu::noinline]] Request* oldestFiled(const Envelope& envelope);
 
     IntrusiveList<Request> queue_;
@@ -48,12 +53,18 @@ public:
     void claim(Arrival& arrival);
 
     /// Returns null if no unexpected message matches.
-    Arrival* oldestMatch(const Envelope& pattern);
+    Arrival* oldestMatch(Envelope pattern) {
+        Arrival* const first = queue_.front();
+        return first == nullptr || matches(pattern, first->envelope) ? first : search(pattern);
+    }
     [[gnu::noinline]] Arrival* find(const MessageId& message);
 
+    /// Whether no pattern can match.
+    [[nodiscard]] bool empty() const { return queue_.empty(); }
     [[nodiscard]] std::int64_t size() const { return queue_.size() + claimed_.size(); }
 
 private:
+    [[gnu::noinline]] Arrival* search(Envelope pattern);
     [[gnu::noinline]] void unfile(Arrival& arrival);
 
     IntrusiveList<Arrival> queue_;

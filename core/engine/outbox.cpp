@@ -4,9 +4,8 @@
 
 namespace rankscope {
 
-ErrorValue protocolError(const PacketHeader& header, std::string_view fault) {
-    return failure(fmt::format("protocol error: the {} packet from rank {} {}", nameOf(header.type),
-                               header.source, fault));
+ErrorValue protocolError(PacketType type, Rank source, std::string_view fault) {
+    return failure(fmt::format("protocol error: the {} packet from rank {} {}", nameOf(type), source, fault));
 }
 
 Outbox::Outbox(RankContext& context)
@@ -68,7 +67,9 @@ bool Outbox::withdraw(Request& send) {
     release(packet);
     if (credits > 0) {
         shares_.unpay(dest, credits);
-        payIfOverdue(dest);
+        if (shares_.overdue(dest)) {
+            sendCredits(dest);
+        }
     }
     return true;
 }
@@ -86,13 +87,18 @@ void Outbox::consumed(Rank source, std::int64_t bytes) {
         return;
     }
     shares_.owe(source, Shares::cost(bytes));
-    payIfOverdue(source);
+    if (shares_.overdue(source)) [[unlikely]] {
+        sendCredits(source);
+    }
 }
 
-void Outbox::payIfOverdue(Rank source) {
-    if (shares_.overdue(source)) {
-        sendControl({.type = PacketType::Credit, .dest = source}, {});
-    }
+void Outbox::sendCredits(Rank source) {
+    sendControl({.type = PacketType::Credit, .dest = source}, {});
+}
+
+void Outbox::flushBatch() {
+    mayHoldBatch_ = false;
+    channel_->flush();
 }
 
 Result<> Outbox::receiveCredits(const PacketHeader& header) {

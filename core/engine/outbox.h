@@ -19,6 +19,12 @@ public:
     [[nodiscard]] const ChannelLimits& limits() const { return limits_; }
     Shares& shares() { return shares_; }
 
+    /// Whether the peer may read a lone message from this rank's memory.
+    [[nodiscard]] bool offersMemoryTo(Rank peer) const {
+        return context_->tuning.singleCopy != SingleCopy::Off && channel_->sharesMemoryWith(peer);
+    }
+    PeerMemory* peerMemory(Rank peer) { return channel_->peerMemory(peer); }
+
     /// Sends a packet that no request waits on.
     [[gnu::noinline]] void sendControl(const PacketHeader& header, const Subject& subject,
                                        ByteView body = {});
@@ -30,8 +36,8 @@ public:
     bool sendAtOnce(PacketHeader& header, ByteView payload);
 
     void flush() {
-        if (std::exchange(mayHoldBatch_, false)) {
-            channel_->flush();
+        if (mayHoldBatch_) [[unlikely]] {
+            flushBatch();
         }
     }
 
@@ -43,6 +49,9 @@ public:
     /// An eager message of `bytes` from `source` no longer takes up memory here.
     void consumed(Rank source, std::int64_t bytes);
 
+    /// Pays what is owed, in a packet of its own.
+    [[gnu::noinline]] void sendCredits(Rank source);
+
     /// Takes in the credits that a packet brought.
     Result<> receiveCredits(const PacketHeader& header);
 
@@ -52,8 +61,8 @@ public:
 
 private:
     OutgoingPacket& prepare(const PacketHeader& header, const Subject& subject, ByteView body);
+    [[gnu::noinline]] void flushBatch();
     void address(PacketHeader& header, const Subject& subject);
-    void payIfOverdue(Rank source);
 
     RankContext* context_;
     Channel* channel_ = nullptr;
@@ -66,6 +75,9 @@ private:
 };
 
 /// The error for a packet that no right peer would have sent. `fault` completes "a packet from rank 1 ...".
-[[gnu::cold]] ErrorValue protocolError(const PacketHeader& header, std::string_view fault);
+[[gnu::cold, gnu::noinline]] ErrorValue protocolError(PacketType type, Rank source, std::string_view fault);
+inline ErrorValue protocolError(const PacketHeader& header, std::string_view fault) {
+    return protocolError(header.type, header.source, fault);
+}
 
 } // namespace rankscope

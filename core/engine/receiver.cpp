@@ -42,6 +42,11 @@ std::int64_t heldBy(const Arrival& arrival) {
     return arrival.buffered && arrival.metered() ? arrival.bytes : 0;
 }
 
+[[gnu::cold, gnu::noinline]] ErrorValue refuseUnexpected(std::int64_t bytes) {
+    return unavailable(fmt::format("no memory for an unexpected message of {}", formatBytes(bytes)),
+                       "Lower unexpected_limit or eager_limit.");
+}
+
 bool allocateTmp(Arrival& arrival) {
     if (arrival.bytes <= std::ssize(arrival.small)) {
         return true;
@@ -102,10 +107,10 @@ Request& Receiver::receive(const Transfer& transfer, const MessageId& claimed) {
     Arrival* const arrival = claimed.request != 0
                                  ? unexpected_.find(claimed)
                                  : unexpected_.oldestMatch({transfer.context, transfer.peer, transfer.tag});
-    if (const Segment& buffer = transfer.buffer;
-        canTakeAtOnce(arrival, buffer.size()) && buffer.isOneBlock() &&
-        (transfer.keepsPartialElement || buffer.wholeElements(arrival->bytes) == arrival->bytes)) {
-        return requestOf(takeAtOnce(*arrival, buffer.block()), transfer);
+    if (canTakeAtOnce(arrival, transfer.buffer.size()) && transfer.takesWhole(arrival->bytes)) {
+        Receipt receipt;
+        takeAtOnce(*arrival, transfer.buffer.block(), receipt);
+        return requestOf(receipt, transfer);
     }
     Request& receive = context_->requests.begin(RequestKind::Receive, transfer);
     if (arrival != nullptr) {
@@ -118,10 +123,46 @@ Request& Receiver::receive(const Transfer& transfer, const MessageId& claimed) {
     return receive;
 }
 
-std::optional<Receipt> Receiver::receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer) {
+Request& Receiver::receivePlain(const PlainReceive& plain) {
+    const Envelope& pattern = plain.pattern;
+    if (unexpected_.oldestMatch(pattern) != nullptr || outbox_->isLost(pattern.source)) [[unlikely]] {
+        return receive({.peer = pattern.source,
+                        .tag = pattern.tag,
+                        .context = pattern.context,
+                        .buffer = plain.buffer,
+                        .step = plain.step,
+                        .keepsPartialElement = true},
+                       {});
+    }
+    Request& receive = context_->requests.beginUnwatched(RequestKind::Receive);
+    // Field by field, since the compiler would build a whole Transfer elsewhere, and copy it.
+    Transfer& transfer = receive.transfer;
+    receive.status.source = transfer.peer = pattern.source;
+    transfer.tag = pattern.tag;
+    transfer.context = pattern.context;
+    transfer.buffer = plain.buffer;
+    transfer.mode = SendMode::Standard;
+    transfer.sendIndex = 0;
+    transfer.type = kNoType;
+    transfer.step = plain.step;
+    transfer.lifetimeKnown = transfer.mayBatch = false;
+    transfer.keepsPartialElement = true;
+    transfer.op.reset();
+    transfer.round = 0;
+    transfer.collectiveNumber = 0;
+    transfer.observer = nullptr;
+    receive.state = RequestState::Posted;
+    posted_.add(receive);
+    return receive;
+}
+
+bool Receiver::receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer, Receipt& receipt) {
     Arrival* const arrival = context_->watched() ? nullptr : unexpected_.oldestMatch(pattern);
-    return canTakeAtOnce(arrival, std::ssize(buffer)) ? std::optional(takeAtOnce(*arrival, buffer))
-                                                      : std::nullopt;
+    if (!canTakeAtOnce(arrival, std::ssize(buffer))) {
+        return false;
+    }
+    takeAtOnce(*arrival, buffer, receipt);
+    return true;
 }
 
 bool Receiver::canTakeAtOnce(const Arrival* arrival, std::int64_t room) const {
@@ -129,13 +170,15 @@ bool Receiver::canTakeAtOnce(const Arrival* arrival, std::int64_t room) const {
            !awaitsAnswer(*arrival) && arrival->bytes <= room;
 }
 
-Receipt Receiver::takeAtOnce(Arrival& arrival, std::span<std::byte> buffer) {
-    Receipt receipt{context_->requests.takeId(), arrival.message, {.unexpected = true}, arrival.sendIndex};
+void Receiver::takeAtOnce(Arrival& arrival, std::span<std::byte> buffer, Receipt& receipt) {
+    receipt.request = context_->requests.takeId();
+    receipt.message = {arrival.message.source, arrival.message.request};
+    receipt.sendIndex = arrival.sendIndex;
+    receipt.status.unexpected = true;
     describe(arrival, receipt.status);
     copyBytes(buffer.data(), arrival.data().data(), arrival.bytes);
     unexpected_.remove(arrival);
     drop(arrival);
-    return receipt;
 }
 
 Request& Receiver::requestOf(const Receipt& receipt, const Transfer& transfer) {
@@ -213,8 +256,11 @@ Result<Delivery> Receiver::envelopeArrived(const PacketHeader& header, ByteView 
         header.senderRequest <= std::exchange(lastEnvelope_[header.source], header.senderRequest)) {
         return protocolError(header, "has an impossible envelope");
     }
-    if (announced.buffered && announced.metered() && !outbox_->shares().admit(header.source, header.bytes)) {
-        return protocolError(header, "is more than that rank's share of unexpected_limit");
+    if (announced.buffered && announced.metered()) {
+        if (!outbox_->shares().mayAdmit(header.source, header.bytes)) {
+            return protocolError(header, "is more than that rank's share of unexpected_limit");
+        }
+        outbox_->shares().admit(header.source, header.bytes);
     }
     Request* receive = takePosted({header.context, header.source, header.tag});
     if (receive == nullptr) {
@@ -222,9 +268,58 @@ Result<Delivery> Receiver::envelopeArrived(const PacketHeader& header, ByteView 
     }
     match(*receive, announced, false);
     if (awaitsAnswer(announced)) {
-        answerSender(*receive, announced, remoteRangeIn(body));
+        answerSender(*receive, remoteRangeIn(body));
     }
     return Delivery{.receive = announced.buffered ? receive : nullptr};
+}
+
+bool Receiver::takeInAtOnce(Rank source, const ShortHead& head, ByteView payload) {
+    const std::int64_t bytes = std::ssize(payload);
+    RequestId& lastEnvelope = lastEnvelope_[source];
+    if (head.tag < 0 || head.sendIndex < 0 || head.senderRequest <= lastEnvelope ||
+        !outbox_->shares().mayAdmit(source, bytes)) {
+        return false;
+    }
+    Request* const receive = posted_.oldestMatch({head.context, source, head.tag});
+    if (receive == nullptr) {
+        return keepAtOnce(source, head, payload);
+    }
+    if (!receive->transfer.takesWhole(bytes)) {
+        return false;
+    }
+    lastEnvelope = head.senderRequest;
+    posted_.remove(*receive);
+    receive->message = {source, head.senderRequest};
+    receive->sendIndex = head.sendIndex;
+    receive->messageBytes = receive->status.bytes = bytes;
+    receive->status.source = source;
+    receive->status.tag = head.tag;
+    receive->status.protocol = Protocol::Eager;
+    context_->requests.completeUnwatched(*receive);
+    copyBytes(receive->transfer.buffer.block().data(), payload.data(), payload.size());
+    if (outbox_->shares().passThrough(source, bytes)) [[unlikely]] {
+        outbox_->sendCredits(source);
+    }
+    return true;
+}
+
+[[gnu::flatten]] bool Receiver::keepAtOnce(Rank source, const ShortHead& head, ByteView payload) {
+    Arrival& arrival = arrivals_.acquire();
+    static_cast<Announcement&>(arrival) = {.message = {source, head.senderRequest},
+                                           .envelope = {head.context, source, head.tag},
+                                           .protocol = Protocol::Eager,
+                                           .buffered = true,
+                                           .bytes = std::ssize(payload),
+                                           .sendIndex = head.sendIndex};
+    if (!allocateTmp(arrival)) {
+        arrivals_.release(arrival);
+        return false;
+    }
+    lastEnvelope_[source] = head.senderRequest;
+    outbox_->shares().admit(source, arrival.bytes);
+    copyBytes(arrival.data().data(), payload.data(), payload.size());
+    enqueue(arrival);
+    return true;
 }
 
 Result<Delivery> Receiver::keepUnexpected(const Announcement& announced, ByteView body) {
@@ -234,9 +329,7 @@ Result<Delivery> Receiver::keepUnexpected(const Announcement& announced, ByteVie
         arrival.source = remoteRangeIn(body);
     } else if (!allocateTmp(arrival)) {
         arrivals_.release(arrival);
-        return unavailable(
-            fmt::format("no memory for an unexpected message of {}", formatBytes(announced.bytes)),
-            "Lower unexpected_limit or eager_limit.");
+        return refuseUnexpected(announced.bytes);
     }
     arrival.filling = arrival.buffered;
     enqueue(arrival);
@@ -277,6 +370,8 @@ void Receiver::payloadArrived(const Delivery& delivery) {
     context_->requests.complete(receive);
     if (receive.status.protocol == Protocol::Eager && receive.metered()) {
         outbox_->consumed(receive.message.source, receive.messageBytes);
+    } else if (receive.timed) {
+        singleCopies_.arrivedInPackets(receive);
     }
 }
 
@@ -314,12 +409,13 @@ void Receiver::match(Request& receive, const Announcement& arrival, bool unexpec
     receive.sendIndex = arrival.sendIndex;
     describe(arrival, receive.status);
     receive.status.unexpected = unexpected;
-    receive.status.bytes = receive.transfer.keepsPartialElement ? std::min(arrival.bytes, buffer.size())
-                                                                : buffer.wholeElements(arrival.bytes);
     if (arrival.bytes > buffer.size()) {
+        receive.status.bytes = buffer.size();
         receive.status.error = TransferError::Truncate;
-    } else if (receive.status.bytes < arrival.bytes) {
-        receive.status.error = TransferError::PartialElement;
+    } else if (!receive.transfer.keepsPartialElement) {
+        receive.status.bytes = buffer.wholeElements(arrival.bytes);
+        receive.status.error =
+            receive.status.bytes < arrival.bytes ? TransferError::PartialElement : TransferError::None;
     }
     if (context_->recorder.on()) {
         context_->recorder.record(receive.subject(),
@@ -340,7 +436,7 @@ void Receiver::matchUnexpected(Request& receive, Arrival& arrival) {
 
 void Receiver::takeUnexpected(Request& receive, Arrival& arrival) {
     if (awaitsAnswer(arrival)) {
-        answerSender(receive, arrival, arrival.source);
+        answerSender(receive, arrival.source);
     }
     if (arrival.filling) {
         arrival.receive = &receive;
@@ -357,18 +453,19 @@ void Receiver::takeUnexpected(Request& receive, Arrival& arrival) {
     }
 }
 
-void Receiver::answerSender(Request& receive, const Announcement& arrival,
-                            const std::optional<RemoteRange>& source) {
-    if (outbox_->isLost(arrival.message.source)) {
+void Receiver::answerSender(Request& receive, const std::optional<RemoteRange>& source) {
+    if (outbox_->isLost(receive.message.source)) {
         return;
     }
-    if (arrival.protocol == Protocol::Eager) {
+    if (receive.status.protocol == Protocol::Eager) {
         outbox_->sendControl(answerFrom(receive, PacketType::SyncAck), receive.subject());
         return;
     }
     context_->requests.makeFindable(receive);
     if (RemoteMemory* rdma = outbox_->limits().rdma) {
         rdma->pull(receive, source);
+    } else if (source) {
+        singleCopies_.answer(receive, *source);
     } else {
         outbox_->sendControl(answerFrom(receive, PacketType::RndvClearToSend), receive.subject());
     }
@@ -400,6 +497,12 @@ void Receiver::enqueue(Arrival& arrival) {
                                                            arrival.mode, arrival.buffered, unexpected_.size(),
                                                            heldBytes_});
     }
+    if (!probes_.empty()) {
+        completeProbesFor(arrival);
+    }
+}
+
+void Receiver::completeProbesFor(const Arrival& arrival) {
     probes_.forEach([&](Request& probe) {
         if (matches(probe.pattern(), arrival.envelope)) {
             unpost(probe);
@@ -446,6 +549,7 @@ void Receiver::cancelRequested(const PacketHeader& header) {
 }
 
 void Receiver::peerLost(Rank peer, const Delivery& unfinished) {
+    singleCopies_.peerLost(peer);
     if (Arrival* partial = unfinished.unexpected) {
         if (partial->receive == nullptr) {
             unexpected_.remove(*partial);

@@ -47,6 +47,12 @@ struct Transfer {
     std::int32_t round = 0;
     std::int64_t collectiveNumber = 0;
     MatchObserver* observer = nullptr; ///< heard only while events are recorded
+
+    /// Whether a receive takes a message of this size with one copy, and without an error.
+    [[nodiscard]] bool takesWhole(std::int64_t bytes) const {
+        return bytes <= buffer.size() && buffer.isOneBlock() &&
+               (keepsPartialElement || buffer.wholeElements(bytes) == bytes);
+    }
 };
 
 /// A standard send of one block, for Engine::sendAtOnce().
@@ -58,6 +64,13 @@ struct PlainSend {
     std::int64_t sendIndex = 0;
 };
 
+/// A receive into one block, from a rank or from any, while nothing is watched. It keeps a partial element.
+struct PlainReceive {
+    Envelope pattern;
+    Segment buffer;
+    StepNumber step = 0;
+};
+
 struct Request {
     RequestId id = 0;
     RequestKind kind = RequestKind::Send;
@@ -66,6 +79,8 @@ struct Request {
     Status status;         ///< final once the state is Complete
     bool detached = false; ///< its owner will not wait for it; for its last event only
     bool findable = false; ///< find() can look it up by its id
+    bool open = false;     ///< it has not been released
+    bool timed = false;    ///< by its link, see PeerMemory::prefersReading()
 
     /// A send's own message, or the one that a receive has matched.
     MessageId message;
@@ -80,13 +95,12 @@ struct Request {
 
     ListNode<Request> waiting; ///< in the posted queue, or among the probes
     ListNode<Request> filed;   ///< in the index of the posted queue
-    ListNode<Request> live;
 
     /// Clears what is not set when a request begins, nor by leaving a list.
     void recycle() {
         state = RequestState::Created;
         status = {};
-        detached = findable = cancelAsked = false;
+        detached = findable = open = timed = cancelAsked = false;
         message = {};
         messageBytes = sendIndex = 0;
         receiverRequest = 0;

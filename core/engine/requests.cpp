@@ -1,13 +1,13 @@
 #include "core/engine/requests.h"
 
+#include <algorithm>
+#include <vector>
+
 namespace rankscope {
 
 Request& Requests::revive(RequestId id, RequestKind kind, const Transfer& transfer) {
-    Request& request = pool_.acquire();
-    request.id = id;
-    request.kind = kind;
+    Request& request = acquire(id, kind);
     request.transfer = transfer;
-    live_.pushBack(request.live, request);
     return request;
 }
 
@@ -31,8 +31,7 @@ void Requests::complete(Request& request) {
     if (recorder_.on()) {
         recorder_.record(request.subject(), event::RequestCompleted{request.state, request.status});
     }
-    request.state = RequestState::Complete;
-    ++completions_;
+    completeUnwatched(request);
 }
 
 void Requests::completeCancelled(Request& request) {
@@ -48,12 +47,30 @@ void Requests::completeWithLostPeer(Request& request) {
 }
 
 void Requests::release(Request& request) {
-    recorder_.record(request.subject(), event::RequestReleased{request.kind, request.detached});
-    if (request.findable) {
-        byId_.erase(request.id);
+    if (recorder_.on()) {
+        recorder_.record(request.subject(), event::RequestReleased{request.kind, request.detached});
     }
-    live_.remove(request.live);
+    if (request.findable) {
+        forget(request);
+    }
+    --open_;
     pool_.release(request);
+}
+
+void Requests::forEachIncomplete(const std::function<void(Request&)>& visit) {
+    const auto isIncomplete = [](const Request& request) { return request.open && !request.complete(); };
+    std::vector<Request*> found;
+    pool_.forEach([&](Request& request) {
+        if (isIncomplete(request)) {
+            found.push_back(&request);
+        }
+    });
+    std::ranges::sort(found, {}, &Request::id);
+    for (Request* const request : found) {
+        if (isIncomplete(*request)) {
+            visit(*request);
+        }
+    }
 }
 
 Request* Requests::find(RequestId id, RequestKind kind) {

@@ -6,6 +6,8 @@
 #include "core/engine/request.h"
 #include "core/events/recorder.h"
 
+#include <functional>
+
 namespace rankscope {
 
 class Requests : Pinned {
@@ -13,6 +15,13 @@ public:
     explicit Requests(Recorder recorder) : recorder_(recorder) {}
 
     Request& begin(RequestKind kind, const Transfer& transfer);
+
+    /// These two are for a rank that makes no events. The caller sets the transfer.
+    Request& beginUnwatched(RequestKind kind) { return acquire(takeId(), kind); }
+    void completeUnwatched(Request& request) {
+        request.state = RequestState::Complete;
+        ++completions_;
+    }
     /// An operation that is over within one call needs no request, and takes only an id.
     [[nodiscard]] RequestId nextId() const { return lastId_ + 1; }
     RequestId takeId() { return ++lastId_; }
@@ -40,22 +49,26 @@ public:
     [[nodiscard]] std::int64_t completions() const { return completions_; }
     void countCompletion() { ++completions_; }
 
-    [[nodiscard]] std::int64_t open() const { return live_.size(); }
+    [[nodiscard]] std::int64_t open() const { return open_; }
 
     /// Visits the requests, oldest first.
-    template <class Visit>
-    void forEachIncomplete(Visit visit) {
-        live_.forEach([&](Request& request) {
-            if (!request.complete()) {
-                visit(request);
-            }
-        });
-    }
+    void forEachIncomplete(const std::function<void(Request&)>& visit);
 
 private:
+    Request& acquire(RequestId id, RequestKind kind) {
+        Request& request = pool_.acquire();
+        request.id = id;
+        request.kind = kind;
+        request.open = true;
+        ++open_;
+        return request;
+    }
+
+    [[gnu::noinline]] void forget(const Request& request) { byId_.erase(request.id); }
+
     Recorder recorder_;
     Pool<Request> pool_;
-    IntrusiveList<Request> live_;
+    std::int64_t open_ = 0;
     FlatMap<RequestId, Request*> byId_;
     RequestId lastId_ = 0;
     std::int64_t completions_ = 0;

@@ -150,9 +150,27 @@ void Sender::sendEnvelope(Request& send) {
         context_->requests.complete(send);
         return;
     }
-    RemoteMemory* rdma = eager ? nullptr : outbox_->limits().rdma;
-    const std::optional<RemoteRange> source = rdma != nullptr ? rdma->expose(send) : std::nullopt;
+    const std::optional<RemoteRange> source = eager ? std::nullopt : expose(send);
     outbox_->sendFor(send, header, source ? rdmaBody(*source) : Bytes());
+}
+
+std::optional<RemoteRange> Sender::expose(Request& send) {
+    if (RemoteMemory* const rdma = outbox_->limits().rdma) {
+        return rdma->expose(send);
+    }
+    const Rank dest = send.transfer.peer;
+    if (!outbox_->offersMemoryTo(dest)) {
+        return std::nullopt;
+    }
+    // In a stream both ranks copy at once, which beats a single copy by one of them.
+    const Request* const before =
+        context_->requests.find(std::exchange(lastRendezvous_[dest], send.id), RequestKind::Send);
+    const bool lone = before == nullptr || before->complete();
+    if (!lone || send.messageBytes <= context_->tuning.eagerLimit || !send.transfer.buffer.isOneBlock()) {
+        return std::nullopt;
+    }
+    return RemoteRange{reinterpret_cast<std::uintptr_t>(send.transfer.buffer.block().data()), 0,
+                       send.messageBytes};
 }
 
 void Sender::completeCancelled(Request& send) {
@@ -255,12 +273,14 @@ Result<> Sender::nextWindowArrived(const PacketHeader& header, ByteView body) {
 
 Result<> Sender::rdmaAckArrived(const PacketHeader& header) {
     RS_ASSIGN(Request* const send, answered(header));
-    const bool waiting =
-        send->state == RequestState::AwaitingClearToSend || send->state == RequestState::Sending;
+    RemoteMemory* const rdma = outbox_->limits().rdma;
+    const bool waiting = send->state == RequestState::AwaitingClearToSend ||
+                         (rdma != nullptr && send->state == RequestState::Sending);
     if (!waiting || send->status.protocol != Protocol::Rendezvous || header.receiverRequest == 0 ||
-        !outbox_->limits().rdma->release(*send)) {
+        (rdma != nullptr && !rdma->release(*send))) {
         return protocolError(header, "answers a send that did not ask for it");
     }
+    send->status.protocol = rdma != nullptr ? Protocol::Rendezvous : Protocol::SingleCopy;
     send->receiverRequest = header.receiverRequest;
     settle(*send);
     return {};

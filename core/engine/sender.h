@@ -11,9 +11,13 @@ class Sender : Pinned {
 public:
     /// `ownReceiver` takes the sends that a rank makes to itself.
     Sender(RankContext& context, Outbox& outbox, EnvelopeCounts& counts, Receiver& ownReceiver)
-        : context_(&context), outbox_(&outbox), counts_(&counts), ownReceiver_(&ownReceiver) {}
+        : context_(&context),
+          outbox_(&outbox),
+          counts_(&counts),
+          ownReceiver_(&ownReceiver),
+          lastRendezvous_(context.ranks) {}
 
-    Request& send(const Transfer& transfer);
+    [[gnu::noinline]] Request& send(const Transfer& transfer);
     [[gnu::noinline]] Request& sendRma(const Transfer& transfer, RmaOperand operand, ProtocolReason reason);
     RequestId sendAtOnce(const PlainSend& send);
     Request& requestOf(RequestId sent, const Transfer& transfer);
@@ -46,6 +50,8 @@ private:
     [[nodiscard]] ProtocolReason reasonFor(const Query& send) const;
     void fillIn(Request& send, Protocol protocol) const;
     void sendEnvelope(Request& send);
+    /// Where the receiver of a rendezvous may read it from.
+    [[gnu::noinline]] std::optional<RemoteRange> expose(Request& send);
     bool withdraw(Request& send);
     void completeCancelled(Request& send);
 
@@ -56,6 +62,7 @@ private:
     Outbox* outbox_;
     EnvelopeCounts* counts_;
     Receiver* ownReceiver_;
+    PeerTable<RequestId> lastRendezvous_;
 };
 
 } // namespace rankscope

@@ -24,18 +24,22 @@ public:
 
     // As a receiver.
     /// False if `source` has sent more than its share allows.
-    bool admit(Rank source, std::int64_t bytes) {
-        if (bytes > share_ - peers_[source].admitted - kHeaderSize) {
-            return false;
-        }
-        peers_[source].admitted += cost(bytes);
-        return true;
+    [[nodiscard]] bool mayAdmit(Rank source, std::int64_t bytes) const {
+        return bytes <= share_ - peers_[source].admitted - kHeaderSize;
     }
-
+    void admit(Rank source, std::int64_t bytes) { peers_[source].admitted += cost(bytes); }
     void owe(Rank source, std::int64_t credits) { peers_[source].owed += credits; }
 
+    /// admit(), owe() and overdue() for a message that is consumed as it comes.
+    bool passThrough(Rank source, std::int64_t bytes) {
+        Peer& peer = peers_[source];
+        peer.admitted += cost(bytes);
+        peer.owed += cost(bytes);
+        return isOverdue(peer);
+    }
+
     /// Whether so much is owed that it should not wait for a packet that goes that way anyway.
-    [[nodiscard]] bool overdue(Rank source) const { return peers_[source].owed * 2 >= share_; }
+    [[nodiscard]] bool overdue(Rank source) const { return isOverdue(peers_[source]); }
 
     std::int64_t pay(Rank source) {
         peers_[source].admitted -= peers_[source].owed;
@@ -54,6 +58,8 @@ private:
         std::int64_t admitted = 0; ///< of its share here, including what is owed
         std::int64_t owed = 0;
     };
+
+    [[nodiscard]] bool isOverdue(const Peer& peer) const { return peer.owed * 2 >= share_; }
 
     std::int64_t share_;
     PeerTable<Peer> peers_;

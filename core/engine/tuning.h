@@ -14,6 +14,11 @@ inline constexpr std::int64_t kGiB = 1024 * kMiB;
 enum class Preset : std::uint8_t { Classic, Fast };
 RS_ENUM_NAMES(Preset, "classic", "fast")
 
+/// Whether a lone long message in shared memory is read from its sender: never, always, or while that is
+/// quicker.
+enum class SingleCopy : std::uint8_t { Off, On, Auto };
+RS_ENUM_NAMES(SingleCopy, "off", "on", "auto")
+
 struct Tuning {
     Preset preset = Preset::Classic;
     bool eager = true;
@@ -25,6 +30,7 @@ struct Tuning {
     std::int64_t packetSize = 16 * kKiB;
     std::int64_t sendTokens = 61;
     std::int64_t recvTokens = 254;
+    SingleCopy singleCopy = SingleCopy::Off;
     std::string ibDevice = "auto";
     std::int64_t keptPayload = 256; ///< bytes of each packet's payload that its event keeps
     std::array<Algorithm, kNames<Collective>.size()> algorithms{}; ///< by Collective
@@ -35,8 +41,8 @@ struct Tuning {
     bool shortHeads = false;         ///< a small packet may have a ShortHead in place of its header
     bool alignsFragments = false;    ///< a fragment holds whole cache lines
     /// A packet of at least this size ends a turn on its link. The rank may then post the receive for the
-    /// next one, which saves a copy. Zero stands for none.
-    std::int64_t turnEndingPacket = 0;
+    /// next one, which saves a copy.
+    std::int64_t turnEndingPacket = kGiB;
     std::int64_t ringBytes = 0; ///< for all of a rank's outgoing rings together; zero gives each the least
 
     [[nodiscard]] Algorithm algorithmOf(Collective kind) const {

@@ -24,6 +24,9 @@ const PacketHeader* listedPacket(const Event& event) {
     if (const auto* sent = event.as<event::PacketSent>()) {
         return &sent->header;
     }
+    if (const auto* read = event.as<event::MemoryRead>()) {
+        return &read->header;
+    }
     const auto* rdma = event.as<event::RdmaPosted>();
     return rdma != nullptr ? &rdma->header : nullptr;
 }

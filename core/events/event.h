@@ -358,7 +358,7 @@ struct PollsFailed {
     static constexpr std::string_view kName = "polls_failed";
     std::int64_t count = 0;
     std::int64_t duration = 0; ///< nanoseconds since the first began
-    std::int64_t inside = 0;   ///< the part of that which was spent in them
+    std::int64_t inside = 0;   ///< the part of that which was spent in them; of a long run, from a sample
     RS_FIELDS(count, duration, inside)
 
     /// They have followed each other too closely to leave room for work.
@@ -474,6 +474,14 @@ struct ChoiceMade {
     RS_FIELDS(choice, choiceNumber, chosen)
 };
 
+/// A single copy has filled the receiver's IOV from the sender's memory. It is described like an RDMA read.
+struct MemoryRead {
+    static constexpr std::string_view kName = "memory_read";
+    PacketHeader header;
+    std::int64_t entries = 0; ///< of the IOV
+    RS_FIELDS(header, entries)
+};
+
 /// Stands for a kind that only a newer version knows, so that the events after it keep their numbers.
 struct Unknown {
     static constexpr std::string_view kName = "unknown";
@@ -488,7 +496,7 @@ using Detail = std::variant<
     WorkCompleted, RdmaPosted, RdmaLanded, RegionChanged, RankBlocked, FaultInjected, LinkSteered, RankLost,
     DeadlockDetected, CallReturned, DetailChanged, PollsFailed, IndexCompleted, CollectiveBegun, RoundEnded,
     CollectiveEnded, MisuseFound, ProgressStalled, WindowChanged, AccessBegun, AccessFetched, Accumulated,
-    SyncBegun, SyncEnded, LockChanged, WindowRefused, FileAccessed, FileIo, ChoiceMade>;
+    SyncBegun, SyncEnded, LockChanged, WindowRefused, FileAccessed, FileIo, ChoiceMade, MemoryRead>;
 
 template <class Kind, class... Kinds>
 inline constexpr bool kIsOneOf = (std::is_same_v<Kind, Kinds> || ...);
@@ -554,7 +562,8 @@ struct Record {
 /// The message that an event is about, if it says so itself.
 MessageId messageOf(const Event& event);
 
-/// What the event adds to a packet list or capture: a packet as it is sent, or an RDMA operation. Else null.
+/// What the event adds to a packet list or capture: a packet as it is sent, an RDMA operation, or a single
+/// copy. Else null.
 const PacketHeader* listedPacket(const Event& event);
 
 /// Whether the event is part of a barrier, a lab's or a program's, of a call that makes a communicator, or of

@@ -40,8 +40,13 @@ enum class RequestState : std::uint8_t {
 RS_ENUM_NAMES(RequestState, "created", "queued", "sending", "awaiting_clear_to_send", "awaiting_match",
               "cancelling", "posted", "matched", "receiving", "probing", "complete")
 
-enum class Protocol : std::uint8_t { None, Eager, Rendezvous, Self, Rdma };
-RS_ENUM_NAMES(Protocol, "none", "eager", "rendezvous", "self", "rdma")
+enum class Protocol : std::uint8_t { None, Eager, Rendezvous, Self, Rdma, SingleCopy };
+RS_ENUM_NAMES(Protocol, "none", "eager", "rendezvous", "self", "rdma", "single_copy")
+
+/// Whether the sender asks first, and waits for the match.
+constexpr bool isRendezvous(Protocol protocol) {
+    return protocol == Protocol::Rendezvous || protocol == Protocol::SingleCopy;
+}
 
 enum class ProtocolReason : std::uint8_t {
     NullProcess,
@@ -59,10 +64,20 @@ enum class ProtocolReason : std::uint8_t {
     NeedsTarget, ///< the target has to combine the data
     SparseLayout,
     Unregistered, ///< the window is dynamic, or the device has refused it
+    // Of a receiver that could read the message from its sender's memory.
+    LoneMessage,
+    RingQuicker,
+    SparseReceive,
+    ReadRefused,
 };
 RS_ENUM_NAMES(ProtocolReason, "null_process", "internal", "within_eager_limit", "over_eager_limit",
               "eager_off", "share_spent", "synchronous", "schedule", "window_control", "no_rdma",
-              "direct_access", "needs_target", "sparse_layout", "unregistered")
+              "direct_access", "needs_target", "sparse_layout", "unregistered", "lone_message",
+              "ring_quicker", "sparse_receive", "read_refused")
+
+constexpr bool isOfSingleCopy(ProtocolReason reason) {
+    return reason >= ProtocolReason::LoneMessage;
+}
 
 enum class TransferError : std::uint8_t {
     None,

@@ -68,7 +68,9 @@ void checkStatus(const Expectation& expect, const OperationResult& operation, co
     compare("bytes", expect.bytes, status.bytes);
     compare("error", std::optional(expect.error), status.error);
     compare("cancelled", expect.cancelled, status.cancelled);
-    compare("protocol", expect.protocol, status.protocol);
+    // A single copy is a kind of rendezvous, and `auto` may choose either.
+    const bool asksFirst = expect.protocol == Protocol::Rendezvous && isRendezvous(status.protocol);
+    compare("protocol", expect.protocol, asksFirst ? Protocol::Rendezvous : status.protocol);
     compare("unexpected", expect.unexpected, status.unexpected);
     if (lastPass && operation.crc32) {
         compare("crc32", expect.crc32, *operation.crc32, crcText);

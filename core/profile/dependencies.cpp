@@ -205,7 +205,7 @@ void Dependencies::complete(RankState& rank, const Event& event, const Status& s
     request->completedAt = std::max<std::int64_t>(event.time, 1);
     if (request->kind == RequestKind::Send) {
         request->own = rank.entryFor(*request);
-        request->rendezvous = status.protocol == Protocol::Rendezvous;
+        request->rendezvous = isRendezvous(status.protocol);
         request->delivered = request->delivered || status.cancelled || status.error != TransferError::None;
         // An eager send that has waited for its connection is start-up.
         if (!request->rendezvous && (!rank.call.blocked || (rank.call.connects && request->standard))) {

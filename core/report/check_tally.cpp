@@ -50,7 +50,7 @@ void CheckTally::measure(Event event, const Places& places) {
         lowered_ = event.rank;
     }
     event.subject.internal = movesNoUsersData(event);
-    const auto* const rdma = event.as<event::RdmaPosted>();
+    const PacketHeader* const rdma = event.as<event::PacketSent>() == nullptr ? listedPacket(event) : nullptr;
     for (std::size_t index = 0; index < values_.size(); ++index) {
         const RunCheck& check = lab_->checks[index];
         if (rdma == nullptr || check.measure != RunCheck::Measure::Payload ||
@@ -58,8 +58,8 @@ void CheckTally::measure(Event event, const Places& places) {
             count(index, event, places);
             continue;
         }
-        // Otherwise a bound on the payload of packets would hold for anything on ib.
-        PacketHeader header = rdma->header;
+        // Otherwise a bound on the payload of packets would hold for anything on ib, and for a single copy.
+        PacketHeader header = *rdma;
         if (header.type == PacketType::RdmaRead) {
             std::swap(header.source, header.dest);
         }

@@ -197,7 +197,7 @@ Json operationJson(const ReportedOperation& operation) {
     }
     if (operation.trace) {
         json["packets"] = listOf(operation.trace->packets, nameOf<PacketType>);
-        if (operation.trace->rdma) {
+        if (operation.trace->rdma && operation.result.status.protocol != Protocol::SingleCopy) {
             json["rdma"] = nameOf(*operation.trace->rdma);
         }
         json["load_count"] = operation.trace->loadCount;

@@ -40,7 +40,7 @@ std::string operationLine(const Places& places, const ReportedOperation& operati
     if (status.protocol != Protocol::None) {
         line += fmt::format(", {}{}", nameOf(status.protocol), status.unexpected ? ", unexpected" : "");
     }
-    if (operation.trace && operation.trace->rdma) {
+    if (operation.trace && operation.trace->rdma && status.protocol != Protocol::SingleCopy) {
         line += fmt::format(" by RDMA {}", nameOf(*operation.trace->rdma));
     }
     if (operation.trace && operation.trace->loadCount > 0) {

@@ -42,7 +42,11 @@ public:
             listed_ = other.listed_;
         }
     }
-    void clear() { assign({}, 0); }
+    void clear() {
+        blocks_ = 0;
+        first_.count = 0;
+        listed_.clear();
+    }
 
     /// Makes `blocks` of one, as equal as can be.
     void cut(std::int64_t blocks);

@@ -29,7 +29,7 @@ CollectiveGroup::CollectiveGroup(std::vector<Rank> ranks, Rank self, ContextId o
     }
 }
 
-bool CollectiveCall::prepare(CollectiveHost& host, StepNumber step) {
+[[gnu::flatten]] bool CollectiveCall::prepare(CollectiveHost& host, StepNumber step) {
     CollectiveGroup& group = *arguments.group;
     const bool internal = arguments.form == CollectiveForm::ForCommunicator;
     host_ = &host;
@@ -44,9 +44,8 @@ bool CollectiveCall::prepare(CollectiveHost& host, StepNumber step) {
     const PlanShape shape{arguments.kind,    choice.algorithm, commutes(arguments.reduce),
                           arguments.inPlace, group.size(),     group.place,
                           arguments.root,    firstSide};
-    if (!planned_ || shape != plan_.shape || arguments.neighbors != nullptr) {
-        makePlan(shape, arguments.neighbors, plan_);
-        planned_ = true;
+    if (!plan_.reusable || shape != plan_.shape) {
+        findPlan(shape);
     }
     number_ = group.numbered ? ++group.calls : 0;
     if (const Interference* const interference = host.engine->interference()) [[unlikely]] {
@@ -69,13 +68,26 @@ bool CollectiveCall::prepare(CollectiveHost& host, StepNumber step) {
     return bindSpaces();
 }
 
+void CollectiveCall::findPlan(const PlanShape& shape) {
+    if (shape.kind != plan_.shape.kind) {
+        if (plan_.reusable) {
+            std::swap(plan_, host_->sparePlans.at(static_cast<std::size_t>(plan_.shape.kind)));
+        }
+        std::swap(plan_, host_->sparePlans.at(static_cast<std::size_t>(shape.kind)));
+    }
+    if (!plan_.reusable || shape != plan_.shape) {
+        makePlan(shape, arguments.neighbors, plan_);
+        plan_.reusable = arguments.neighbors == nullptr;
+    }
+}
+
 void CollectiveCall::synchronizeIfAsked(const RankSchedule& schedule) {
     const CollectiveGroup& group = *arguments.group;
     if (!schedule.synchronizes || number_ == 0 || arguments.neighbors != nullptr ||
         arguments.kind == Collective::Barrier || schedule.early.contains({group.context, number_})) {
         return;
     }
-    planned_ = false;
+    plan_.reusable = false;
     const Rank size = group.size();
     for (Rank distance = 1; distance < size; distance *= 2) {
         const std::int32_t round = ++plan_.rounds;
@@ -88,34 +100,44 @@ void CollectiveCall::synchronizeIfAsked(const RankSchedule& schedule) {
 
 bool CollectiveCall::reserve(std::size_t scratch, std::int64_t bytes) {
     Buffer& memory = scratch_.at(scratch);
-    if (!memory || memory.size() < bytes) {
+    if (bytes >= 0 && (!memory || memory.size() < bytes)) {
         memory = Buffer::allocate(bytes);
     }
     return bytes >= 0 && memory;
 }
 
-bool CollectiveCall::bindSpaces() {
-    auto& [input, output, temp, spare] = spaces_;
+bool CollectiveCall::cutSpaces() {
+    auto& [input, output, temp, spare] = ownSpaces_;
     input.assign(arguments.input);
     output.assign(arguments.output);
-    packsWhole_ = false;
-    if (plan_.cut > 1) {
-        // The ranks of a bcast may have different types, which agree only in their bytes.
-        if (arguments.kind == Collective::Bcast) {
-            const Segment data = output.whole().segment();
-            packsWhole_ = !data.isOneBlock();
-            if (packsWhole_ && !reserve(0, data.size())) {
-                return false;
-            }
-            output.assign(asBytes(packsWhole_ ? scratch_[0].bytes().first(data.size()) : data.block()));
-        } else {
-            input.cut(plan_.cut);
+    spaces_[0] = &input;
+    spaces_[1] = &output;
+    // The ranks of a bcast may have different types, which agree only in their bytes.
+    if (arguments.kind == Collective::Bcast) {
+        const Segment data = output.whole().segment();
+        packsWhole_ = !data.isOneBlock();
+        if (packsWhole_ && !reserve(0, data.size())) {
+            return false;
         }
-        output.cut(plan_.cut);
+        output.assign(asBytes(packsWhole_ ? scratch_[0].bytes().first(data.size()) : data.block()));
+    } else {
+        input.cut(plan_.cut);
+    }
+    output.cut(plan_.cut);
+    return true;
+}
+
+bool CollectiveCall::bindSpaces() {
+    BlockBuffer& temp = ownSpaces_[2];
+    BlockBuffer& spare = ownSpaces_[3];
+    spaces_ = {&arguments.input, &arguments.output, &temp, &spare};
+    packsWhole_ = false;
+    if (plan_.cut > 1 && !cutSpaces()) {
+        return false;
     }
     if (reduces(arguments.kind)) {
         const auto bind = [&](std::size_t scratch, BlockBuffer& target) {
-            target.assign(spaces_[0] ? spaces_[0] : spaces_[1]);
+            target.assign(*spaces_[*spaces_[0] ? 0 : 1]);
             if (!reserve(scratch, target.footprint())) {
                 return false;
             }
@@ -128,8 +150,8 @@ bool CollectiveCall::bindSpaces() {
 }
 
 bool CollectiveCall::bindPackedTemp() {
-    auto& [input, output, temp, spare] = spaces_;
-    const BlockBuffer& model = input ? input : output;
+    BlockBuffer& temp = ownSpaces_[2];
+    const BlockBuffer& model = *spaces_[*spaces_[0] ? 0 : 1];
     if (!reserve(0, model.varies() ? model.bytes() : plan_.tempBlocks * model.block(0).bytes())) {
         return false;
     }
@@ -162,11 +184,11 @@ void CollectiveCall::announce(StepNumber step) {
 void CollectiveCall::start(StepNumber step) {
     announce(step);
     if (packsWhole_ && plan_.shape.place == plan_.shape.root) {
-        copy(arguments.output.whole(), spaces_[1].whole());
+        copy(arguments.output.whole(), spaces_[1]->whole());
     }
 }
 
-bool CollectiveCall::advance() {
+[[gnu::flatten]] bool CollectiveCall::advance() {
     const std::pair before(next_, finished_);
     const Work work = host_->work;
     const std::span<const Action> actions = plan_.actions;
@@ -243,9 +265,12 @@ void CollectiveCall::transfer(const Action& action) {
             return;
         }
     } else if (data && segment.isOneBlock()) {
-        if (const std::optional<Receipt> receipt =
-                engine.receiveAtOnce({context, peer, tag}, segment.block())) {
-            countReceived(receipt->status.bytes, segment.size(), peer);
+        if (Receipt receipt; engine.receiveAtOnce({context, peer, tag}, segment.block(), receipt)) {
+            countReceived(receipt.status.bytes, segment.size(), peer);
+            return;
+        }
+        if (!engine.watched()) {
+            open_.push_back({&engine.receivePlain({{context, peer, tag}, segment, request.transfer.step})});
             return;
         }
     }
@@ -351,7 +376,7 @@ void CollectiveCall::fail(TransferError error, Rank cause) {
 
 void CollectiveCall::end() {
     if (packsWhole_ && plan_.shape.place != plan_.shape.root && request.status.error == TransferError::None) {
-        copy(spaces_[1].whole(), arguments.output.whole());
+        copy(spaces_[1]->whole(), arguments.output.whole());
     }
     request.state = RequestState::Complete;
     host_->engine->countCompletion();

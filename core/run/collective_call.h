@@ -66,19 +66,22 @@ struct CollectiveHost {
     Work work;
     bool stepwise = false; ///< a call pauses after each piece of work, so that time can pass
     std::int64_t sends = 0;
+
+    /// By Collective, so that a program which takes turns with several kinds does not plan each call anew.
+    std::array<Plan, kNames<Collective>.size()> sparePlans;
 };
 
 class CollectiveCall : Pinned {
 public:
     /// Comes once, when `arguments` are set. It numbers the call and makes its plan. False if there is no
     /// memory.
-    [[nodiscard]] bool prepare(CollectiveHost& host, StepNumber step);
+    [[nodiscard, gnu::noinline]] bool prepare(CollectiveHost& host, StepNumber step);
     /// A persistent call may start again once it is complete.
     void start(StepNumber step);
     /// The part of start() that touches no buffer, for a call that must not go on.
     void announce(StepNumber step);
     /// Goes as far as it can. True if it has done anything.
-    bool advance();
+    [[gnu::noinline]] bool advance();
     /// For the Pool.
     void recycle();
 
@@ -111,11 +114,13 @@ private:
 
     /// Ends the plan with the rounds of a dissemination barrier.
     [[gnu::noinline]] void synchronizeIfAsked(const RankSchedule& schedule);
+    [[gnu::noinline]] void findPlan(const PlanShape& shape);
+    [[gnu::noinline]] bool cutSpaces();
     bool bindSpaces();
-    bool bindPackedTemp();
+    [[gnu::noinline]] bool bindPackedTemp();
     bool reserve(std::size_t scratch, std::int64_t bytes);
     [[nodiscard]] const BlockBuffer& space(const Blocks& blocks) const {
-        return spaces_[static_cast<std::size_t>(blocks.space)];
+        return *spaces_[static_cast<std::size_t>(blocks.space)];
     }
     [[nodiscard]] TypedBuffer joined(const Blocks& blocks) const {
         return space(blocks).joined(blocks.first, blocks.count).value_or(arguments.packed);
@@ -134,19 +139,20 @@ private:
     void copy(const TypedBuffer& from, const TypedBuffer& to);
     void fail(TransferError error, Rank cause);
     void end();
-    void recordIfEnded(std::int32_t round) const;
+    [[gnu::noinline]] void recordIfEnded(std::int32_t round) const;
     [[gnu::noinline]] void recordBegun(CollectiveStart how) const;
 
     CollectiveHost* host_ = nullptr;
     Plan plan_;
-    bool planned_ = false;
+
     Algorithm wanted_ = Algorithm::Classic;
     AlgorithmReason reason_ = AlgorithmReason::Named;
     std::int64_t number_ = 0;
     std::int64_t starts_ = 0;
     Tag tag_ = 0;
 
-    std::array<BlockBuffer, 4> spaces_; ///< by Space
+    std::array<const BlockBuffer*, 4> spaces_{}; ///< by Space: the arguments, or else of ownSpaces_
+    std::array<BlockBuffer, 4> ownSpaces_;
     std::array<Buffer, 2> scratch_;
     bool packsWhole_ = false; ///< a bcast that cuts its data into bytes works on a packed copy
 

@@ -4,7 +4,7 @@ namespace rankscope {
 
 LinkModel modelOf(NetworkPreset preset) {
     switch (preset) {
-    case NetworkPreset::Shm: return {80, 12'179 * kMiB};
+    case NetworkPreset::Shm: return {80, 12'179 * kMiB, 0, true};
     case NetworkPreset::Infiniband: return {600, 12'500'000'000};
     default: return {5258, std::int64_t{1'250'000'000} * 1460 / 1538};
     }

@@ -10,7 +10,8 @@ namespace rankscope {
 struct LinkModel {
     std::int64_t latency = 0;
     std::int64_t bytesPerSecond = 1;
-    std::int64_t jitter = 0; ///< the most that the seed adds to the latency
+    std::int64_t jitter = 0;   ///< the most that the seed adds to the latency
+    bool sharedMemory = false; ///< the one end can read the other's memory, at the same bandwidth
 };
 
 enum class NetworkPreset : std::uint8_t { Shm, Ethernet, Infiniband };

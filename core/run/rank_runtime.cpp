@@ -39,6 +39,7 @@ PendingOperation pendingOf(const Request& request, Rank rank, const Places& plac
 RankRuntime::RankRuntime(Engine& engine, std::int64_t listedOperations)
     : engine_(&engine),
       room_(listedOperations),
+      hasRoom_(room_ > 0),
       host_{&engine},
       collectiveRoom_(
           std::clamp<std::int64_t>(kCollectivePartsListed / engine.ranks(), 16, kCollectivesListed)) {}
@@ -57,17 +58,17 @@ SentAtOnce RankRuntime::sendAtOnce(StepNumber step, Rank dest, Tag tag, ContextI
 
 std::optional<Status> RankRuntime::receiveAtOnce(StepNumber step, const Envelope& pattern,
                                                  std::span<std::byte> buffer) {
-    const std::optional<Receipt> receipt = engine_->receiveAtOnce(pattern, buffer);
-    if (!receipt) {
+    Receipt receipt;
+    if (!engine_->receiveAtOnce(pattern, buffer, receipt)) {
         return std::nullopt;
     }
-    outcome_.receivedBytes += receipt->status.bytes;
+    outcome_.receivedBytes += receipt.status.bytes;
     ++outcome_.operationCount;
     if (hasRoom()) {
-        list({step, engine_->rank(), Op::Recv, receipt->request, receipt->status.source, receipt->message,
-              receipt->status});
+        list({step, engine_->rank(), Op::Recv, receipt.request, receipt.status.source, receipt.message,
+              receipt.status});
     }
-    return receipt->status;
+    return receipt.status;
 }
 
 Request& RankRuntime::cancel(const SentAtOnce& sent, Transfer transfer) {
@@ -175,8 +176,7 @@ void RankRuntime::account(const Request& request, Listed listing, std::optional<
     outcome_.receivedBytes += request.kind == RequestKind::Receive ? request.status.bytes : 0;
     ++outcome_.operationCount;
     if (listing == Listed::Always || hasRoom()) {
-        list(resultOf(request));
-        outcome_.operations.back().crc32 = crc32;
+        list(request, crc32);
     }
 }
 
@@ -195,6 +195,12 @@ void RankRuntime::account(const SentAtOnce& sent, Rank dest, Tag tag, std::int64
 
 void RankRuntime::list(const OperationResult& operation) {
     outcome_.operations.push_back(operation);
+    hasRoom_ = std::ssize(outcome_.operations) < room_;
+}
+
+void RankRuntime::list(const Request& request, std::optional<std::uint32_t> crc32) {
+    list(resultOf(request));
+    outcome_.operations.back().crc32 = crc32;
 }
 
 void RankRuntime::fail(Failure failure) {
@@ -205,6 +211,7 @@ void RankRuntime::fail(Failure failure) {
 
 void RankRuntime::beginPass() {
     outcome_.operations.clear();
+    hasRoom_ = room_ > 0;
     outcome_.operationCount = 0;
     outcome_.receivedBytes = 0;
     outcome_.collectives.clear();

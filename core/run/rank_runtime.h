@@ -112,7 +112,7 @@ public:
 
     /// The request must be complete.
     [[nodiscard]] OperationResult resultOf(const Request& request) const;
-    [[nodiscard]] bool hasRoom() const { return std::ssize(outcome_.operations) < room_; }
+    [[nodiscard]] bool hasRoom() const { return hasRoom_; }
 
     /// Counts a complete operation for the report.
     void account(const Request& request, Listed listing, std::optional<std::uint32_t> crc32 = {});
@@ -139,12 +139,14 @@ public:
 private:
     [[gnu::noinline]] void recordStep(StepNumber step, const event::StepBegun& begun);
     [[gnu::noinline]] void list(const OperationResult& operation);
+    [[gnu::noinline]] void list(const Request& request, std::optional<std::uint32_t> crc32);
     [[gnu::noinline]] bool advanceRunning();
     /// The transfer that the request of a collective or a window waits for, or else the request itself.
     [[nodiscard]] const Request* blocking(const Request* request) const;
 
     Engine* engine_;
     std::int64_t room_;
+    bool hasRoom_;
     std::int64_t sendIndex_ = 0;
     RankOutcome outcome_;
 

@@ -32,6 +32,8 @@ constexpr auto kKeys = std::to_array<TuningKey>({
      true},
     {"recv_tokens", &Tuning::recvTokens, "Packets that a peer may send unanswered", 1, kMostTokens, false,
      true},
+    {"single_copy", &Tuning::singleCopy, "Whether a lone long message is read from its sender's memory", 0, 0,
+     false, true},
     {"ib_device", &Tuning::ibDevice, "auto, software, or the name of a verbs device", 0, 0, false, true},
     {"kept_payload", &Tuning::keptPayload, "How much of each packet's payload is recorded", 0, kMostKeptBytes,
      true},
@@ -67,6 +69,7 @@ TuningValue TuningKey::value(const Tuning& tuning) const {
     return std::visit(
         Overloaded{
             [&](Preset Tuning::* field) { return TuningValue(std::string(nameOf(tuning.*field))); },
+            [&](SingleCopy Tuning::* field) { return TuningValue(std::string(nameOf(tuning.*field))); },
             [&](Collective kind) { return TuningValue(std::string(nameOf(tuning.algorithmOf(kind)))); },
             [&](auto field) { return TuningValue(tuning.*field); }},
         member);
@@ -79,6 +82,8 @@ std::vector<std::string_view> TuningKey::choices() const {
         std::ranges::transform(algorithmsOf(*kind), std::back_inserter(names), nameOf<Algorithm>);
     } else if (std::holds_alternative<Preset Tuning::*>(member)) {
         names.assign(kNames<Preset>.begin(), kNames<Preset>.end());
+    } else if (std::holds_alternative<SingleCopy Tuning::*>(member)) {
+        names.assign(kNames<SingleCopy>.begin(), kNames<SingleCopy>.end());
     }
     return names;
 }
@@ -100,6 +105,12 @@ Result<> TuningKey::set(Tuning& tuning, const SourceText& written, Numbers& numb
             return Result<std::string>(word == "auto" || word == "software" ? word : source.text);
         },
         [&](Preset Tuning::*) { return locatedAt(source.offset, parseEnum<Preset>(source.text, name)); },
+        [&](SingleCopy Tuning::*) -> Result<SingleCopy> {
+            if (const Result<bool> on = parseSwitch(source)) {
+                return *on ? SingleCopy::On : SingleCopy::Off;
+            }
+            return locatedAt(source.offset, parseEnum<SingleCopy>(source.text, name));
+        },
     };
     return std::visit(Overloaded{[&](Collective kind) -> Result<> {
                                      RS_ASSIGN(tuning.algorithms.at(static_cast<std::size_t>(kind)),

@@ -12,7 +12,7 @@ using TuningValue = std::variant<std::int64_t, bool, std::string>;
 
 struct TuningKey {
     using Member = std::variant<std::int64_t Tuning::*, bool Tuning::*, std::string Tuning::*,
-                                Preset Tuning::*, Collective>;
+                                Preset Tuning::*, SingleCopy Tuning::*, Collective>;
 
     std::string_view name;
     Member member;

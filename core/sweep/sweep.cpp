@@ -140,7 +140,8 @@ Strategy strategyOf(const Report& report) {
     loadings.erase("");
     Strategy strategy{std::string(nameOf(send->result.status.protocol)),
                       fmt::format("{}", fmt::join(loadings, " + "))};
-    if (const std::optional<WorkKind> rdma = send->trace.value_or(OperationTrace{}).rdma) {
+    if (const std::optional<WorkKind> rdma = send->trace.value_or(OperationTrace{}).rdma;
+        rdma && send->result.status.protocol != Protocol::SingleCopy) {
         strategy.protocol += fmt::format(" by RDMA {}", nameOf(*rdma));
     }
     return strategy;

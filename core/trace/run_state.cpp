@@ -271,7 +271,10 @@ private:
             beginRdma();
             enterIfImplied(request_->begun.kind == RequestKind::Send ? RequestState::Sending
                                                                      : RequestState::Receiving);
-        } else if (chosen.protocol == Protocol::Eager || chosen.protocol == Protocol::Rendezvous) {
+        } else if (chosen.protocol == Protocol::SingleCopy) {
+            enterIfImplied(RequestState::Receiving);
+        } else if (request_->begun.kind == RequestKind::Send &&
+                   (chosen.protocol == Protocol::Eager || chosen.protocol == Protocol::Rendezvous)) {
             enterIfImplied(RequestState::Queued);
         }
     }
@@ -319,7 +322,12 @@ private:
         }
     }
 
-    void onMessage(const event::ProtocolChosen& chosen) { message_->protocol = chosen.protocol; }
+    void onMessage(const event::ProtocolChosen& chosen) {
+        message_->protocol = chosen.protocol;
+        if (isOfSingleCopy(chosen.reason)) {
+            message_->read = chosen.protocol == Protocol::SingleCopy;
+        }
+    }
 
     void onMessage(const event::MessageUnexpected& unexpected) {
         message_->buffered = unexpected.buffered;
@@ -353,10 +361,14 @@ private:
         if (flow.load && flow.load->load.target == LoadTarget::User) {
             flow.settled = io.position;
         }
-        if (message_->protocol == Protocol::Rdma) {
+        if (message_->protocol == Protocol::Rdma || message_->protocol == Protocol::SingleCopy) {
             FlowView& passive = message_->read ? message_->send : message_->receive;
             passive.position = passive.settled = io.position;
         }
+    }
+
+    void onMessage(const event::MemoryRead& read) {
+        onMessage(event::Io{.position = read.header.offset + read.header.length});
     }
 
     void onMessage(const event::RdmaPosted& rdma) {

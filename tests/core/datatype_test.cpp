@@ -5,6 +5,9 @@
 #include "tests/support/random_input.h"
 #include "tests/support/suite.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 using namespace rankscope;
 
 namespace {
@@ -58,6 +61,39 @@ class DatatypeTest : public QObject {
     Q_OBJECT
 
 private slots:
+    static void arraysOfStructsCopyEachFieldAndNoGap() {
+        for (std::uint32_t seed = 0; seed < 400; ++seed) {
+            Dice dice(seed);
+            std::vector<std::int64_t> lengths;
+            std::vector<std::int64_t> offsets;
+            std::int64_t extent = 0;
+            for (std::int64_t fields = dice.between(2, 6); fields > 0; --fields) {
+                const bool first = dice.between(0, 3) == 0;
+                const std::int64_t length = dice.between(1, dice.oneOf({4, 40, 200}));
+                lengths.insert(first ? lengths.begin() : lengths.end(), length);
+                offsets.insert(first ? offsets.begin() : offsets.end(), extent);
+                extent += length + dice.between(1, 5);
+            }
+            const std::int64_t count = dice.between(4, 300);
+            const std::string type = fmt::format("resized(hindexed([{}], [{}], byte), 0, {})",
+                                                 fmt::join(lengths, ", "), fmt::join(offsets, ", "), extent);
+            const TestBuffer source(type, count, seed);
+            const TestBuffer target(type, count, std::nullopt);
+            Bytes stream;
+            Bytes memory = target.memory();
+            for (std::int64_t item = 0; item < count; ++item) {
+                for (std::size_t field = 0; field < lengths.size(); ++field) {
+                    const ByteView bytes =
+                        ByteView(source.memory()).subspan(item * extent + offsets[field], lengths[field]);
+                    stream.insert(stream.end(), bytes.begin(), bytes.end());
+                    std::ranges::copy(bytes, &memory[item * extent + offsets[field]]);
+                }
+            }
+            target.segment().unpack(stream);
+            QVERIFY2(source.packed() == stream && target.memory() == memory, type.c_str());
+        }
+    }
+
     static void boundsAgreeWithTheTypeMap() {
         for (std::uint32_t seed = 0; seed < kSeeds; ++seed) {
             const Sample sample(seed);

@@ -109,14 +109,24 @@ private slots:
         QVERIFY(forReader.sleeps + forWriter.sleeps > 0);
     }
 
+    static void oldPayloadIsNeverTakenForAPacket_data() {
+        QTest::addColumn<int>("packetSize");
+        QTest::addColumn<int>("longEvery");
+        QTest::newRow("small ring") << 4000 << 300;
+        QTest::newRow("short laps") << 200'000 << 3000;
+    }
+
     static void oldPayloadIsNeverTakenForAPacket() {
-        RingMemory memory(4000);
+        QFETCH(const int, packetSize);
+        QFETCH(const int, longEvery);
+        RingMemory memory(packetSize);
         ring::Writer writer(memory.bytes());
         ring::Reader reader(memory.bytes());
         std::minstd_rand random(2);
-        for (int number = 0; number < 20'000; ++number) {
+        for (int number = 0; number < 200'000; ++number) {
             // Every word of a long packet is the stamp of a record of 8 bytes, in one of the next laps.
-            const std::size_t words = number % 300 < 10 ? random() % 500 + 1 : 1;
+            const std::size_t words =
+                number % longEvery < 10 ? random() % (number / longEvery % 8 == 0 ? 500 : 100) + 1 : 1;
             const std::span<std::byte> packet = writer.claim(8 * words);
             const std::uint64_t lap = loadLittleEndian(memory.bytes().subspan(sizeof(ring::Indices) + 4, 4));
             for (std::size_t word = 0; word < words; ++word) {
@@ -124,6 +134,38 @@ private slots:
             }
             QVERIFY(!writer.publish() && reader.peek().size() == 8 * words && !reader.consume());
             QVERIFY(reader.peek().empty());
+        }
+    }
+
+    static void smallPacketsTouchLittleOfALargeRingUntilItHasBeenFull() {
+        RingMemory memory(1 << 20);
+        ring::Writer writer(memory.bytes());
+        ring::Reader reader(memory.bytes());
+        const auto pass = [&](int packets) {
+            std::ptrdiff_t farthest = 0;
+            for (; packets > 0; --packets) {
+                farthest = std::max(farthest, writer.claim(8).data() - memory.bytes().data());
+                std::ignore = writer.publish();
+                farthest =
+                    reader.peek().size() == 8 && !reader.consume() ? farthest : std::ssize(memory.bytes());
+            }
+            return farthest;
+        };
+        const auto fillAndEmpty = [&] {
+            int packets = 0;
+            for (; !writer.claim(8).empty(); ++packets) {
+                std::ignore = writer.publish();
+            }
+            while (!reader.peek().empty()) {
+                std::ignore = reader.consume();
+            }
+            return packets;
+        };
+        QVERIFY(pass(100'000) < 140'000);
+        QVERIFY(fillAndEmpty() > 900);
+        for (int time = 0; time < 3; ++time) {
+            pass(1023);
+            QVERIFY(fillAndEmpty() > 65'000);
         }
     }
 

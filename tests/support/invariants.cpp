@@ -224,7 +224,8 @@ private:
         if (const auto* begun = event.as<event::RequestBegun>()) {
             peer_ = isWindowContext(begun->context) ? kNullRank : begun->peer;
         } else if (const auto* chosen = event.as<event::ProtocolChosen>();
-                   chosen != nullptr && peer_ >= 0 && peer_ != event.rank) {
+                   chosen != nullptr && !isOfSingleCopy(chosen->reason) && peer_ >= 0 &&
+                   peer_ != event.rank) {
             Account& account = accounts_[{event.rank, peer_}];
             require(account.lost || chosen->shareLeft == share_ - account.creditsOut,
                     "credits: the sender has miscounted its share");

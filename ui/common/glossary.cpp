@@ -20,6 +20,10 @@ constexpr auto kTerms = std::to_array<Term>({
     {"rendezvous",
      QT_TRANSLATE_NOOP("Glossary",
                        "The protocol that asks first, and sends the data only when a receive has matched.")},
+    {"single copy",
+     QT_TRANSLATE_NOOP(
+         "Glossary",
+         "A rendezvous in shared memory whose receiver reads the data from the sender's buffer.")},
     {"posted queue",
      QT_TRANSLATE_NOOP("Glossary", "A rank's receives that no message has matched yet, oldest first.")},
     {"unexpected queue",

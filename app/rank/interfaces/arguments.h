@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -22,17 +23,19 @@ template <class Item>
 class Temporaries : Pinned { // NOLINT(cppcoreguidelines-pro-type-member-init): their owner sets them
 public:
     explicit Temporaries(int count) { // NOLINT(cppcoreguidelines-pro-type-member-init): likewise
-        if (count > std::ssize(few_)) [[unlikely]] {
-            many_.resize(count);
-        }
-        items = {many_.empty() ? few_.data() : many_.data(), static_cast<std::size_t>(std::max(count, 0))};
+        items = {count > std::ssize(few_) ? allocate(count) : few_.data(),
+                 static_cast<std::size_t>(std::max(count, 0))};
     }
 
     std::span<Item> items;
 
 private:
+    [[gnu::noinline]] Item* allocate(int count) {
+        return (many_ = std::make_unique<std::vector<Item>>(count))->data();
+    }
+
     std::array<Item, 64> few_;
-    std::vector<Item> many_;
+    std::unique_ptr<std::vector<Item>> many_;
 };
 
 inline AttributeValue attributeOf(void* pointer) {
@@ -63,8 +66,11 @@ struct Arguments {
     using Handle = Dialect::Handle;
     static constexpr const Interface& kInterface = Dialect::kInterface;
 
-    static int code(int error) {
-        return error == MPI_SUCCESS ? MPI_SUCCESS : static_cast<int>(Dialect::outward(Kind::Error, error));
+    [[gnu::always_inline]] static int code(int error) {
+        return error == MPI_SUCCESS ? MPI_SUCCESS : codeOfError(error);
+    }
+    [[gnu::noinline]] static int codeOfError(int error) {
+        return static_cast<int>(Dialect::outward(Kind::Error, error));
     }
 
     template <Kind kind, class Outer>
@@ -121,9 +127,13 @@ struct Arguments {
 
     class Requests {
     public:
-        Requests(Handle* targets, int count) : targets_(targets), own_(targets != nullptr ? count : 0) {
-            std::transform(targets, targets + own_.items.size(), own_.items.begin(),
-                           [](Handle handle) { return Dialect::inward(Kind::Request, handle); });
+        [[gnu::always_inline]] Requests(Handle* targets, int count)
+            : targets_(targets), own_(targets != nullptr ? count : 0) {
+            const auto null = static_cast<Handle>(Dialect::outward(Kind::Request, MPI_REQUEST_NULL));
+            for (std::size_t index = 0; index < own_.items.size(); ++index) {
+                own_.items[index] = targets[index] == null ? MPI_REQUEST_NULL
+                                                           : Dialect::inward(Kind::Request, targets[index]);
+            }
         }
         ~Requests() {
             const auto null = static_cast<Handle>(Dialect::outward(Kind::Request, MPI_REQUEST_NULL));
@@ -158,15 +168,17 @@ struct Arguments {
                 Dialect::inward(Kind::Tag, outer[Tag]), Dialect::inward(Kind::Error, outer[Error])};
     }
 
-    static void giveStatus(const MPI_Status& status, int* outer) {
-        const auto pass = [outer](StatusField field, Kind kind, int value) {
-            if (value != kUnwritten) {
-                outer[field] = static_cast<int>(Dialect::outward(kind, value));
-            }
-        };
-        pass(Source, Kind::Rank, status.MPI_SOURCE);
-        pass(Tag, Kind::Tag, status.MPI_TAG);
-        pass(Error, Kind::Error, status.MPI_ERROR);
+    [[gnu::always_inline]] static void giveStatus(const MPI_Status& status, int* outer) {
+        // Only the special ranks and tags, which are negative, differ between the interfaces.
+        if (const int source = status.MPI_SOURCE; source != kUnwritten) {
+            outer[Source] = source >= 0 ? source : static_cast<int>(Dialect::outward(Kind::Rank, source));
+        }
+        if (const int tag = status.MPI_TAG; tag != kUnwritten) {
+            outer[Tag] = tag >= 0 ? tag : static_cast<int>(Dialect::outward(Kind::Tag, tag));
+        }
+        if (status.MPI_ERROR != kUnwritten) {
+            outer[Error] = code(status.MPI_ERROR);
+        }
         if (const int high = status.count_hi_and_cancelled; high != kUnwritten) {
             outer[Cancelled] = high & 1;
             outer[BytesLow] = status.count_lo;

@@ -27,7 +27,8 @@ public:
 
 private:
     [[nodiscard]] std::size_t slotOf(std::intptr_t address) const {
-        std::size_t slot = hashOf(address) % slots_.size();
+        // The objects lie side by side, and most take 512 bytes.
+        std::size_t slot = static_cast<std::size_t>(address) / 512 % slots_.size();
         while (slots_[slot].first != address && slots_[slot].first != 0) {
             slot = (slot + 1) % slots_.size();
         }

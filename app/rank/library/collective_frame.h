@@ -21,22 +21,30 @@ struct CollectiveStarter {
 
     /// `describe(library, communicator, call)` checks and sets the call's arguments.
     template <class Describe>
-    int operator()(Collective kind, CollectiveForm form, Describe describe) const {
+    [[gnu::flatten]] int operator()(Collective kind, CollectiveForm form, Describe describe) const {
         return callOn(caller, comm, [&](Library& mpi, const CommPointer& on) -> Outcome<> {
-            const bool blocking = start == StartedAs::Blocking;
-            std::optional<ProgramCollective> local;
-            std::unique_ptr<ProgramCollective> kept = blocking ? nullptr : make(mpi, on, kind, form);
-            ProgramCollective& call = blocking ? local.emplace(*mpi.rank, on, kind, form) : *kept;
+            if (start != StartedAs::Blocking) {
+                return begin(mpi, on, kind, form, describe);
+            }
+            ProgramCollective call(*mpi.rank, on, kind, form);
             RS_TRY(describe(mpi, *on, call));
-            return blocking ? call.run() : hand(mpi, std::move(kept));
+            return call.run();
         });
     }
 
 private:
-    [[nodiscard]] std::unique_ptr<ProgramCollective> make(Library& mpi, const CommPointer& on,
-                                                          Collective kind, CollectiveForm form) const;
+    template <class Describe>
+    [[gnu::noinline]] Outcome<> begin(Library& mpi, const CommPointer& on, Collective kind,
+                                      CollectiveForm form, Describe describe) const {
+        std::unique_ptr<ProgramCollective> call = make(mpi, on, kind, form);
+        RS_TRY(describe(mpi, *on, *call));
+        return hand(mpi, std::move(call));
+    }
+
+    [[nodiscard, gnu::noinline]] std::unique_ptr<ProgramCollective>
+    make(Library& mpi, const CommPointer& on, Collective kind, CollectiveForm form) const;
     /// Gives the program its request.
-    Outcome<> hand(Library& mpi, std::unique_ptr<ProgramCollective> call) const;
+    [[gnu::noinline]] Outcome<> hand(Library& mpi, std::unique_ptr<ProgramCollective> call) const;
 };
 
 /// What a rank does in a collective that has a root.

@@ -106,7 +106,8 @@ Outcome<Data> DatatypeTable::data(const void* address, std::int64_t count, MPI_D
     return data;
 }
 
-Outcome<> DatatypeTable::describe(const void* address, std::int64_t count, MPI_Datatype type, Data& data) {
+Outcome<> DatatypeTable::describeFully(const void* address, std::int64_t count, MPI_Datatype type,
+                                       Data& data) {
     RS_TRY(checkCount(count));
     const TypePointer* known = predefined_.find(type);
     if (known == nullptr && count == 0) {

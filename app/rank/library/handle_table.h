@@ -65,22 +65,21 @@ public:
 
     /// The handle of a default object, to be filled where it lies.
     std::pair<int, Object*> make() {
-        if (free_.empty()) {
+        if (free_ == nullptr) [[unlikely]] {
             grow();
         }
-        const std::uint32_t index = free_.back();
-        free_.pop_back();
-        slots_[index]->used = true;
+        Slot& slot = *std::exchange(free_, free_->nextFree);
+        slot.used = true;
         if (rank_ != nullptr) [[unlikely]] {
-            noteMade(index);
+            noteMade(slot);
         }
-        return {static_cast<int>(kind_ + index), &slots_[index]->object};
+        return {slot.handle, &slot.object};
     }
 
     /// Returns null if no object has this handle.
     Object* find(int handle) {
         const std::uint32_t index = static_cast<std::uint32_t>(handle) - kind_;
-        return index < slots_.size() && slots_[index]->used ? &slots_[index]->object : nullptr;
+        return index < size_ && slots_[index]->used ? &slots_[index]->object : nullptr;
     }
 
     Outcome<Object*> at(int handle) {
@@ -100,15 +99,18 @@ public:
     }
 
     /// The handle must be one of an object.
-    void remove(int handle) {
+    void remove(int handle) { release(*slots_[static_cast<std::uint32_t>(handle) - kind_]); }
+
+    /// Removes the object of the handle if `done(object)`. False if it has not, or there is none.
+    template <class Done>
+    bool removeIf(int handle, Done done) {
         const std::uint32_t index = static_cast<std::uint32_t>(handle) - kind_;
-        std::destroy_at(slots_[index].get());
-        ::new (slots_[index].get()) Slot; // see Pool
-        if (rank_ != nullptr) [[unlikely]] {
-            noteFreed(index);
-        } else {
-            free_.push_back(index);
+        Slot* const slot = index < size_ ? slots_[index].get() : nullptr;
+        if (slot == nullptr || !slot->used || !done(slot->object)) {
+            return false;
         }
+        release(*slot);
+        return true;
     }
 
     /// Removes the object, and sets the program's variable `*handle` to `null`.
@@ -120,9 +122,11 @@ public:
     }
 
 private:
-    struct Slot { // NOLINT(cppcoreguidelines-pro-type-member-init): add() sets an object that needs it
-        Object object;
+    struct Slot {
+        Object object{};
         bool used = false;
+        int handle = 0;
+        Slot* nextFree = nullptr;
         StepNumber step = 0; ///< that has made the object, or freed the last
     };
 
@@ -131,30 +135,46 @@ private:
                                         static_cast<std::uint32_t>(handle), noun_));
     }
 
-    [[gnu::noinline]] void noteMade(std::uint32_t index) { slots_[index]->step = rank_->site(); }
+    void release(Slot& slot) {
+        if constexpr (requires { slot.object.recycle(); }) {
+            slot.object.recycle();
+        } else {
+            std::destroy_at(&slot.object);
+            std::construct_at(&slot.object);
+        }
+        slot.used = false;
+        if (rank_ != nullptr) [[unlikely]] {
+            noteFreed(slot);
+        } else {
+            slot.nextFree = std::exchange(free_, &slot);
+        }
+    }
 
-    [[gnu::noinline]] void noteFreed(std::uint32_t index) {
+    [[gnu::noinline]] void noteMade(Slot& slot) { slot.step = rank_->site(); }
+
+    [[gnu::noinline]] void noteFreed(Slot& slot) {
         constexpr std::size_t kResting = 64;
-        lastFreeAt_ = slots_[index]->step = rank_->site();
-        resting_.push(index);
+        lastFreeAt_ = slot.step = rank_->site();
+        resting_.push(&slot);
         if (resting_.size() > kResting) {
-            free_.push_back(resting_.front());
+            resting_.front()->nextFree = std::exchange(free_, resting_.front());
             resting_.pop();
         }
     }
 
     [[gnu::noinline]] void grow() {
-        free_.push_back(static_cast<std::uint32_t>(slots_.size()));
-        slots_.push_back(std::make_unique<Slot>());
+        free_ = slots_.emplace_back(std::make_unique<Slot>()).get();
+        free_->handle = static_cast<int>(kind_ + size_++);
     }
 
     std::uint32_t kind_;
     ErrorClass errorClass_;
     const char* noun_;
     std::vector<std::unique_ptr<Slot>> slots_;
-    std::vector<std::uint32_t> free_;
+    std::uint32_t size_ = 0; ///< of slots_, which takes two loads to tell
+    Slot* free_ = nullptr;
     ProgramRank* rank_ = nullptr;
-    Fifo<std::uint32_t> resting_; ///< freed, and not to be given out yet
+    Fifo<Slot*> resting_; ///< freed, and not to be given out yet
     StepNumber lastFreeAt_ = 0;
 };
 

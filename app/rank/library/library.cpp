@@ -150,11 +150,11 @@ int refuseStatus(const Caller& caller) {
         caller, [](Library&) -> Outcome<> { return refuse(ErrorClass::Arg, "a status is NULL or ignored"); });
 }
 
-Entry::Entry(const Caller& caller, bool anyTime)
-    : mpi(library()),
-      // Python's lock comes first, because a thread that holds it may be waiting for the library's.
-      call_{{caller.function, caller.address, caller.stack, caller.frame,
-             mpi.python ? mpi.python->current() : nullptr}} {
+Entry::Entry(const Caller& caller, bool anyTime) : mpi(library()), call_{caller} {
+    // Python's lock comes first, because a thread that holds it may be waiting for the library's.
+    if (mpi.python) [[unlikely]] {
+        caller.python = mpi.python->current();
+    }
     const bool byFlag = mpi.lock.enter();
     call_.anyTime = anyTime;
     if (mpi.rank != nullptr) {

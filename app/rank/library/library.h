@@ -185,6 +185,34 @@ private:
     Call* outer_ = nullptr;
 };
 
+/// A lighter Entry for plain sends, receives and tests. It has no Call, so what it guards must neither wait
+/// nor fail.
+class PlainEntry : Pinned {
+public:
+    /// It is false while the gate is null, and for a thread that would have to queue.
+    explicit PlainEntry(const std::atomic<Library*>& gate) : mpi_(gate.load(std::memory_order_relaxed)) {
+        mpi_ = mpi_ != nullptr && mpi_->lock.enterByFlag() ? mpi_ : nullptr;
+    }
+    ~PlainEntry() {
+        if (mpi_ != nullptr) {
+            mpi_->lock.leave();
+        }
+    }
+
+    explicit operator bool() const { return mpi_ != nullptr; }
+    Library& operator*() const { return *mpi_; }
+
+    // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): MPI's state is global
+    /// The library, from MPI_Init to MPI_Finalize, unless the program is in Python. The second is null if
+    /// there are events, checks or faults.
+    static inline std::atomic<Library*> running = nullptr;
+    static inline std::atomic<Library*> unwatched = nullptr;
+    // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+private:
+    Library* mpi_;
+};
+
 /// Runs `body(library)`, which gives an Outcome<>.
 template <class Body>
 int call(const Caller& caller, Body body, bool anyTime = false) {

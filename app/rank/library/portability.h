@@ -17,7 +17,7 @@ inline void notePortabilityOfTag(Library& mpi, int tag) {
 }
 
 /// The library has the operation for the type.
-void notePortabilityOfOperation(Library& mpi, ReduceOp op, const Type& type);
+[[gnu::noinline]] void notePortabilityOfOperation(Library& mpi, ReduceOp op, const Type& type);
 void notePortabilityOfColour(Library& mpi, int colour);
 /// For a function that may have been called by a name that MPI 3.0 has removed.
 void notePortabilityOfName(Library& mpi, const Caller& caller);

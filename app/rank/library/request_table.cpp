@@ -30,15 +30,15 @@ MPI_Request RequestTable::addPersistent(std::unique_ptr<CompoundRequest> compoun
     return handles_.add({.persistent = true, .compound = std::move(compound)});
 }
 
-MPI_Request RequestTable::beginSend(const PlainOperation& send) {
+MPI_Request RequestTable::addSent(const PlainOperation& send, const SentAtOnce& sent) {
     const auto [handle, request] = handles_.make();
-    transfers_->beginSend(send, *request);
+    PointToPoint::keepSent(send, sent, *request);
     return handle;
 }
 
-MPI_Request RequestTable::beginReceive(const PlainOperation& receive) {
+MPI_Request RequestTable::beginReceive(const PlainOperation& receive, StepNumber step) {
     const auto [handle, request] = handles_.make();
-    transfers_->beginReceive(receive, *request);
+    transfers_->beginReceive(receive, step, *request);
     return handle;
 }
 
@@ -63,6 +63,28 @@ Outcome<> RequestTable::finish(MPI_Request& handle, MPI_Status* status) {
         handles_.remove(std::exchange(handle, MPI_REQUEST_NULL));
     }
     return outcome;
+}
+
+[[gnu::flatten]] int RequestTable::finishPlain(std::span<MPI_Request> handles, MPI_Status* statuses,
+                                               bool several) {
+    PointToPoint& transfers = *transfers_;
+    const auto give = [&statuses, several](const Completion& found) {
+        if (statuses != nullptr) {
+            writeStatus(found, *statuses);
+            if (several) {
+                statuses->MPI_ERROR = MPI_SUCCESS;
+            }
+            ++statuses;
+        }
+    };
+    const auto finished = [&](UserRequest& request) {
+        return request.plain && transfers.finishPlain(request, give);
+    };
+    auto next = handles.begin();
+    while (next != handles.end() && handles_.removeIf(*next, finished)) {
+        *next++ = MPI_REQUEST_NULL;
+    }
+    return static_cast<int>(next - handles.begin());
 }
 
 Outcome<> RequestTable::inspect(MPI_Request handle, MPI_Status* status) {

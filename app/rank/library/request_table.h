@@ -33,8 +33,8 @@ public:
     /// It has begun.
     MPI_Request add(std::unique_ptr<CompoundRequest> compound);
     MPI_Request addPersistent(std::unique_ptr<CompoundRequest> compound);
-    MPI_Request beginSend(const PlainOperation& send);
-    MPI_Request beginReceive(const PlainOperation& receive);
+    MPI_Request addSent(const PlainOperation& send, const SentAtOnce& sent);
+    MPI_Request beginReceive(const PlainOperation& receive, StepNumber step);
 
     /// Returns null if no request has this handle.
     UserRequest* find(MPI_Request handle) { return handles_.find(handle); }
@@ -43,9 +43,14 @@ public:
     Outcome<UserRequest*> active(MPI_Request handle);
 
     /// Waits for the request, and frees the handle unless the request is persistent.
-    Outcome<> finish(MPI_Request& handle, MPI_Status* status);
+    [[gnu::noinline]] Outcome<> finish(MPI_Request& handle, MPI_Status* status);
+
+    /// The same for the leading requests that are plain and succeed. It gives their number, and leaves the
+    /// rest to finish(). With `several`, it also sets each MPI_ERROR.
+    [[gnu::noinline]] int finishPlain(std::span<MPI_Request> handles, MPI_Status* statuses, bool several);
+
     /// What finish() will give for a request that is complete, null or inactive.
-    Outcome<> inspect(MPI_Request handle, MPI_Status* status);
+    [[gnu::noinline]] Outcome<> inspect(MPI_Request handle, MPI_Status* status);
     Outcome<> free(MPI_Request& handle);
     HandleTable<UserRequest>& handles() { return handles_; }
     /// For a handle that was freed before its request was done with it.

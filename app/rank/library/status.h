@@ -42,19 +42,23 @@ inline void giveEmptyStatus(MPI_Status* target) {
     }
 }
 
+/// It leaves MPI_ERROR alone, which is only for the calls that complete several requests.
+inline void writeStatus(const Completion& found, MPI_Status& target) {
+    const int special = found.source == kNullRank ? MPI_PROC_NULL : MPI_ANY_SOURCE;
+    target.MPI_SOURCE = found.source >= 0 || found.programsOwn ? found.source : special;
+    target.MPI_TAG = found.tag;
+    target.count_hi_and_cancelled = 0;
+    setBytes(target, found.bytes);
+    setCancelled(target, found.cancelled);
+}
+
 /// Runs `body(a Completion to set)`, and writes that to `target`. Both are null if the status is ignored.
 template <class Body>
 Outcome<> withStatus(MPI_Status* target, Body body) {
     Completion found;
     Outcome<> outcome = body(target != nullptr ? &found : nullptr);
     if (target != nullptr) {
-        // MPI_ERROR is only for the calls that complete several requests.
-        const int special = found.source == kNullRank ? MPI_PROC_NULL : MPI_ANY_SOURCE;
-        target->MPI_SOURCE = found.source >= 0 || found.programsOwn ? found.source : special;
-        target->MPI_TAG = found.tag;
-        target->count_hi_and_cancelled = 0;
-        setBytes(*target, found.bytes);
-        setCancelled(*target, found.cancelled);
+        writeStatus(found, *target);
     }
     return outcome;
 }

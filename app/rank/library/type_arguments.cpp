@@ -44,7 +44,7 @@ void TypeArguments::keepList(const Numbers& values, As as) {
     }
     Numbers written(values.size());
     std::ranges::transform(values, written.begin(), writable);
-    arguments_.push_back(listText(written));
+    arguments_.push_back(unnamed_ ? "" : listText(written));
 }
 
 void TypeArguments::keepAsGiven(Kind kind, std::size_t count) {
@@ -68,7 +68,9 @@ void TypeArguments::lists(std::int64_t length, As as) {
 
 std::int64_t TypeArguments::number(std::int64_t value, As as) {
     keep(value, as);
-    arguments_.push_back(std::to_string(writable(value)));
+    if (!unnamed_) {
+        arguments_.push_back(std::to_string(writable(value)));
+    }
     return value;
 }
 
@@ -124,15 +126,16 @@ Datatype TypeArguments::keepType(MPI_Datatype handle, std::string& text) {
         heed(Refusal(type.error()));
         return types::byte();
     }
-    tooLong_ = tooLong_ || (*type)->expression.empty() || text.size() > kLongestExpression;
-    if (!tooLong_) {
+    unnamed_ = unnamed_ || (*type)->expression.empty() || text.size() > kLongestExpression;
+    if (!unnamed_) {
         text.append(text.empty() ? "" : ", ").append((*type)->expression);
     }
     return contents_.types.emplace_back(*type)->layout;
 }
 
 Datatype TypeArguments::type(MPI_Datatype handle) {
-    return keepType(handle, arguments_.emplace_back());
+    std::string unused;
+    return keepType(handle, unnamed_ ? unused : arguments_.emplace_back());
 }
 
 std::vector<Datatype> TypeArguments::types(const List<int>& handles) {
@@ -155,8 +158,8 @@ Outcome<TypePointer> TypeArguments::finish(const Result<Datatype>& layout) {
     if (!layout) {
         return refuse(ErrorClass::Arg, "{}", layout.error().message);
     }
-    std::string expression = fmt::format("{}({})", constructor_, fmt::join(arguments_, ", "));
-    if (tooLong_ || expression.size() > kLongestExpression) {
+    std::string expression = unnamed_ ? "" : fmt::format("{}({})", constructor_, fmt::join(arguments_, ", "));
+    if (expression.size() > kLongestExpression) {
         expression = {};
     }
     return TypePointer::make(Type{*layout, std::move(expression), std::move(contents_)});

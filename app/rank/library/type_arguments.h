@@ -16,14 +16,17 @@ public:
     /// Which of MPI_Type_get_contents' arrays a number belongs in, unless the constructor is a large one.
     enum class As : std::uint8_t { Count, Displacement, Integer };
 
-    /// `large`: the constructor is a _c one.
+    /// `large`: the constructor is a _c one. Unless it is `named`, the type gets no expression.
     TypeArguments(DatatypeTable& types, const Interface& interface, Combiner combiner,
-                  std::string_view constructor, bool large)
+                  std::string_view constructor, bool large, bool named)
         : types_(&types),
           interface_(&interface),
           contents_{combiner},
           constructor_(constructor),
-          large_(large) {}
+          large_(large),
+          unnamed_(!named) {
+        contents_.integers.reserve(kUsualArguments);
+    }
 
     /// The length of the lists that follow, which an expression leaves out.
     void lists(std::int64_t length, As as = As::Count);
@@ -62,6 +65,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t kUsualArguments = 4;
+
     /// Returns false if `outcome` is an error.
     bool heed(Outcome<> outcome);
     void keep(std::int64_t value, As as);
@@ -78,7 +83,7 @@ private:
     bool large_;
     std::int64_t length_ = 0;
     std::vector<std::string> arguments_;
-    bool tooLong_ = false;
+    bool unnamed_; ///< no expression is wanted, or it would be too long
     Outcome<> outcome_;
 };
 

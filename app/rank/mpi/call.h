@@ -7,7 +7,8 @@ namespace rankscope::mpi {
 
 /// One MPI call, for as long as it lasts.
 struct Call {
-    Caller caller;
+    const Caller&
+        caller; // NOLINT(cppcoreguidelines-avoid-const-or-ref-data-members): a copy would cost each call
     StepNumber step = 0; ///< once it has been announced
     Op op = Op::Send;
     bool polled = false;

@@ -152,7 +152,7 @@ Outcome<> ProgramCollective::start() {
     return {};
 }
 
-Outcome<> ProgramCollective::run() {
+[[gnu::flatten]] Outcome<> ProgramCollective::run() {
     RS_TRY(prepare());
     RS_TRY(ProgramCollective::start());
     rank_->await(call_->request);
@@ -176,7 +176,9 @@ Outcome<> ProgramCollective::inspect(Completion* status) {
 
 Outcome<> ProgramCollective::finish(Completion* status) {
     rank_->heedLoss(call_->request);
-    finishUse(use_);
+    if (use_) {
+        finishUse(use_);
+    }
     rank_->runtime().release(*call_);
     return inspect(status);
 }

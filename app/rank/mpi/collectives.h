@@ -23,9 +23,10 @@ public:
     /// Has the call combine its operands with a built-in operation, which the type must have.
     void combineWith(Arithmetic arithmetic, ReduceOp op) const;
     /// Or with the program's own.
-    void combineWith(std::function<void(void* in, void* inOut, int count)> function, bool commutes);
+    [[gnu::noinline]] void combineWith(std::function<void(void* in, void* inOut, int count)> function,
+                                       bool commutes);
 
-    Outcome<> run();
+    [[gnu::noinline]] Outcome<> run();
     /// It announces the call.
     Outcome<> prepare();
 

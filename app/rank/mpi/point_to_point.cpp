@@ -141,63 +141,48 @@ Outcome<> PointToPoint::finishBuffered(UserRequest& request, Completion* status)
     return complete(*request.operation.comm, found, status);
 }
 
-Transfer PointToPoint::transferOf(const PlainOperation& operation) const {
-    return rank_->transfer(operation.origin, operation.count, **operation.type,
-                           {operation.context(), operation.peer, operation.tag});
+SentAtOnce PointToPoint::sendAtOnce(const PlainOperation& send, StepNumber step) {
+    return runtime_->sendAtOnce(step, send.peer, send.tag, send.context(), send.bytes());
 }
 
-SentAtOnce PointToPoint::sendAtOnce(const PlainOperation& send) {
-    return runtime_->sendAtOnce(rank_->step(), send.peer, send.tag, send.context(), send.bytes());
-}
-
-Request& PointToPoint::sendWithRequest(PlainOperation send, bool mayBatch) {
-    Transfer transfer = transferOf(send);
-    transfer.mayBatch = mayBatch;
-    return rank_->send(transfer);
-}
-
-void PointToPoint::send(const PlainOperation& send) {
-    rank_->announce(Op::Send);
-    if (const SentAtOnce sent = sendAtOnce(send); sent.id != 0) {
-        runtime_->account(sent, send.peer, send.tag, std::ssize(send.bytes()));
-    } else {
-        rank_->finish(sendWithRequest(send, false));
+std::optional<Completion> PointToPoint::receiveAtOnce(const PlainOperation& receive, StepNumber step) {
+    const std::optional<Status> found = runtime_->receiveAtOnce(step, receive.pattern(), receive.bytes());
+    if (!found) {
+        return std::nullopt;
     }
+    rank_->engine().flush();
+    return Completion{(*receive.comm)->placeOf(found->source), found->tag, found->bytes};
 }
 
 Outcome<> PointToPoint::receive(const PlainOperation& receive, Completion* status) {
     rank_->announce(Op::Recv);
-    if (const std::optional<Status> found = runtime_->receiveAtOnce(
-            rank_->step(), {receive.context(), receive.peer, receive.tag}, receive.bytes())) {
-        return complete(**receive.comm, *found, status);
-    }
-    return finish(runtime_->receive(transferOf(receive)), **receive.comm, status);
+    return finish(rank_->engine().receivePlain({receive.pattern(), receive.segment(), rank_->step()}),
+                  **receive.comm, status);
 }
 
-void PointToPoint::beginSend(const PlainOperation& send, UserRequest& request) {
-    rank_->announce(Op::Isend);
-    const SentAtOnce sent = sendAtOnce(send);
+void PointToPoint::keepSent(const PlainOperation& send, const SentAtOnce& sent, UserRequest& request) {
     Operation& operation = request.operation;
     operation.kind = TransferKind::Standard;
     operation.data.origin = send.origin;
     operation.data.count = send.count;
-    operation.data.type = *send.type;
+    if (operation.data.type != *send.type) {
+        operation.data.type = *send.type;
+    }
     operation.peer = send.peer;
     operation.tag = send.tag;
     operation.comm = *send.comm;
-    request.active = true;
+    request.active = request.plain = true;
     request.sent.id = sent.id; // one by one, or the copy would wait for the stores to the ring
     request.sent.sendIndex = sent.sendIndex;
     request.sent.step = sent.step;
-    request.engine = sent.id != 0 ? nullptr : &sendWithRequest(send, true);
 }
 
-void PointToPoint::beginReceive(const PlainOperation& receive, UserRequest& request) {
-    rank_->announce(Op::Irecv);
+void PointToPoint::beginReceive(const PlainOperation& receive, StepNumber step, UserRequest& request) {
     // A basic type lives for good, and the engine knows the rest.
+    request.operation.kind = TransferKind::Receive;
     request.operation.comm = *receive.comm;
-    request.active = true;
-    request.engine = &runtime_->receive(transferOf(receive));
+    request.active = request.plain = true;
+    request.engine = &rank_->engine().receivePlain({receive.pattern(), receive.segment(), step});
 }
 
 Outcome<> PointToPoint::cancel(UserRequest& request) {
@@ -224,7 +209,7 @@ Outcome<> PointToPoint::cancel(UserRequest& request) {
 
 void PointToPoint::accountIfSent(UserRequest& request) {
     if (const Operation& send = request.operation; request.sent.id != 0) {
-        runtime_->account(request.sent, send.peer, send.tag, send.data.bytes());
+        runtime_->account(request.sent, send.peer, send.tag, runtime_->hasRoom() ? send.data.bytes() : 0);
     }
 }
 

@@ -23,8 +23,8 @@ struct Operation {
     [[nodiscard]] Op op(bool blocking) const;
 };
 
-/// A standard send or a receive, of a basic type, with a peer that is no null process. It borrows what it
-/// points to.
+/// A standard send or a receive, of a basic type, with a peer that is no null process, on a rank that nothing
+/// watches. It borrows what it points to.
 struct PlainOperation {
     Origin origin{};
     std::int64_t count = 0;
@@ -33,10 +33,12 @@ struct PlainOperation {
     Tag tag = 0;
     const CommPointer* comm = nullptr;
 
+    [[nodiscard]] Segment segment() const { return {origin, count, *(*type)->program}; }
     [[nodiscard]] std::span<std::byte> bytes() const {
-        return Segment(origin, count, *(*type)->program).block();
+        return {segment().address(0), static_cast<std::size_t>(segment().size())};
     }
     [[nodiscard]] ContextId context() const { return (*comm)->context; }
+    [[nodiscard]] Envelope pattern() const { return {context(), peer, tag}; }
 };
 
 /// What a status tells the program.
@@ -74,6 +76,7 @@ struct UserRequest {
     Operation operation;
     bool persistent = false;
     bool active = false;
+    bool plain = false; ///< it is of a PlainOperation, and has only an operation, and `engine` or `sent`
     Request* engine = nullptr;           ///< null for a send that was complete from the start
     SentAtOnce sent;                     ///< of such a send, unless it was buffered
     std::optional<HeldRequest> buffered; ///< its copy's, which is also `engine` once it is to be cancelled
@@ -87,6 +90,20 @@ struct UserRequest {
     /// See CompoundRequest.
     void listOpen(std::vector<Request*>& open) const;
     [[gnu::noinline]] void releaseBuffers();
+
+    /// Leaves it good for a new operation.
+    void recycle() {
+        if (!plain) [[unlikely]] {
+            clear();
+            return;
+        }
+        // The rest of the operation is set anew, and its type lives for good.
+        operation.comm = nullptr;
+        active = plain = false;
+        engine = nullptr;
+        sent.id = 0;
+    }
+    [[gnu::noinline]] void clear() { *this = {}; }
 };
 
 /// Turns a status that has an error into a Refusal.
@@ -108,18 +125,44 @@ public:
     /// A non-blocking call: announces the request and starts it.
     Outcome<> begin(UserRequest& request);
     /// Waits for the request if it has to.
-    Outcome<> finish(UserRequest& request, Completion* status);
+    [[gnu::noinline]] Outcome<> finish(UserRequest& request, Completion* status);
     /// A blocking call: announces the request, starts it and finishes it.
     Outcome<> carryOut(UserRequest& request, Completion* status);
 
     /// What finish() will give for a request that is complete.
     static Outcome<> inspect(const UserRequest& request, Completion* status);
 
-    /// carryOut() and begin() for a PlainOperation, which may need no request. `request` must be a new one.
-    void send(const PlainOperation& send);
+    /// Sends the message if it can leave now, and needs no request. The id is zero if it did nothing.
+    SentAtOnce sendAtOnce(const PlainOperation& send, StepNumber step);
+
+    /// Takes the message if it is all there, and needs no request.
+    std::optional<Completion> receiveAtOnce(const PlainOperation& receive, StepNumber step);
+
+    /// carryOut() and begin() for a PlainOperation. `request` must be a new one.
     Outcome<> receive(const PlainOperation& receive, Completion* status);
-    void beginSend(const PlainOperation& send, UserRequest& request);
-    void beginReceive(const PlainOperation& receive, UserRequest& request);
+    static void keepSent(const PlainOperation& send, const SentAtOnce& sent, UserRequest& request);
+    void beginReceive(const PlainOperation& receive, StepNumber step, UserRequest& request);
+
+    /// Waits for a plain request, and calls `give(its Completion)`. False if it has an error, which is left
+    /// to finish().
+    template <class Give>
+    bool finishPlain(UserRequest& request, Give give) {
+        Request* const own = request.engine;
+        if (own == nullptr) {
+            accountIfSent(request);
+            give(Completion());
+            return true;
+        }
+        rank_->await(*own);
+        const Status& status = own->status;
+        if (status.error != TransferError::None) [[unlikely]] {
+            return false;
+        }
+        give(Completion{request.operation.comm->placeOf(status.source), status.tag, status.bytes,
+                        status.cancelled});
+        rank_->release(*own);
+        return true;
+    }
 
     /// The request must be active.
     Outcome<> cancel(UserRequest& request);
@@ -129,13 +172,11 @@ public:
     std::shared_ptr<AttachedBuffer> attached; ///< for the communicators that have none of their own
 
 private:
-    [[nodiscard]] Transfer transferOf(const PlainOperation& operation) const;
-    SentAtOnce sendAtOnce(const PlainOperation& send);
-    [[gnu::noinline]] Request& sendWithRequest(PlainOperation send, bool mayBatch);
     Outcome<> finish(Request& own, const Comm& comm, Completion* status);
     void accountIfSent(UserRequest& request);
     [[gnu::noinline]] Outcome<HeldRequest> sendBuffered(const Operation& send);
     [[gnu::noinline]] void await(const CompoundRequest& request);
+
     [[gnu::noinline]] Outcome<> finishBuffered(UserRequest& request, Completion* status);
 
     ProgramRank* rank_;

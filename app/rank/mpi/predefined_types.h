@@ -8,7 +8,7 @@ namespace rankscope::mpi {
 
 /// Looks a type up by its standard name, such as "MPI_INT", which must be that of a predefined type. The type
 /// is never freed.
-const TypePointer& predefinedType(std::string_view name);
+[[gnu::noinline]] const TypePointer& predefinedType(std::string_view name);
 
 /// All that an accumulate can work on, in an order that every rank shares.
 std::vector<RmaElement> rmaElements();

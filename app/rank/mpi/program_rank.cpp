@@ -7,8 +7,6 @@
 #include "app/rank/threads.h"
 #include "core/base/version.h"
 
-#include <thread>
-
 namespace rankscope::mpi {
 namespace {
 
@@ -60,6 +58,7 @@ Result<ProgramRank*> ProgramRank::join(EntryLock& lock, const Caller& caller, Th
         self->live_->listCallOffers = [chooser](std::vector<Offer>& offers) { chooser->listOffers(offers); };
         self->live_->turnOfCall = std::bind_front(&Chooser::takeTurn, chooser);
     }
+    self->watched_ = self->checker_ || self->engine_->watched();
     RS_ASSIGN(Descriptor event, makeEvent());
     self->doorbell_.emplace(self->poller_, lock, std::move(event));
     self->live_->freeThreads = std::bind_front(&ProgramThreads::countFree, &self->threads_);
@@ -164,8 +163,9 @@ void ProgramRank::recordFailedPolls() {
         // A poll that is under way begins the next run.
         const std::int64_t now = client_->now();
         const FailedPolls polls = std::exchange(failedPolls_, {0, lastStep_, now});
-        engine_->recorder().record({.step = polls.step},
-                                   event::PollsFailed{polls.count, now - polls.since, polls.inside});
+        engine_->recorder().record(
+            {.step = polls.step},
+            event::PollsFailed{polls.count, now - polls.since, std::min(polls.inside, now - polls.since)});
     }
 }
 
@@ -187,10 +187,7 @@ void ProgramRank::announce(Op op) {
         chooser_->noteCall();
     }
     runtime_->beginStep(call_->step, op, [&] { return describeStep(op); });
-    // Rarely enough that a long list costs no more than a short one.
-    if (!detached_.empty() && engine_->completions() - releasedAt_ > std::ssize(detached_) / 8) {
-        releaseDetached();
-    }
+    releaseDetachedIfDue();
 }
 
 void ProgramRank::look() {
@@ -217,8 +214,9 @@ void ProgramRank::leave(Call* outer) {
             look();
         }
     } else {
-        failedPolls_.count += call_->polled ? 1 : 0;
-        client_->failedPolls().count += call_->polled ? 1 : 0;
+        if (call_->polled) {
+            countFailedPoll();
+        }
         background_->catchUp();
     }
     if (checker_) [[unlikely]] {
@@ -268,130 +266,6 @@ Request& ProgramRank::probe(const Envelope& pattern) {
                             .context = pattern.context,
                             .type = kNoType,
                             .step = call_->step});
-}
-
-void ProgramRank::poll(bool byChoice) {
-    if (byChoice) {
-        std::ignore = live_->countStep();
-    }
-    lastStep_ = site();
-    call_->polled = engine_->recorder().on();
-    const std::int64_t start = call_->polled ? client_->now() : 0;
-    if (call_->polled && failedPolls_.count == 0) {
-        failedPolls_ = {0, lastStep_, start};
-    }
-    client_->holdWhilePaused();
-    const Result<bool> moved = live_->look();
-    if (!afterProgress(moved ? Result<>() : ErrorValue(moved.error())) && moved == false) {
-        std::this_thread::yield(); // the rank that it polls for may share its core
-    }
-    const std::int64_t inside = call_->polled ? client_->now() - std::max(start, failedPolls_.since) : 0;
-    failedPolls_.inside += inside;
-    client_->failedPolls().inside += inside;
-}
-
-void ProgramRank::notePollTarget(const control::PollTarget& target) {
-    client_->failedPolls().step = site();
-    client_->failedPolls().target = target;
-}
-
-void ProgramRank::awaitAny(std::span<Request* const> requests) {
-    if (std::ranges::all_of(requests,
-                            [](const Request* each) { return each->kind == RequestKind::Generalized; }) &&
-        otherThreads() <= 0) {
-        abort(1, fmt::format("waits in {}", call_->caller.function),
-              " for a generalized request, and has no other thread to call MPI_Grequest_complete.");
-    }
-    if (std::ranges::none_of(requests, &Request::complete)) {
-        block(requests);
-    }
-}
-
-[[gnu::flatten]] void ProgramRank::block(std::span<Request* const> requests) {
-    const auto anyComplete = [&] { return std::ranges::any_of(requests, &Request::complete); };
-    if (runtime_->advanceCalls() && anyComplete()) {
-        return;
-    }
-    runtime_->recordBlocked(call_->step, requests);
-    awaited_ = requests;
-    for (std::int64_t seen = engine_->completions();
-         std::exchange(seen, engine_->completions()) == engine_->completions() || !anyComplete();) {
-        if (lock_->hasWaiters() || !threads_.blocked().empty()) [[unlikely]] {
-            blockAmongThreads(std::exchange(awaited_, {}));
-            break;
-        }
-        if (afterProgress(live_->wait(RankState::Blocked)) && !anyComplete()) {
-            runtime_->recordBlocked(call_->step, requests);
-        }
-    }
-    awaited_ = {};
-}
-
-template <class Meanwhile>
-void ProgramRank::suspend(Meanwhile meanwhile) {
-    const int checkedDepth = checker_ ? checker_->suspend() : 0;
-    Call* const own = std::exchange(call_, &outside_);
-    const int depth = lock_->suspend();
-    meanwhile();
-    lock_->resume(depth);
-    threads_.noteOverlap(0); // the thread that has waited for the lock was this one, whose call is known
-    call_ = own;
-    client_->setThread(own->thread);
-    client_->notePause();
-    if (checker_) {
-        checker_->resume(checkedDepth);
-    }
-}
-
-void ProgramRank::blockAmongThreads(std::span<Request* const> requests) {
-    BlockedCall own{call_, requests};
-    threads_.add(own);
-    while (!own.ready()) {
-        if (!threads_.leads(own)) {
-            own.woken = false;
-            suspend([&own] { own.woken.wait(false); });
-            continue;
-        }
-        threads_.wakeReady();
-        // Another thread's call may have completed a transfer that a collective waits for.
-        if (runtime_->advanceCalls() || afterProgress(live_->wait(RankState::Blocked))) {
-            for (const BlockedCall* const each : threads_.blocked()) {
-                client_->setThread(each->call->thread);
-                runtime_->recordBlocked(each->call->step,
-                                        each->requests.first(each->ready() ? 0 : each->requests.size()));
-            }
-            client_->setThread(call_->thread);
-        }
-        threads_.wakeReady();
-        if (lock_->hasWaiters() && !own.ready()) {
-            suspend([] {});
-        }
-    }
-    threads_.remove(own);
-}
-
-void ProgramRank::awaitUntil(const std::function<bool()>& reached) {
-    engine_->flush();
-    runtime_->advanceCalls();
-    while (!reached()) {
-        afterProgress(live_->wait(RankState::Blocked));
-        threads_.wakeReady();
-        if (lock_->hasWaiters()) {
-            suspend([] {});
-        }
-    }
-}
-
-void ProgramRank::awaitEnd() {
-    while (true) {
-        check(live_->wait(RankState::Blocked));
-    }
-}
-
-void ProgramRank::await(Request& request) {
-    if (!request.complete()) {
-        block(std::array{&request});
-    }
 }
 
 void ProgramRank::heedLoss(const Request& request) {

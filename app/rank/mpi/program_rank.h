@@ -7,6 +7,7 @@
 #include "app/rank/mpi/attached_buffer.h"
 #include "app/rank/mpi/checks/misuse_log.h"
 #include "app/rank/mpi/chooser.h"
+#include "app/rank/mpi/poll_timer.h"
 #include "app/rank/mpi/program_names.h"
 #include "app/rank/mpi/program_threads.h"
 #include "app/rank/mpi/types.h"
@@ -51,6 +52,7 @@ public:
     ProgramNames& names() { return *names_; }
     LauncherClient& client() { return *client_; }
     [[nodiscard]] const Places& places() const { return client_->places(); }
+    [[nodiscard]] bool watched() const { return watched_; }
     /// Both are null under --check off.
     [[nodiscard]] BufferChecker* checker() const { return checker_.get(); }
     [[nodiscard]] MisuseLog* misuses() { return misuses_ ? &*misuses_ : nullptr; }
@@ -68,6 +70,9 @@ public:
     /// Gives the call that it lies in, for leave(). That is a real one if a callback has made this.
     Call* enter(Call& call) {
         Call* const outer = std::exchange(call_, &call);
+        if (failedPolls_.count > 0) [[unlikely]] {
+            timeIfPoll();
+        }
         if (checker_) [[unlikely]] {
             enterChecked();
         }
@@ -88,6 +93,22 @@ public:
     /// Makes the call a step of the recording. A test that finds nothing is none. Unless the call only begins
     /// something, sends that wait for a batch are written.
     void announce(Op op);
+
+    /// For a call that has no Call, since it neither waits nor is watched: these two stand for announce() and
+    /// leave(). The step is not counted before the second.
+    StepNumber beginPlainStep(const Caller& caller) { return lastStep_ = names_->stepOf(caller); }
+    void endPlainStep() {
+        releaseDetachedIfDue();
+        if (live_->countStep()) [[unlikely]] {
+            look();
+        }
+    }
+
+    /// The two halves of a test without a Call, around its look at the requests. The second may poll. If
+    /// either is false, the test has to be made in full. While the rank is watched, they pass only a test
+    /// that repeats many before it.
+    bool beginPlainPoll(const Caller& caller);
+    bool plainPollFails();
 
     /// The call has picked the request at this index of its array.
     void notePicked(int index) {
@@ -131,10 +152,12 @@ public:
         return reached();
     }
     /// Now and then a test or probe has to say what it looks for, in case the run stalls.
-    [[nodiscard]] bool wantsPollTarget() const { return checker_ && failedPolls_.count % 16 <= 1; }
+    [[nodiscard]] bool wantsPollTarget() const {
+        return checker_ && failedPolls_.count % (failedPolls_.count < 1024 ? 16 : 256) <= 1;
+    }
     [[gnu::noinline]] void notePollTarget(const control::PollTarget& target);
     /// Until one is complete. If only the program can complete them and it has one thread, that ends the run.
-    void awaitAny(std::span<Request* const> requests);
+    [[gnu::noinline]] void awaitAny(std::span<Request* const> requests);
     void await(Request& request);
     /// For a wait that no request stands for.
     void awaitUntil(const std::function<bool()>& reached);
@@ -172,6 +195,10 @@ private:
     [[gnu::noinline]] event::StepBegun describeStep(Op op);
     [[gnu::noinline]] void recordFailedPolls();
     [[gnu::noinline]] void block(std::span<Request* const> requests);
+    [[gnu::noinline]] void timeIfPoll();
+    [[gnu::noinline]] void countFailedPoll();
+    void pollLinks();
+    [[gnu::noinline]] bool pollCompletes();
     [[gnu::noinline]] void look();
     [[gnu::noinline]] void awaitConnections();
     void check(const Result<>& result);
@@ -179,6 +206,13 @@ private:
     bool afterProgress(const Result<>& result);
     [[gnu::noinline]] void tellOutcomeSoFar();
     [[noreturn, gnu::noinline]] void end(const Result<>& result);
+    void releaseDetachedIfDue() {
+        // Rarely enough that a long list costs no more than a short one.
+        if (!detached_.empty() && engine_->completions() - releasedAt_ > std::ssize(detached_) / 8)
+            [[unlikely]] {
+            releaseDetached();
+        }
+    }
     [[gnu::noinline]] void releaseDetached();
     void releaseIfDone(HeldRequest entry);
     [[noreturn, gnu::noinline]] void awaitEnd();
@@ -192,7 +226,8 @@ private:
     Engine* engine_ = nullptr;
     RankRuntime* runtime_ = nullptr;
     std::optional<BackgroundProgress> background_;
-    Call outside_{{"the background"}};
+    Caller nobody_{"the background"};
+    Call outside_{nobody_};
     Call* call_ = &outside_;
     StepNumber lastStep_ = 0; ///< also of a test that found nothing
     std::unique_ptr<ProgramNames> names_;
@@ -209,6 +244,9 @@ private:
         std::int64_t inside = 0;
     };
     FailedPolls failedPolls_;
+    PollTimer pollTimer_;
+    bool watched_ = false;                        ///< by events, checks or faults
+    std::pair<const void*, StepNumber> lastPoll_; ///< the return address and the step of the last one
 
     std::vector<bool> sentTo_;          ///< by rank
     bool hasNewPeer_ = false;           ///< the call has sent to a rank for the first time

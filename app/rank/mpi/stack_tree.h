@@ -30,6 +30,7 @@ public:
         StepNumber step = 0;               ///< of the stack that ends here, for the tree's owner to set
         const void* lastAddress = nullptr; ///< to which it returned last time
         Node* lastCaller = nullptr;
+        std::int64_t fixedSize = 0; ///< of the frame, once it has a last caller; zero if it varies
 
         const void* address = nullptr;
         const Node* callee = nullptr;
@@ -39,15 +40,29 @@ public:
 
     /// The outermost frame of the call's stack.
     Node& find(const Caller& caller) {
-        return walk(caller, [](Node&, const std::byte*, const std::byte*, const std::byte*) {});
+        // Most frames have a fixed size, and return to where they did last time.
+        const auto& [key, root] = recentRoots_[slotOf(caller)];
+        if (key == Key{caller.function, caller.address}) [[likely]] {
+            const auto* stack = static_cast<const std::byte*>(caller.stack);
+            Node* node = root;
+            for (; node->fixedSize != 0; node = node->lastCaller) {
+                stack += node->fixedSize;
+                if (pointerAt(stack - sizeof(void*)) != node->lastAddress) [[unlikely]] {
+                    break;
+                }
+            }
+            if (node->rule.base == FrameRule::Base::Unknown) [[likely]] {
+                return *node;
+            }
+        }
+        return findByRules(caller);
     }
 
     /// The same. It calls `visit(node, stack pointer, frame pointer, the caller's stack pointer)` for each
     /// frame whose end is known, from the innermost on.
     template <class Visit>
     Node& walk(const Caller& caller, Visit visit) {
-        auto& [key, root] =
-            recentRoots_[static_cast<std::uint8_t>(reinterpret_cast<std::uintptr_t>(caller.address))];
+        auto& [key, root] = recentRoots_[slotOf(caller)];
         if (key != Key{caller.function, caller.address}) [[unlikely]] {
             key = {caller.function, caller.address};
             root = nodeFor(key, nullptr);
@@ -69,6 +84,7 @@ public:
                 }
                 node->lastAddress = address;
                 node->lastCaller = next;
+                node->fixedSize = node->rule.base == FrameRule::Base::Stack ? node->rule.offset : 0;
             }
             if (node->lastCaller == nullptr) {
                 break;
@@ -95,6 +111,14 @@ private:
                            reinterpret_cast<std::uintptr_t>(key.address));
         }
     };
+
+    static std::uint8_t slotOf(const Caller& caller) {
+        return static_cast<std::uint8_t>(reinterpret_cast<std::uintptr_t>(caller.address));
+    }
+
+    [[gnu::noinline]] Node& findByRules(const Caller& caller) {
+        return walk(caller, [](Node&, const std::byte*, const std::byte*, const std::byte*) {});
+    }
 
     static const std::byte* pointerAt(const std::byte* place) {
         return *reinterpret_cast<const std::byte* const*>(place);

@@ -16,10 +16,11 @@ namespace rankscope::mpi {
 
 namespace {
 
+/// dladdr() would also search for a symbol, which takes a millisecond in a large library.
 const link_map* moduleOf(const void* address) {
-    Dl_info unused{};
-    link_map* map = nullptr;
-    return ::dladdr1(address, &unused, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) != 0 ? map : nullptr;
+    dl_find_object found{};
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it only compares the address
+    return ::_dl_find_object(const_cast<void*>(address), &found) == 0 ? found.dlfo_link_map : nullptr;
 }
 
 std::string_view moduleNameOf(const void* address) {

@@ -43,7 +43,8 @@ struct Contents {
 
 struct Type {
     Datatype layout;
-    std::string expression; ///< as a lab would write it; empty if that is too long
+    std::string
+        expression; ///< as a lab would write it; empty if that is too long, or nothing watches the rank
     Contents contents;
     std::optional<TypeProgram> program; ///< once it is committed
     std::optional<Handle> handle;       ///< the first that the program got, until it frees that

@@ -60,14 +60,19 @@ private:
     [[gnu::noinline]] std::span<std::byte> claimAtEdge();
     [[gnu::noinline]] void publishAtEdge();
     void stamp(Cursor record, Cursor next);
+    void endLap(std::size_t at);
 
     Indices* indices_;
     std::span<std::byte> data_;
     Cursor published_;
-    std::size_t straight_ = 0;        ///< known to be free, before the end of the ring
-    std::uint64_t payloadsUntil_ = 0; ///< from this total on, every line begins with an old stamp
-    std::uint64_t consumed_ = 0;      ///< as last seen
+    std::size_t straight_ = 0;   ///< known to be free, before the end of the ring
+    std::size_t stampedUntil_;   ///< the lines ahead begin with old stamps or zeros up to here, and then
+                                 ///< perhaps with payload
+    std::size_t firstPayload_;   ///< the first line that this lap has begun with payload, or the ring's size
+    std::uint64_t consumed_ = 0; ///< as last seen
     std::size_t claimed_ = 0;
+    bool lapsEarly_;
+    bool skips_ = false; ///< what was claimed at the edge lies at the start of the ring
     bool starved_ = false;
 };
 
@@ -77,6 +82,9 @@ public:
 
     /// Empty if no packet has come, or the ring is corrupt().
     ByteView peek();
+
+    /// Whether nothing has come, not even what is corrupt.
+    [[nodiscard]] bool empty() const;
 
     /// True if the writer has to be woken.
     [[nodiscard]] bool consume();
@@ -88,10 +96,13 @@ public:
     [[nodiscard]] bool corrupt() const { return corrupt_; }
 
 private:
+    [[gnu::noinline]] ByteView peekLong();
+
     Indices* indices_;
     std::span<std::byte> data_;
     Cursor consumed_;
-    std::size_t peeked_ = 0;
+    std::size_t peeked_ = 0; ///< the size of its record
+
     bool corrupt_ = false;
 };
 

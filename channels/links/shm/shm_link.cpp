@@ -35,6 +35,17 @@ public:
         return {packet, packet.empty() && (gone_ || (reader_ && reader_->corrupt()))};
     }
 
+    [[nodiscard]] bool idle() const override {
+        return !watch_.readable && !gone_ && reader_ && reader_->empty();
+    }
+
+    PeerMemory* peerMemory() override {
+        if (!peer_) {
+            peer_ = memoryOfPeer(socket_);
+        }
+        return peer_.get();
+    }
+
     std::chrono::nanoseconds arm() override {
         using Clock = std::chrono::steady_clock;
         const bool settled = Clock::now() >= settledAt_;
@@ -73,12 +84,16 @@ private:
     }
 
     void wakeIf(bool asleep) const {
-        // If this fails, the socket is full of earlier rings or the other side is gone.
-        if (asleep) {
-            std::byte ring{};
-            const IoSlice slice{&ring, 1};
-            std::ignore = socket_.write({&slice, 1});
+        if (asleep) [[unlikely]] {
+            wake();
         }
+    }
+
+    [[gnu::noinline]] void wake() const {
+        // If this fails, the socket is full of earlier rings or the other side is gone.
+        std::byte ring{};
+        const IoSlice slice{&ring, 1};
+        std::ignore = socket_.write({&slice, 1});
     }
 
     Socket socket_;
@@ -88,6 +103,7 @@ private:
     handover::Memory memory_;
     std::optional<ring::Writer> writer_;
     std::optional<ring::Reader> reader_;
+    std::unique_ptr<PeerMemory> peer_;
     std::chrono::steady_clock::time_point settledAt_;
     bool gone_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include "channels/link/endpoint.h"
 #include "channels/link/packet_link.h"
+#include "channels/links/shm/process_memory.h"
 #include "channels/links/shm/ring.h"
 #include "channels/links/tcp/socket.h"
 
@@ -34,6 +35,7 @@ public:
     }
 
     Result<std::unique_ptr<PacketPipe>> accept() override;
+    [[nodiscard]] bool sharesMemoryWith(std::int32_t /*rank*/) const override { return canReadProcesses(); }
 
 private:
     const Endpoints* ranks_;

@@ -19,7 +19,7 @@ public:
     /// The call must stay where it is until its request is complete.
     void start(WindowSync& call);
     /// Comes after the engine has made progress. True if an access or a call has gone on.
-    bool advance();
+    [[gnu::noinline]] bool advance();
 
     /// The transfer that holds up a request of the kind Window, or null.
     [[nodiscard]] const Request* blocking(const Request& request) const;

@@ -82,7 +82,8 @@ private:
 
     void paintWire() const {
         const Range window = layout_->wire.shown;
-        label(layout_->wire.box, tr("Wire"),
+        label(layout_->wire.box,
+              layout_->message->protocol == Protocol::SingleCopy ? tr("Single copy") : tr("Wire"),
               zoomed() ? tr("%1 at %2").arg(qt(roundedBytes(window.size()))).arg(window.first)
                        : tr("%1 of payload").arg(bytesText(window.size())));
         if (layout_->message->protocol == Protocol::Self || layout_->message->bytes == 0) {
@@ -111,7 +112,9 @@ private:
         };
         around({0, read}, colour(Ink::Done, 32),
                {tr("arrived at rank %1").arg(layout_->message->dest), tr("arrived")});
-        around({read, written}, colour(Ink::Send, 22), {tr("written, still to read"), tr("written")});
+        around({read, written}, colour(Ink::Send, 22),
+               layout_->message->read ? QStringList{tr("still to read")}
+                                      : QStringList{tr("written, still to read"), tr("written")});
         around({written, layout_->message->bytes}, colour(Ink::Line), {tr("still to write")});
         const qint64 number = half.flow->load ? half.flow->load->loadNumber : 0;
         stretch(current, colour(half.ink(), 55),
@@ -182,6 +185,10 @@ private:
                 layout_->message->read == (half.side == Side::Send)) {
                 note(half.stage.box,
                      {tr("The origin reaches this memory by RDMA, with no part for the target.")},
+                     Ink::Muted);
+            } else if (half.side == Side::Send && layout_->message->protocol == Protocol::SingleCopy) {
+                note(half.stage.box,
+                     {tr("The receiver reads this buffer in a single copy, with no part for the sender.")},
                      Ink::Muted);
             } else if (half.side == Side::Send && layout_->message->read) {
                 note(half.stage.box,

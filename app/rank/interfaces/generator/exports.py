@@ -53,7 +53,7 @@ def translation(column: Column) -> str:
             continue
         if kind in HANDLES and column is Column.OPEN_MPI:
             objects = [(each.number(Column.MPICH), each.value(column)) for each in CONSTANTS if each.kind == kind]
-            there = "if (const int* known = predefinedHandles().find(value)) { return *known; }"
+            there = "if (const int* known = kPredefinedHandles.find(value)) { return *known; }"
             back = {inner: f"addressOf({name})" for inner, name in objects if inner is not None and name}
         else:
             pairs = {outer: inner for outer, inner in pairs_of(kind, column).items() if outer != inner or kind in HANDLES}
@@ -89,8 +89,7 @@ def open_mpi_objects() -> str:
     lines = [f"RS_OBJECT({name}, {HANDLES[each.kind]})" for name, each in objects.items()]
     known = [(name, each.number(Column.MPICH)) for name, each in objects.items()]
     entries = ", ".join(f"{{addressOf({name}), {inner}}}" for name, inner in known if inner is not None)
-    table = f"static const PredefinedHandles kAll{{{entries}}}; return kAll;"
-    return "\n".join([*lines, f"static const PredefinedHandles& predefinedHandles() {{ {table} }}"])
+    return "\n".join([*lines, f"static const PredefinedHandles kPredefinedHandles{{{entries}}};"])
 
 
 def definition(result: str, names: list[str], parameters: list[str], body: str) -> str:

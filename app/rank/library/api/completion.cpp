@@ -18,19 +18,20 @@ enum class Mode : std::uint8_t { Wait, Test, Inspect };
 class Batch {
 public:
     /// `keeps`: the call only asks for statuses, and the requests stay as they are.
-    static Outcome<Batch> of(Library& mpi, int count, MPI_Request* handles, bool keeps) {
-        Batch batch;
-        batch.keeps_ = keeps;
-        batch.mpi_ = &mpi;
-        mpi.rank->engine().flush(); // also if there turns out to be nothing to wait for
-        RS_ASSIGN(batch.handles_, arrayOf(handles, count));
-        batch.checkArray("array of requests", handles, sizeof *handles, false);
-        for (const MPI_Request& handle : batch.handles_) {
-            if (mpi.requests->find(handle) == nullptr) {
-                RS_TRY(ofItem(handles, &handle - handles, mpi.requests->active(handle)));
+    Batch(Library& mpi, bool keeps) : mpi_(&mpi), keeps_(keeps) {}
+
+    Outcome<> take(int count, MPI_Request* handles) {
+        mpi_->rank->engine().flush(); // also if there turns out to be nothing to wait for
+        RS_TRY(checkCount(count));
+        RS_TRY(need(handles, count));
+        handles_ = std::span(handles, count);
+        checkArray("array of requests", handles, sizeof *handles, false);
+        for (const MPI_Request& handle : handles_) {
+            if (handle != MPI_REQUEST_NULL && mpi_->requests->find(handle) == nullptr) {
+                RS_TRY(ofItem(handles, &handle - handles, mpi_->requests->active(handle)));
             }
         }
-        return batch;
+        return {};
     }
 
     /// For an array that has an item for each request. It may be null.
@@ -64,7 +65,7 @@ public:
             }
         }
         const auto anyDone = [this] {
-            return std::ranges::any_of(handles_, std::bind_front(&Batch::isDone, this));
+            return std::ranges::any_of(handles_, [this](MPI_Request handle) { return isDone(handle); });
         };
         if (!picked_.empty()) {
             mpi_->rank->announce(Op::Test);
@@ -90,14 +91,21 @@ public:
     }
 
     Outcome<> finish(int index, MPI_Status* status) {
-        return keeps_ ? mpi_->requests->inspect(handles_[index], status)
-                      : mpi_->requests->finish(handles_[index], status);
+        RequestTable& requests = *mpi_->requests;
+        if (keeps_) {
+            return requests.inspect(handles_[index], status);
+        }
+        return requests.finishPlain(handles_.subspan(index, 1), status, false) == 1
+                   ? Outcome<>()
+                   : requests.finish(handles_[index], status);
     }
 
     /// With `indices`, finishes only the requests that are complete, and counts them in `done`.
     Outcome<> finishMany(MPI_Status* statuses, ListTarget indices, int& done) {
         Outcome<> outcome;
-        for (int index = 0; index < std::ssize(handles_); ++index) {
+        done =
+            indices.items == nullptr && !keeps_ ? mpi_->requests->finishPlain(handles_, statuses, true) : 0;
+        for (int index = done; index < std::ssize(handles_); ++index) {
             if (indices.items != nullptr && !gives(index)) {
                 continue;
             }
@@ -162,7 +170,7 @@ private:
         return all;
     }
 
-    [[nodiscard]] control::PollTarget pollTarget() const {
+    [[nodiscard, gnu::noinline]] control::PollTarget pollTarget() const {
         const std::vector<Request*> open = listOpen();
         return {open.empty() ? 0 : open.front()->id};
     }
@@ -199,9 +207,9 @@ private:
         return picked_.empty() ? isDone(handles_[index]) : std::ranges::binary_search(picked_, index);
     }
 
-    Library* mpi_ = nullptr;
+    Library* mpi_;
+    bool keeps_;
     std::span<MPI_Request> handles_;
-    bool keeps_ = false;
     std::vector<std::int64_t> picked_; ///< by a schedule, in rising order
 };
 
@@ -209,9 +217,34 @@ private:
 template <class Body>
 int callOnBatch(const Caller& caller, int count, MPI_Request* handles, Mode mode, Body body) {
     return call(caller, [&](Library& mpi) -> Outcome<> {
-        RS_ASSIGN(Batch batch, Batch::of(mpi, count, handles, mode == Mode::Inspect));
+        Batch batch(mpi, mode == Mode::Inspect);
+        RS_TRY(batch.take(count, handles));
         return body(batch);
     });
+}
+
+/// Whether a test fails, since none of its transfers is complete, even after a poll.
+/// False leaves the test to the functions below. Programs that poll between small pieces of work make
+/// millions of these.
+bool failsAtOnce(const Caller& caller, int count, const MPI_Request* handles) {
+    const PlainEntry entry(PlainEntry::running);
+    if (!entry || handles == nullptr) {
+        return false;
+    }
+    Library& mpi = *entry;
+    if (!mpi.rank->beginPlainPoll(caller)) {
+        return false;
+    }
+    bool any = false;
+    for (const MPI_Request handle : std::span(handles, std::max(count, 0))) {
+        const UserRequest* const request = mpi.requests->find(handle);
+        if (request != nullptr ? request->engine == nullptr || request->engine->complete()
+                               : handle != MPI_REQUEST_NULL) {
+            return false;
+        }
+        any = any || request != nullptr;
+    }
+    return any && mpi.rank->plainPollFails();
 }
 
 /// A wait has no flag.
@@ -241,8 +274,8 @@ Outcome<> setFlag(Mode mode, int* flag, bool value) {
     });
 }
 
-int completeAny(const Caller& caller, int count, MPI_Request* handles, int* index, Mode mode, int* flag,
-                MPI_Status* status) {
+[[gnu::flatten, gnu::noinline]] int completeAny(const Caller& caller, int count, MPI_Request* handles,
+                                                int* index, Mode mode, int* flag, MPI_Status* status) {
     return callOnBatch(caller, count, handles, mode, [&](Batch& batch) -> Outcome<> {
         RS_ASSIGN(MPI_Status* const target, wantedStatus(status));
         RS_TRY(give(index, MPI_UNDEFINED));
@@ -326,7 +359,11 @@ RS_MPI(Wait, MPI_Request* request, MPI_Status* status) {
     return completeOne(caller, request, Mode::Wait, nullptr, status);
 }
 
-RS_MPI(Test, MPI_Request* request, int* flag, MPI_Status* status) {
+[[gnu::flatten]] RS_MPI(Test, MPI_Request* request, int* flag, MPI_Status* status) {
+    if (flag != nullptr && status != nullptr && failsAtOnce(caller, 1, request)) {
+        *flag = 0;
+        return MPI_SUCCESS;
+    }
     return completeOne(caller, request, Mode::Test, flag, status);
 }
 
@@ -334,7 +371,11 @@ RS_MPI(Waitall, int count, MPI_Request* requests, MPI_Status* statuses) {
     return completeAll(caller, count, requests, Mode::Wait, nullptr, statuses);
 }
 
-RS_MPI(Testall, int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
+[[gnu::flatten]] RS_MPI(Testall, int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
+    if (flag != nullptr && statuses != nullptr && failsAtOnce(caller, count, requests)) {
+        *flag = 0;
+        return MPI_SUCCESS;
+    }
     return completeAll(caller, count, requests, Mode::Test, flag, statuses);
 }
 
@@ -342,7 +383,13 @@ RS_MPI(Waitany, int count, MPI_Request* requests, int* index, MPI_Status* status
     return completeAny(caller, count, requests, index, Mode::Wait, nullptr, status);
 }
 
-RS_MPI(Testany, int count, MPI_Request* requests, int* index, int* flag, MPI_Status* status) {
+[[gnu::flatten]] RS_MPI(Testany, int count, MPI_Request* requests, int* index, int* flag,
+                        MPI_Status* status) {
+    if (index != nullptr && flag != nullptr && status != nullptr && failsAtOnce(caller, count, requests)) {
+        *index = MPI_UNDEFINED;
+        *flag = 0;
+        return MPI_SUCCESS;
+    }
     return completeAny(caller, count, requests, index, Mode::Test, flag, status);
 }
 

@@ -35,6 +35,8 @@ Outcome<> begin(Library& mpi, const Caller& caller, int threadLevel, const Inter
     if (mpi.checker != nullptr) {
         mpi.forEachTable([&](std::string_view, auto& table) { table.keepHistory(*mpi.rank); });
     }
+    PlainEntry::unwatched = mpi.python || mpi.rank->watched() ? nullptr : &mpi;
+    PlainEntry::running = mpi.python ? nullptr : &mpi;
     mpi.initialized = true;
     return {};
 }
@@ -72,6 +74,7 @@ RS_MPI(Finalize) {
             reportLeaks(mpi);
         }
         mpi.rank->finalize();
+        PlainEntry::running = PlainEntry::unwatched = nullptr;
         mpi.finalized = true;
         return {};
     });

@@ -42,8 +42,8 @@ struct Layout {
     }
 
 private:
-    Outcome<> describeEach(Library& mpi, ProgramCollective& call, std::int64_t blocks,
-                           BlockBuffer& target) const {
+    [[gnu::noinline]] Outcome<> describeEach(Library& mpi, ProgramCollective& call, std::int64_t blocks,
+                                             BlockBuffer& target) const {
         const bool typed = form == CollectiveForm::Types;
         RS_TRY(need(counts.items));
         RS_TRY(need(offsets.items));

@@ -42,8 +42,9 @@ Outcome<> requireDistinct(const void* in, const void* out, const Data& result) {
 }
 
 /// `results` is how many items the rank gets, if any. Unless it `gives`, its send buffer means nothing.
-Outcome<> describe(Library& mpi, ProgramCollective& call, const ReductionArguments& given,
-                   std::optional<std::int64_t> results, bool gives = true) {
+[[gnu::flatten, gnu::noinline]] Outcome<> describe(Library& mpi, ProgramCollective& call,
+                                                   const ReductionArguments& given,
+                                                   std::optional<std::int64_t> results, bool gives = true) {
     CollectiveArguments& arguments = call.arguments();
     Data data;
     if (results) {

@@ -31,8 +31,7 @@ struct Arguments {
         const TypePointer* basic = mpi.types.basic(type);
         const bool receives = kind == TransferKind::Receive;
         if ((!receives && kind != TransferKind::Standard) || comm == nullptr || basic == nullptr ||
-            count < 0 || !std::in_range<int>(count) || (buffer == nullptr && count > 0) || inPlace(buffer) ||
-            tag < (receives ? MPI_ANY_TAG : 0)) {
+            !DatatypeTable::isPlainBuffer(buffer, count) || tag < (receives ? MPI_ANY_TAG : 0)) {
             return std::nullopt;
         }
         const Group& peers = (*comm)->peers;
@@ -44,7 +43,7 @@ struct Arguments {
     }
 };
 
-[[gnu::noinline]] int transferFully(const Caller& caller, Arguments side, MPI_Comm handle,
+[[gnu::noinline]] int transferFully(const Caller& caller, const Arguments& side, MPI_Comm handle,
                                     MPI_Status* status) {
     return callOn(caller, handle, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
         UserRequest request;
@@ -54,8 +53,8 @@ struct Arguments {
     });
 }
 
-[[gnu::noinline]] int beginFully(const Caller& caller, Arguments side, MPI_Comm handle, bool persistent,
-                                 MPI_Request* made) {
+[[gnu::noinline]] int beginFully(const Caller& caller, const Arguments& side, MPI_Comm handle,
+                                 bool persistent, MPI_Request* made) {
     return callOn(caller, handle, [&](Library& mpi, const CommPointer& comm) -> Outcome<> {
         return mpi.requests->add(made, [&](UserRequest& request) {
             request.persistent = persistent;
@@ -64,39 +63,23 @@ struct Arguments {
     });
 }
 
-[[gnu::always_inline]] inline int transfer(const Caller& caller, const Arguments& side, MPI_Comm handle,
-                                           MPI_Status* status) {
-    if (library().checker != nullptr) {
-        return transferFully(caller, side, handle, status);
+/// Takes the step of a plain operation: `take(library, operation, step)`. False if nothing was done, here or
+/// there.
+template <class Take, class WorthTrying = decltype([](Library&) { return true; })>
+bool takePlainStep(const Caller& caller, const Arguments& side, MPI_Comm handle, Take take,
+                   WorthTrying worthTrying = {}) {
+    const PlainEntry entry(PlainEntry::unwatched);
+    const std::optional<PlainOperation> plain =
+        entry && worthTrying(*entry) ? side.plain(*entry, handle) : std::nullopt;
+    if (!plain) {
+        return false;
     }
-    if (const Entry entry(caller, false);
-        const std::optional<PlainOperation> plain = side.plain(entry.mpi, handle)) {
-        if (side.kind == TransferKind::Standard) {
-            entry.mpi.transfers->send(*plain);
-            return MPI_SUCCESS;
-        }
-        if (status != nullptr) {
-            const Outcome<> outcome =
-                withStatus(isIgnored(status) ? nullptr : status,
-                           [&](Completion* found) { return entry.mpi.transfers->receive(*plain, found); });
-            return outcome ? MPI_SUCCESS : raise(caller, handle, outcome.error());
-        }
+    Library& mpi = *entry;
+    if (!take(mpi, *plain, mpi.rank->beginPlainStep(caller))) {
+        return false;
     }
-    return transferFully(caller, side, handle, status);
-}
-
-[[gnu::always_inline]] inline int begin(const Caller& caller, const Arguments& side, MPI_Comm handle,
-                                        bool persistent, MPI_Request* made) {
-    if (!persistent && made != nullptr && library().checker == nullptr) {
-        if (const Entry entry(caller, false);
-            const std::optional<PlainOperation> plain = side.plain(entry.mpi, handle)) {
-            RequestTable& requests = *entry.mpi.requests;
-            *made = side.kind == TransferKind::Standard ? requests.beginSend(*plain)
-                                                        : requests.beginReceive(*plain);
-            return MPI_SUCCESS;
-        }
-    }
-    return beginFully(caller, side, handle, persistent, made);
+    mpi.rank->endPlainStep();
+    return true;
 }
 
 /// The two sides of MPI_Sendrecv and its relatives.
@@ -135,41 +118,110 @@ int beginExchange(const Caller& caller, const ExchangeArguments& given, MPI_Comm
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
-/// The blocking, the non-blocking and the persistent send of one mode.
-#define RS_SENDS(blocking, immediate, persistent, kind, attribute)                                           \
-    attribute RS_MPI(blocking, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag,    \
-                     MPI_Comm comm) {                                                                        \
-        return transfer(caller, {kind, buffer, count, type, dest, tag}, comm, MPI_STATUS_IGNORE);            \
+/// The blocking and the non-blocking send of one mode.
+#define RS_SENDS(blocking, immediate, kind)                                                                  \
+    RS_MPI(blocking, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag,              \
+           MPI_Comm comm) {                                                                                  \
+        return transferFully(caller, {kind, buffer, count, type, dest, tag}, comm, MPI_STATUS_IGNORE);       \
     }                                                                                                        \
-    attribute RS_MPI(immediate, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag,   \
-                     MPI_Comm comm, MPI_Request* request) {                                                  \
-        return begin(caller, {kind, buffer, count, type, dest, tag}, comm, false, request);                  \
-    }                                                                                                        \
-    RS_MPI(persistent, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag,            \
+    RS_MPI(immediate, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag,             \
            MPI_Comm comm, MPI_Request* request) {                                                            \
-        return begin(caller, {kind, buffer, count, type, dest, tag}, comm, true, request);                   \
+        return beginFully(caller, {kind, buffer, count, type, dest, tag}, comm, false, request);             \
+    }
+
+#define RS_PERSISTENT_SEND(name, kind)                                                                       \
+    RS_MPI(name, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag, MPI_Comm comm,   \
+           MPI_Request* request) {                                                                           \
+        return beginFully(caller, {kind, buffer, count, type, dest, tag}, comm, true, request);              \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Everything is inlined into the four that most messages take.
-RS_SENDS(Send, Isend, Send_init, TransferKind::Standard, [[gnu::flatten]])
-RS_SENDS(Bsend, Ibsend, Bsend_init, TransferKind::Buffered, )
-RS_SENDS(Ssend, Issend, Ssend_init, TransferKind::Synchronous, )
-RS_SENDS(Rsend, Irsend, Rsend_init, TransferKind::Ready, )
+RS_SENDS(Bsend, Ibsend, TransferKind::Buffered)
+RS_SENDS(Ssend, Issend, TransferKind::Synchronous)
+RS_SENDS(Rsend, Irsend, TransferKind::Ready)
+RS_PERSISTENT_SEND(Send_init, TransferKind::Standard)
+RS_PERSISTENT_SEND(Bsend_init, TransferKind::Buffered)
+RS_PERSISTENT_SEND(Ssend_init, TransferKind::Synchronous)
+RS_PERSISTENT_SEND(Rsend_init, TransferKind::Ready)
+
+// Everything is inlined into the four that most messages take. Each lists its arguments twice, since those
+// that go to a function of their own cannot stay in registers.
+
+[[gnu::flatten]] RS_MPI(Send, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag,
+                        MPI_Comm comm) {
+    const auto send = [](Library& mpi, const PlainOperation& plain, StepNumber step) {
+        const SentAtOnce sent = mpi.transfers->sendAtOnce(plain, step);
+        if (sent.id != 0) {
+            mpi.rank->runtime().account(sent, plain.peer, plain.tag, std::ssize(plain.bytes()));
+            mpi.rank->engine().flush();
+        }
+        return sent.id != 0;
+    };
+    return takePlainStep(caller, {TransferKind::Standard, buffer, count, type, dest, tag}, comm, send)
+               ? MPI_SUCCESS
+               : transferFully(caller, {TransferKind::Standard, buffer, count, type, dest, tag}, comm,
+                               MPI_STATUS_IGNORE);
+}
+
+[[gnu::flatten]] RS_MPI(Isend, const void* buffer, MPI_Count count, MPI_Datatype type, int dest, int tag,
+                        MPI_Comm comm, MPI_Request* request) {
+    const auto send = [request](Library& mpi, const PlainOperation& plain, StepNumber step) {
+        const SentAtOnce sent = mpi.transfers->sendAtOnce(plain, step);
+        if (sent.id != 0) {
+            *request = mpi.requests->addSent(plain, sent);
+        }
+        return sent.id != 0;
+    };
+    return request != nullptr &&
+                   takePlainStep(caller, {TransferKind::Standard, buffer, count, type, dest, tag}, comm, send)
+               ? MPI_SUCCESS
+               : beginFully(caller, {TransferKind::Standard, buffer, count, type, dest, tag}, comm, false,
+                            request);
+}
 
 [[gnu::flatten]] RS_MPI(Recv, void* buffer, MPI_Count count, MPI_Datatype type, int source, int tag,
                         MPI_Comm comm, MPI_Status* status) {
-    return transfer(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm, status);
+    const auto take = [status](Library& mpi, const PlainOperation& plain, StepNumber step) {
+        const std::optional<Completion> found = mpi.transfers->receiveAtOnce(plain, step);
+        if (found && !isIgnored(status)) {
+            writeStatus(*found, *status);
+        }
+        return found.has_value();
+    };
+    if (status != nullptr && PlainEntry::unwatched.load(std::memory_order_relaxed) != nullptr) {
+        if (takePlainStep(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm, take,
+                          [](Library& mpi) { return mpi.rank->engine().holdsAny(); })) {
+            return MPI_SUCCESS;
+        }
+        const Entry entry(caller, false);
+        if (const std::optional<PlainOperation> plain =
+                Arguments{TransferKind::Receive, buffer, count, type, source, tag}.plain(entry.mpi, comm)) {
+            const Outcome<> outcome =
+                withStatus(isIgnored(status) ? nullptr : status,
+                           [&](Completion* found) { return entry.mpi.transfers->receive(*plain, found); });
+            return outcome ? MPI_SUCCESS : raise(caller, comm, outcome.error());
+        }
+    }
+    return transferFully(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm, status);
 }
 
 [[gnu::flatten]] RS_MPI(Irecv, void* buffer, MPI_Count count, MPI_Datatype type, int source, int tag,
                         MPI_Comm comm, MPI_Request* request) {
-    return begin(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm, false, request);
+    const auto post = [request](Library& mpi, const PlainOperation& plain, StepNumber step) {
+        *request = mpi.requests->beginReceive(plain, step);
+        return true;
+    };
+    return request != nullptr &&
+                   takePlainStep(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm,
+                                 post)
+               ? MPI_SUCCESS
+               : beginFully(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm, false,
+                            request);
 }
 
 RS_MPI(Recv_init, void* buffer, MPI_Count count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
        MPI_Request* request) {
-    return begin(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm, true, request);
+    return beginFully(caller, {TransferKind::Receive, buffer, count, type, source, tag}, comm, true, request);
 }
 
 RS_MPI(Sendrecv, const void* sendBuffer, MPI_Count sendCount, MPI_Datatype sendType, int dest, int sendTag,

@@ -21,7 +21,7 @@ struct Construction {
     [[nodiscard]] int operator()(Combiner combiner, std::string_view name, Follow follow) const {
         return call(caller, [&](Library& mpi) -> Outcome<> {
             notePortabilityOfName(mpi, caller);
-            TypeArguments given(mpi.types, *mpi.interface, combiner, name, large);
+            TypeArguments given(mpi.types, *mpi.interface, combiner, name, large, mpi.rank->watched());
             RS_ASSIGN(const TypePointer type, follow(given));
             return give(made, mpi.types.handleFor(type));
         });

@@ -47,7 +47,7 @@ struct Region : BufferPart {
     [[nodiscard]] Address origin() const { return static_cast<Address>(data.origin); }
 };
 
-class BufferUse final : public MatchObserver {
+class BufferUse : public MatchObserver {
 public:
     void matched(std::int64_t bytes) override;
     /// For the Pool.
