@@ -33,7 +33,7 @@ rankscope_layer(core/filter
 
 rankscope_layer(core/engine DATA_PATH
     SOURCES barrier.cpp deferred_receives.cpp engine.cpp flow.cpp inflow.cpp match_queues.cpp outbox.cpp outflow.cpp receiver.cpp
-            request.cpp requests.cpp sender.cpp single_copy.cpp tuning.cpp
+            receiver_at_once.cpp request.cpp requests.cpp sender.cpp single_copy.cpp tuning.cpp
     USES core/datatype core/events)
 
 rankscope_layer(core/collective

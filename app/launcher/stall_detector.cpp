@@ -8,6 +8,8 @@ namespace {
 constexpr std::int64_t kStallNanoseconds = 3'000'000'000;
 /// A rank that takes more processor time than this for each poll has work to do between them.
 constexpr std::int64_t kMostCpuForPoll = 100'000;
+/// An empty loop in Python takes longer than the poll in it, so this much counts as a part of each poll.
+constexpr std::int64_t kPythonCallCost = 250;
 
 bool hasSlept(const control::Status& first, const control::Status& last) {
     return last.cpuTime - first.cpuTime < (last.time - first.time) / 4;
@@ -15,12 +17,15 @@ bool hasSlept(const control::Status& first, const control::Status& last) {
 
 /// Whether the rank has spun or slept between its polls, and not worked.
 bool hasOnlyPolled(const control::Status& first, const control::Status& last) {
-    const std::int64_t elapsed = last.time - first.time;
+    // A rank that others have kept from its core has not slept.
+    const std::int64_t elapsed = last.time - first.time - (last.polls.yielded - first.polls.yielded);
     const std::int64_t polls = last.polls.count - first.polls.count;
     // The library's own thread takes a little.
     const std::int64_t cpu = last.cpuTime - first.cpuTime - elapsed / 50;
     const bool sleeps = cpu < elapsed / 4;
-    const bool spins = last.polls.inside - first.polls.inside > cpu / 2;
+    const std::int64_t inside = last.polls.inside - first.polls.inside +
+                                (last.polls.fromPython - first.polls.fromPython) * kPythonCallCost;
+    const bool spins = inside > cpu / 2;
     return polls > 1 && cpu < polls * kMostCpuForPoll && (sleeps || spins);
 }
 

@@ -24,6 +24,8 @@ constexpr int kLooksAtSockets = 32;
 /// A busy rank reads the clock after so many steps and moves, and has a look if the last is that old.
 constexpr std::int64_t kTurnsBetweenClocks = 64;
 constexpr std::chrono::nanoseconds kLookEvery = 200us;
+/// What a yield takes beyond this has gone to other processes.
+constexpr std::chrono::nanoseconds kYieldCost = 5us;
 
 } // namespace
 
@@ -108,7 +110,10 @@ Result<bool> LiveRank::poll() {
     }
     RS_ASSIGN(const bool moved, look());
     if (!moved) {
+        const std::int64_t before = client_->now();
         std::this_thread::yield(); // the rank that it polls for may share its core
+        client_->failedPolls().yielded +=
+            std::max<std::int64_t>(client_->now() - before - kYieldCost.count(), 0);
     }
     return moved;
 }

@@ -102,8 +102,7 @@ Result<Activity> PacketConnection::serve() {
     if (closed) {
         return Activity::Closed;
     }
-    const bool idle = queue_.empty() && credits_.empty() && !owesCredit();
-    return !idle && flush() ? Activity::Some : Activity::None;
+    return hasBacklog() && flush() ? Activity::Some : Activity::None;
 }
 
 [[gnu::flatten]] Result<Activity> PacketConnection::takeTurn(ByteView packet) {

@@ -20,9 +20,7 @@ public:
     bool sendAtOnce(PacketHeader& header, ByteView payload) final;
     PeerMemory* peerMemory() final { return pipe_->peerMemory(); }
     [[gnu::noinline]] Result<Activity> serve() override;
-    [[nodiscard]] bool idle() const final {
-        return queue_.empty() && credits_.empty() && !creditStalled_ && pipe_->idle();
-    }
+    [[nodiscard]] bool idle() const final { return !hasBacklog() && pipe_->idle(); }
     Delivery close() override;
     [[nodiscard]] Traffic traffic() const override { return traffic_; }
 
@@ -64,6 +62,8 @@ private:
         std::optional<WaitReason> obstacle;
         std::span<std::byte> packet;
     };
+
+    [[nodiscard]] bool hasBacklog() const { return !queue_.empty() || !credits_.empty() || creditStalled_; }
 
     /// The size of what stands before the fragment at `offset` of the packet with the header `whole`.
     [[nodiscard]] std::int64_t headSizeOf(const PacketHeader& whole, std::int64_t offset) const;

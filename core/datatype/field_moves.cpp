@@ -89,26 +89,17 @@ FieldMoves::FieldMoves(std::vector<FieldPlace> fields) {
     }
 }
 
-void FieldMoves::pack(Items memory, Items stream, std::int64_t count) const {
+void FieldMoves::copy(bool packs, Items memory, Items stream, std::int64_t count) const {
+    const auto [to, from] = packs ? std::pair(stream, memory) : std::pair(memory, stream);
     for (const Pass& pass : passes_) {
-        pass.loop(stream, pass.inStream, memory, pass.inMemory, count);
+        pass.loop(to, packs ? pass.inStream : pass.inMemory, from, packs ? pass.inMemory : pass.inStream,
+                  count);
     }
     for (const FieldPlace& field : longFields_) {
+        const std::uint32_t toOffset = packs ? field.start : field.offset;
+        const std::uint32_t fromOffset = packs ? field.offset : field.start;
         for (std::int64_t index = 0; index < count; ++index) {
-            std::memcpy(itemAt(stream, index) + field.start, itemAt(memory, index) + field.offset,
-                        field.length);
-        }
-    }
-}
-
-void FieldMoves::unpack(Items memory, Items stream, std::int64_t count) const {
-    for (const Pass& pass : passes_) {
-        pass.loop(memory, pass.inMemory, stream, pass.inStream, count);
-    }
-    for (const FieldPlace& field : longFields_) {
-        for (std::int64_t index = 0; index < count; ++index) {
-            std::memcpy(itemAt(memory, index) + field.offset, itemAt(stream, index) + field.start,
-                        field.length);
+            std::memcpy(itemAt(to, index) + toOffset, itemAt(from, index) + fromOffset, field.length);
         }
     }
 }

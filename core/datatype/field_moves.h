@@ -37,9 +37,8 @@ public:
 
     [[nodiscard]] bool isOnePass() const { return passes_.size() + longFields_.size() == 1; }
 
-    /// Both touch only the fields' own bytes.
-    void pack(Items memory, Items stream, std::int64_t count) const;
-    void unpack(Items memory, Items stream, std::int64_t count) const;
+    /// Packs or unpacks, and touches only the fields' own bytes.
+    void copy(bool packs, Items memory, Items stream, std::int64_t count) const;
 
     static constexpr std::size_t kMovesInPass = 4;
     using Offsets = std::array<std::uint32_t, kMovesInPass>;

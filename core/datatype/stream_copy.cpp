@@ -207,11 +207,7 @@ private:
         for (std::int64_t done = 0; done < count; done += tile) {
             const FieldMoves::Items memory{at + done * op.stride, op.stride};
             const FieldMoves::Items flat{reinterpret_cast<Address>(stream + done * op.length), op.length};
-            if constexpr (kPacks) {
-                table.moves.pack(memory, flat, std::min(tile, count - done));
-            } else {
-                table.moves.unpack(memory, flat, std::min(tile, count - done));
-            }
+            table.moves.copy(kPacks, memory, flat, std::min(tile, count - done));
         }
     }
 

@@ -25,18 +25,6 @@ Announcement announcementOf(const PacketHeader& header) {
             .sendIndex = header.sendIndex};
 }
 
-bool awaitsAnswer(const Announcement& message) {
-    return message.protocol == Protocol::Rendezvous ||
-           (message.protocol == Protocol::Eager && message.mode == SendMode::Synchronous);
-}
-
-void describe(const Announcement& arrival, Status& status) {
-    status.source = arrival.envelope.source;
-    status.tag = arrival.envelope.tag;
-    status.bytes = arrival.bytes;
-    status.protocol = arrival.protocol;
-}
-
 /// What counts against unexpected_limit.
 std::int64_t heldBy(const Arrival& arrival) {
     return arrival.buffered && arrival.metered() ? arrival.bytes : 0;
@@ -45,14 +33,6 @@ std::int64_t heldBy(const Arrival& arrival) {
 [[gnu::cold, gnu::noinline]] ErrorValue refuseUnexpected(std::int64_t bytes) {
     return unavailable(fmt::format("no memory for an unexpected message of {}", formatBytes(bytes)),
                        "Lower unexpected_limit or eager_limit.");
-}
-
-bool allocateTmp(Arrival& arrival) {
-    if (arrival.bytes <= std::ssize(arrival.small)) {
-        return true;
-    }
-    arrival.large = Buffer::allocate(arrival.bytes);
-    return static_cast<bool>(arrival.large);
 }
 
 } // namespace
@@ -120,74 +100,6 @@ Request& Receiver::receive(const Transfer& transfer, const MessageId& claimed) {
         context_->recorder.record(receive.subject(), event::ReceivePosted{receive.pattern(), posted_.size()});
         context_->requests.move(receive, RequestState::Posted);
     }
-    return receive;
-}
-
-Request& Receiver::receivePlain(const PlainReceive& plain) {
-    const Envelope& pattern = plain.pattern;
-    if (unexpected_.oldestMatch(pattern) != nullptr || outbox_->isLost(pattern.source)) [[unlikely]] {
-        return receive({.peer = pattern.source,
-                        .tag = pattern.tag,
-                        .context = pattern.context,
-                        .buffer = plain.buffer,
-                        .step = plain.step,
-                        .keepsPartialElement = true},
-                       {});
-    }
-    Request& receive = context_->requests.beginUnwatched(RequestKind::Receive);
-    // Field by field, since the compiler would build a whole Transfer elsewhere, and copy it.
-    Transfer& transfer = receive.transfer;
-    receive.status.source = transfer.peer = pattern.source;
-    transfer.tag = pattern.tag;
-    transfer.context = pattern.context;
-    transfer.buffer = plain.buffer;
-    transfer.mode = SendMode::Standard;
-    transfer.sendIndex = 0;
-    transfer.type = kNoType;
-    transfer.step = plain.step;
-    transfer.lifetimeKnown = transfer.mayBatch = false;
-    transfer.keepsPartialElement = true;
-    transfer.op.reset();
-    transfer.round = 0;
-    transfer.collectiveNumber = 0;
-    transfer.observer = nullptr;
-    receive.state = RequestState::Posted;
-    posted_.add(receive);
-    return receive;
-}
-
-bool Receiver::receiveAtOnce(const Envelope& pattern, std::span<std::byte> buffer, Receipt& receipt) {
-    Arrival* const arrival = context_->watched() ? nullptr : unexpected_.oldestMatch(pattern);
-    if (!canTakeAtOnce(arrival, std::ssize(buffer))) {
-        return false;
-    }
-    takeAtOnce(*arrival, buffer, receipt);
-    return true;
-}
-
-bool Receiver::canTakeAtOnce(const Arrival* arrival, std::int64_t room) const {
-    return arrival != nullptr && !context_->watched() && arrival->buffered && !arrival->filling &&
-           !awaitsAnswer(*arrival) && arrival->bytes <= room;
-}
-
-void Receiver::takeAtOnce(Arrival& arrival, std::span<std::byte> buffer, Receipt& receipt) {
-    receipt.request = context_->requests.takeId();
-    receipt.message = {arrival.message.source, arrival.message.request};
-    receipt.sendIndex = arrival.sendIndex;
-    receipt.status.unexpected = true;
-    describe(arrival, receipt.status);
-    copyBytes(buffer.data(), arrival.data().data(), arrival.bytes);
-    unexpected_.remove(arrival);
-    drop(arrival);
-}
-
-Request& Receiver::requestOf(const Receipt& receipt, const Transfer& transfer) {
-    Request& receive = context_->requests.revive(receipt.request, RequestKind::Receive, transfer);
-    receive.message = receipt.message;
-    receive.messageBytes = receipt.status.bytes;
-    receive.sendIndex = receipt.sendIndex;
-    receive.status = receipt.status;
-    context_->requests.complete(receive);
     return receive;
 }
 
@@ -267,59 +179,10 @@ Result<Delivery> Receiver::envelopeArrived(const PacketHeader& header, ByteView 
         return keepUnexpected(announced, body);
     }
     match(*receive, announced, false);
-    if (awaitsAnswer(announced)) {
+    if (announced.awaitsAnswer()) {
         answerSender(*receive, remoteRangeIn(body));
     }
     return Delivery{.receive = announced.buffered ? receive : nullptr};
-}
-
-bool Receiver::takeInAtOnce(Rank source, const ShortHead& head, ByteView payload) {
-    const std::int64_t bytes = std::ssize(payload);
-    RequestId& lastEnvelope = lastEnvelope_[source];
-    if (head.tag < 0 || head.sendIndex < 0 || head.senderRequest <= lastEnvelope ||
-        !outbox_->shares().mayAdmit(source, bytes)) {
-        return false;
-    }
-    Request* const receive = posted_.oldestMatch({head.context, source, head.tag});
-    if (receive == nullptr) {
-        return keepAtOnce(source, head, payload);
-    }
-    if (!receive->transfer.takesWhole(bytes)) {
-        return false;
-    }
-    lastEnvelope = head.senderRequest;
-    posted_.remove(*receive);
-    receive->message = {source, head.senderRequest};
-    receive->sendIndex = head.sendIndex;
-    receive->messageBytes = receive->status.bytes = bytes;
-    receive->status.source = source;
-    receive->status.tag = head.tag;
-    receive->status.protocol = Protocol::Eager;
-    context_->requests.completeUnwatched(*receive);
-    copyBytes(receive->transfer.buffer.block().data(), payload.data(), payload.size());
-    if (outbox_->shares().passThrough(source, bytes)) [[unlikely]] {
-        outbox_->sendCredits(source);
-    }
-    return true;
-}
-
-[[gnu::flatten]] bool Receiver::keepAtOnce(Rank source, const ShortHead& head, ByteView payload) {
-    Arrival& arrival = arrivals_.acquire();
-    static_cast<Announcement&>(arrival) = {.message = {source, head.senderRequest},
-                                           .envelope = {head.context, source, head.tag},
-                                           .protocol = Protocol::Eager,
-                                           .buffered = true,
-                                           .bytes = std::ssize(payload),
-                                           .sendIndex = head.sendIndex};
-    if (!allocateTmp(arrival)) {
-        arrivals_.release(arrival);
-        return false;
-    }
-    lastEnvelope_[source] = head.senderRequest;
-    outbox_->shares().admit(source, arrival.bytes);
-    copyBytes(arrival.data().data(), payload.data(), payload.size());
-    enqueue(arrival);
-    return true;
 }
 
 Result<Delivery> Receiver::keepUnexpected(const Announcement& announced, ByteView body) {
@@ -327,7 +190,7 @@ Result<Delivery> Receiver::keepUnexpected(const Announcement& announced, ByteVie
     static_cast<Announcement&>(arrival) = announced;
     if (!arrival.buffered) {
         arrival.source = remoteRangeIn(body);
-    } else if (!allocateTmp(arrival)) {
+    } else if (!arrival.allocateTmp()) {
         arrivals_.release(arrival);
         return refuseUnexpected(announced.bytes);
     }
@@ -389,7 +252,7 @@ void Receiver::takeOwn(Request& send, bool buffered) {
     }
     Arrival& arrival = arrivals_.acquire();
     static_cast<Announcement&>(arrival) = announced;
-    arrival.buffered = buffered && allocateTmp(arrival);
+    arrival.buffered = buffered && arrival.allocateTmp();
     if (arrival.buffered) {
         outbox_->shares().spend(context_->rank, arrival.bytes);
         Segment(send.transfer.buffer).pack(arrival.data());
@@ -407,7 +270,7 @@ void Receiver::match(Request& receive, const Announcement& arrival, bool unexpec
     receive.message = {arrival.message.source, arrival.message.request};
     receive.messageBytes = arrival.bytes;
     receive.sendIndex = arrival.sendIndex;
-    describe(arrival, receive.status);
+    arrival.describe(receive.status);
     receive.status.unexpected = unexpected;
     if (arrival.bytes > buffer.size()) {
         receive.status.bytes = buffer.size();
@@ -435,7 +298,7 @@ void Receiver::matchUnexpected(Request& receive, Arrival& arrival) {
 }
 
 void Receiver::takeUnexpected(Request& receive, Arrival& arrival) {
-    if (awaitsAnswer(arrival)) {
+    if (arrival.awaitsAnswer()) {
         answerSender(receive, arrival.source);
     }
     if (arrival.filling) {
@@ -512,7 +375,7 @@ void Receiver::completeProbesFor(const Arrival& arrival) {
 }
 
 void Receiver::completeProbe(Request& probe, const Arrival& arrival) {
-    describe(arrival, probe.status);
+    arrival.describe(probe.status);
     probe.status.unexpected = true;
     context_->recorder.record(probe.subject(),
                               event::Probed{arrival.message, arrival.envelope, arrival.bytes});

@@ -133,6 +133,17 @@ struct Announcement {
     [[nodiscard]] bool internal() const { return envelope.context == kBarrierContext; }
     [[nodiscard]] bool metered() const { return envelope.context >= 0; }
     [[nodiscard]] Subject subject() const { return {.internal = internal()}; }
+    [[nodiscard]] bool awaitsAnswer() const {
+        return protocol == Protocol::Rendezvous ||
+               (protocol == Protocol::Eager && mode == SendMode::Synchronous);
+    }
+
+    void describe(Status& status) const {
+        status.source = envelope.source;
+        status.tag = envelope.tag;
+        status.bytes = bytes;
+        status.protocol = protocol;
+    }
 };
 
 /// The ways to write a pattern that matches an envelope.
@@ -159,6 +170,15 @@ struct Arrival : Announcement {
         receive = nullptr;
         large = {};
         source.reset();
+    }
+
+    /// False if the memory is refused.
+    [[nodiscard]] bool allocateTmp() {
+        if (bytes <= std::ssize(small)) {
+            return true;
+        }
+        large = Buffer::allocate(bytes);
+        return static_cast<bool>(large);
     }
 
     /// The temporary buffer of one that is buffered.

@@ -70,9 +70,7 @@ bool SingleCopies::advance(Read& read) {
             return any;
         }
         if (reading == PeerMemory::Reading::Refused) {
-            // Packets bring the message from its start. A bad send buffer then fails in the rank that owns
-            // it.
-
+            // Packets bring the message from its start, so a bad send buffer fails in its own rank.
             choose(receive, ProtocolReason::ReadRefused);
             return read.over = true;
         }

@@ -10,7 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import libraries
+import rounds
 import workloads
+from rounds import Ratio
 from workloads import Workload
 
 DATA = Path(__file__).resolve().parent.parent / "data"
@@ -40,26 +42,22 @@ def latency(programs: Path, *flags: str) -> Job:
     return microseconds
 
 
-def meets(name: str, job: Job, most: float, rounds: int) -> bool:
+def meets(name: str, job: Job, most_time: float, most_rounds: int) -> bool:
     times: dict[str, list[float]] = {"off": [], "default": []}
-    for number in range(rounds):
-        for level in list(times)[:: 1 if number % 2 == 0 else -1]:
+    ratio = Ratio([], 1 / most_time)
+    for number in range(most_rounds):
+        for level in rounds.in_turn([] if ratio.settled else list(times), number):
             times[level].append(job(level))
-    ratios = [checked / plain for plain, checked in zip(times["off"], times["default"], strict=True)]
-    met = statistics.median(ratios) <= most
-    print(
-        f"{name:<24} off {statistics.median(times['off']):6.2f}   default {statistics.median(times['default']):6.2f}   "
-        f"{statistics.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f}), "
-        f"at most {most}{'' if met else '  MISSED'}",
-        flush=True,
-    )
-    return met
+        ratio = Ratio([plain / checked for plain, checked in zip(*times.values(), strict=True)], ratio.target)
+    medians = "   ".join(f"{level} {statistics.median(values):6.2f}" for level, values in times.items())
+    print(f"{name:<24} {medians}   {ratio}", flush=True)
+    return ratio.met
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder with rankscope-cli")
-    parser.add_argument("--rounds", type=int, default=9)
+    rounds.add_argument(parser)
     arguments = parser.parse_args()
     programs = arguments.programs.resolve()
     with tempfile.TemporaryDirectory() as folder:

@@ -13,7 +13,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import libraries
+import rounds
 from libraries import Library, Link
+from rounds import Ratio
 
 HERE = Path(__file__).resolve().parent
 UNTRACED = "Rankscope, --no-trace"
@@ -61,15 +63,20 @@ def clear_trace() -> None:
     os.mkdir("trace")
 
 
-def time_probes(everyone: dict[str, tuple[Library, list[str]]], rounds: int) -> int:
+def time_probes(everyone: dict[str, tuple[Library, list[str]]], most_rounds: int) -> int:
     """Prints the figures, and gives the number of missed targets."""
     probe = HERE.parent / "data/p2p_probe.c"
     built = {name: library.build(probe, Path.cwd()) for name, (library, _) in everyone.items()}
     values: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for number in range(rounds):
-        print(f"Round {number + 1} of {rounds}", file=sys.stderr)
+
+    def ratio(job: str, name: str, rival: str, least: float) -> Ratio:
+        pairs = zip(values[job, name], values[job, rival], strict=True)
+        return Ratio([theirs / ours if "latency" in job else ours / theirs for ours, theirs in pairs], least)
+
+    for number in range(most_rounds):
         for link, figure, _ in JOBS:
-            for name in list(everyone)[:: 1 if number % 2 == 0 else -1]:
+            settled = all(ratio(*target).settled for target in TARGETS if target[0] == f"{link} {figure}")
+            for name in rounds.in_turn([] if settled else list(everyone), number):
                 library, front = everyone[name]
                 clear_trace()
                 command = [*library.launcher[link], "-n", "2", *front, str(built[name]), figure]
@@ -81,17 +88,9 @@ def time_probes(everyone: dict[str, tuple[Library, list[str]]], rounds: int) -> 
             own = values[f"{link} {figure}", name]
             print(f"    {name:<30} {statistics.median(own):8.3g}   {min(own):.3g} to {max(own):.3g}")
     print()
-    missed = 0
     for job, name, rival, least in TARGETS:
-        pairs = zip(values[job, name], values[job, rival], strict=True)
-        gains = [theirs / ours if "latency" in job else ours / theirs for ours, theirs in pairs]
-        met = statistics.median(gains) >= least
-        missed += not met
-        print(
-            f"{job}: {name}: {statistics.median(gains):.2f} times {rival} ({min(gains):.2f} to {max(gains):.2f}), "
-            f"target {least:.2g}{'' if met else '  MISSED'}"
-        )
-    return missed
+        print(f"{job}: {name}, to {rival}: {ratio(job, name, rival, least)}")
+    return sum(not ratio(*target).met for target in TARGETS)
 
 
 def time_whole_runs(everyone: dict[str, tuple[Library, list[str]]]) -> int:
@@ -115,7 +114,7 @@ def time_whole_runs(everyone: dict[str, tuple[Library, list[str]]]) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder with rankscope-cli")
-    parser.add_argument("--rounds", type=int, default=9)
+    rounds.add_argument(parser)
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if not arguments.isolated:

@@ -41,7 +41,7 @@ class Ratio:
             return "no figure  MISSED"
         spread = "{:.2f} to {:.2f}".format(*interval) if (interval := self.interval) else "no interval"
         verdict = ("" if self.met else "  MISSED") + ("" if self.settled else "  (inconclusive)")
-        return f"{statistics.median(self.values):.2f} ({spread}, {len(self.values)} rounds), target {self.target:g}{verdict}"
+        return f"{statistics.median(self.values):.2f} ({spread}, {len(self.values)} rounds), target {self.target:.3g}{verdict}"
 
 
 def add_argument(parser: argparse.ArgumentParser) -> None:

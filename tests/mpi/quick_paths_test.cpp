@@ -80,11 +80,29 @@ private slots:
         QCOMPARE(readings, 2 * (64 + 996));
     }
 
+    void onlyARankThatDoesNothingButPollIsStalled_data() {
+        QTest::addColumn<int>("ranks");
+        QTest::addColumn<QStringList>("command");
+        QTest::addColumn<bool>("stalled");
+        QTest::newRow("spins") << 2 << QStringList{program_, "polls", "0"} << true;
+        QTest::newRow("works for less than a microsecond")
+            << 2 << QStringList{program_, "polls", "600"} << false;
+        QTest::newRow("spins on a shared core") << 7 << QStringList{program_, "polls", "0"} << true;
+        QTest::newRow("works on a shared core") << 7 << QStringList{program_, "polls", "40000"} << false;
+        QTest::newRow("spins in Python") << 2
+                                         << QStringList{"/usr/bin/python3", "-c",
+                                                        "from mpi4py import MPI\n"
+                                                        "request = MPI.COMM_WORLD.Irecv(bytearray(1))\n"
+                                                        "while not request.Test(): pass"}
+                                         << true;
+    }
+
     void onlyARankThatDoesNothingButPollIsStalled() {
-        for (const auto& [mode, finding] : {std::pair("spins", true), {"works", false}}) {
-            const Finished run = tools_.onRankscope(2, {program_, mode}, {"--timeout=4.5", "--grace=0"});
-            QVERIFY2(tools_.kinds().contains("no_progress") == finding, qPrintable(run.err));
-        }
+        QFETCH(const int, ranks);
+        QFETCH(const QStringList, command);
+        QFETCH(const bool, stalled);
+        const Finished run = tools_.onRankscope(ranks, command, {"--timeout=6", "--grace=0"});
+        QVERIFY2(tools_.kinds().contains("no_progress") == stalled, qPrintable(run.err));
     }
 };
 

@@ -1,5 +1,6 @@
 #include "app/launcher/host/debug_server.h"
 #include "app/launcher/host/rank_command.h"
+#include "app/launcher/host/spawning_posix.h"
 #include "core/base/machine.h"
 #include "core/base/text.h"
 
@@ -54,23 +55,18 @@ Result<> attachStreams(const std::string& path, const std::string& rank, const s
 
 /// Gives the reading end of its standard output.
 Result<Descriptor> startWithPipe(std::vector<std::string>& line) {
-    std::vector<char*> pointers(line.size() + 1);
-    std::ranges::transform(line, pointers.begin(), [](std::string& word) { return word.data(); });
-    std::array<int, 2> ends{};
-    const pid_t child = ::pipe(ends.data()) == 0 ? ::fork() : -1;
+    const std::vector<char*> pointers = pointersTo(line);
+    RS_ASSIGN(Pipe output, makePipe());
+    const pid_t child = ::fork();
     if (child < 0) {
         return systemError("start gdbserver");
     }
-    Descriptor out(ends[0]);
-    const Descriptor in(ends[1]);
     if (child == 0) {
-        ::dup2(in.handle(), STDOUT_FILENO);
-        ::close(in.handle());
-        ::close(out.handle());
+        ::dup2(output.in.handle(), STDOUT_FILENO);
         ::execvp(pointers.front(), pointers.data());
         std::_Exit(1);
     }
-    return out;
+    return std::move(output.out);
 }
 
 /// Copies gdbserver's answers to the debugger. Its own status says nothing of the rank's, so that is taken

@@ -1,4 +1,5 @@
 #include "app/launcher/host/process.h"
+#include "app/launcher/host/spawning_posix.h"
 #include "core/base/text.h"
 
 #include <fcntl.h>
@@ -39,36 +40,12 @@ public:
     posix_spawn_file_actions_t actions{};
 };
 
-struct Pipe {
-    Descriptor out;
-    Descriptor in;
-};
-
-Result<Pipe> makePipe() {
-    std::array<int, 2> ends{};
-#ifdef __APPLE__
-    if (::pipe(ends.data()) != 0 || ::fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0 ||
-        ::fcntl(ends[1], F_SETFD, FD_CLOEXEC) != 0) {
-#else
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-#endif
-        return systemError("make a pipe to a new process");
-    }
-    return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 bool runs(const std::filesystem::path& path) {
     std::error_code unknown;
     return std::filesystem::is_regular_file(path, unknown) && ::access(path.c_str(), X_OK) == 0;
 }
 
 /// Returns a null-terminated array, which is valid as long as `texts` is.
-std::vector<char*> pointersTo(std::vector<std::string>& texts) {
-    std::vector<char*> pointers(texts.size() + 1);
-    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
-    return pointers;
-}
-
 std::vector<std::string> environmentFor(const Command& command) {
     std::vector<std::string> variables;
     std::set<std::string_view> names;

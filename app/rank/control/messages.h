@@ -69,10 +69,12 @@ struct PollTarget {
 /// The tests and probes of a program's rank that have found nothing.
 struct FailedPollTotals {
     std::int64_t count = 0;
-    std::int64_t inside = 0; ///< the nanoseconds spent in them
-    StepNumber step = 0;     ///< of a recent one, like the target
+    std::int64_t fromPython = 0; ///< a part of the count
+    std::int64_t inside = 0;     ///< the nanoseconds spent in them, but for those yielded
+    std::int64_t yielded = 0;    ///< the nanoseconds for which they left the core to other processes
+    StepNumber step = 0;         ///< of a recent one, like the target
     PollTarget target;
-    RS_FIELDS(count, inside, step, target)
+    RS_FIELDS(count, fromPython, inside, yielded, step, target)
 };
 
 /// The answer to a Poll. All events before `time` are in the ring.

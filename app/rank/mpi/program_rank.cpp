@@ -158,17 +158,6 @@ void ProgramRank::end(const Result<>& result) {
     std::_Exit(1);
 }
 
-void ProgramRank::recordFailedPolls() {
-    if (failedPolls_.count > 0) {
-        // A poll that is under way begins the next run.
-        const std::int64_t now = client_->now();
-        const FailedPolls polls = std::exchange(failedPolls_, {0, lastStep_, now});
-        engine_->recorder().record(
-            {.step = polls.step},
-            event::PollsFailed{polls.count, now - polls.since, std::min(polls.inside, now - polls.since)});
-    }
-}
-
 event::StepBegun ProgramRank::describeStep(Op op) {
     const std::optional<std::int64_t> joinedAt = std::exchange(joinedAt_, std::nullopt);
     return {0, op, joinedAt ? client_->now() - *joinedAt : 0, client_->takeTimeAsking()};

@@ -193,7 +193,10 @@ private:
     template <class Meanwhile>
     void suspend(Meanwhile meanwhile);
     [[gnu::noinline]] event::StepBegun describeStep(Op op);
+    void beginFailedPolls(std::int64_t now);
     [[gnu::noinline]] void recordFailedPolls();
+    /// A clock that stands still while a poll leaves the core to other processes.
+    [[nodiscard]] std::int64_t unyieldedTime() const;
     [[gnu::noinline]] void block(std::span<Request* const> requests);
     [[gnu::noinline]] void timeIfPoll();
     [[gnu::noinline]] void countFailedPoll();
@@ -242,6 +245,7 @@ private:
         StepNumber step = 0;
         std::int64_t since = 0;
         std::int64_t inside = 0;
+        std::int64_t yieldedBefore = 0;
     };
     FailedPolls failedPolls_;
     PollTimer pollTimer_;

@@ -15,20 +15,40 @@ void ProgramRank::poll(bool byChoice) {
     lastPoll_ = {call_->caller.address, lastStep_};
     call_->polled = engine_->recorder().on();
     if (call_->polled && failedPolls_.count == 0) {
-        failedPolls_ = {0, lastStep_, client_->now()};
+        beginFailedPolls(client_->now());
         timeIfPoll();
     }
     pollLinks();
 }
 
+void ProgramRank::beginFailedPolls(std::int64_t now) {
+    failedPolls_ = {.step = lastStep_, .since = now, .yieldedBefore = client_->failedPolls().yielded};
+}
+
+void ProgramRank::recordFailedPolls() {
+    if (failedPolls_.count > 0) {
+        const FailedPolls polls = failedPolls_;
+        beginFailedPolls(client_->now()); // with the poll that is under way
+        const std::int64_t duration = failedPolls_.since - polls.since;
+        const std::int64_t inside = polls.inside + failedPolls_.yieldedBefore - polls.yieldedBefore;
+        engine_->recorder().record({.step = polls.step},
+                                   event::PollsFailed{polls.count, duration, std::min(inside, duration)});
+    }
+}
+
+std::int64_t ProgramRank::unyieldedTime() const {
+    return client_->now() - client_->failedPolls().yielded;
+}
+
 void ProgramRank::timeIfPoll() {
-    pollTimer_.begin(failedPolls_.count, [this] { return client_->now(); });
+    pollTimer_.begin(failedPolls_.count, [this] { return unyieldedTime(); });
 }
 
 void ProgramRank::countFailedPoll() {
-    const std::int64_t inside = pollTimer_.end([this] { return client_->now(); });
+    const std::int64_t inside = pollTimer_.end([this] { return unyieldedTime(); });
     ++failedPolls_.count;
     ++client_->failedPolls().count;
+    client_->failedPolls().fromPython += call_->caller.python != nullptr ? 1 : 0;
     failedPolls_.inside += inside;
     client_->failedPolls().inside += inside;
 }

@@ -31,6 +31,7 @@ public:
             const ssize_t moved = ::process_vm_readv(process_, local.data(), local.size(), &remote, 1, 0);
             if (moved <= 0) {
                 process_ = errno == EFAULT || errno == ENOMEM ? process_ : 0;
+                timed_ = nullptr; // its time is that of neither way
                 return Reading::Refused;
             }
             skip(remote, moved);

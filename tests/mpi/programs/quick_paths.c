@@ -83,18 +83,18 @@ static void receiveSmallMessages(MPI_Comm comm) {
     CHECK(flag);
 }
 
-/* Rank 1 polls many requests for ever, with nothing or with a fraction of a microsecond of work in between.
- */
-static void pollInVain(int works) {
+/* All ranks but the first poll for ever, with so many steps of work in between. Without work they poll many
+ * requests. */
+static void pollInVain(long steps) {
     enum { REQUESTS = 300 };
     MPI_Request requests[REQUESTS];
     volatile unsigned sum = 1;
     for (int at = 0; at < REQUESTS; at++) {
-        MPI_Irecv(NULL, 0, MPI_INT, 1 - rank, at, WORLD, &requests[at]);
+        MPI_Irecv(NULL, 0, MPI_INT, rank == 0 ? 1 : 0, at, WORLD, &requests[at]);
     }
-    for (int flag = 0, index = 0; rank == 1 && !flag;) {
-        MPI_Testany(works ? 1 : REQUESTS, requests, &index, &flag, MPI_STATUS_IGNORE);
-        for (int step = 0; step < (works ? 600 : 0); step++) {
+    for (int flag = 0, index = 0; rank > 0 && !flag;) {
+        MPI_Testany(steps > 0 ? 1 : REQUESTS, requests, &index, &flag, MPI_STATUS_IGNORE);
+        for (long step = 0; step < steps; step++) {
             sum = (sum * 31) + 1;
         }
     }
@@ -112,8 +112,8 @@ int main(int argc, char** argv) {
             (rank == 0 ? sendSmallMessages : receiveSmallMessages)(reversed);
         }
         MPI_Comm_free(&reversed);
-    } else if (strcmp(argv[1], "spins") == 0 || strcmp(argv[1], "works") == 0) {
-        pollInVain(strcmp(argv[1], "works") == 0);
+    } else if (strcmp(argv[1], "polls") == 0) {
+        pollInVain(strtol(argv[2], NULL, 10));
     } else {
         if (strcmp(argv[1], "forbidden") == 0) {
             forbidReads();
