@@ -240,7 +240,8 @@ Result<ProgramTrial> tryProgram(const RunDescription& run, const ExploreOptions&
     own.detail = detailFor(run, DetailLevel::Calls);
     own.report = options.report;
     own.placement.launcher = Launcher::Local;
-    own.recordTo = own.wireTo = std::nullopt;
+    own.recordTo.reset();
+    own.wireTo.reset();
     own.keepLast.reset();
     own.needsRecording = own.paused = own.sharesInput = false;
     own.warn = [](const Error&) {}; // the report has the stall
