@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path.cwd()
-ONLY_FOR_LINUX = re.compile(r"^(app/rank/(mpi|mpich)|tests|build)/|_linux|entry_lock|background_progress|otf2(_archive)?[.]|verbs/(device_list|hardware_[dq]|rdma_core)")
+ONLY_FOR_LINUX = re.compile(r"^(app/rank/(mpi|library|interfaces|heap|loader)|tests|build)/|_linux|entry_lock|background_progress|otf2(_archive)?[.]|verbs/(device_list|hardware_[dq]|rdma_core)")
 
 
 def sources_of(build: Path) -> dict[Path, list[str]]:

@@ -1,5 +1,7 @@
 #include "app/explore/cut_down.h"
 
+#include <fmt/format.h>
+
 #include <deque>
 #include <ranges>
 

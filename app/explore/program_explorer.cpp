@@ -7,6 +7,8 @@
 #include "app/explore/turn_search.h"
 #include "core/report/report_text.h"
 
+#include <fmt/format.h>
+
 #include <deque>
 #include <random>
 

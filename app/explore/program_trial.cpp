@@ -4,6 +4,8 @@
 #include "app/launcher/live_run.h"
 #include "core/analysis/wildcard_rivals.h"
 
+#include <fmt/format.h>
+
 namespace rankscope {
 namespace {
 

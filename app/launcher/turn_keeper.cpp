@@ -1,5 +1,7 @@
 #include "app/launcher/turn_keeper.h"
 
+#include <fmt/format.h>
+
 namespace rankscope {
 namespace {
 

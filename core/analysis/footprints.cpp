@@ -2,6 +2,8 @@
 
 #include "core/base/checked.h"
 
+#include <fmt/format.h>
+
 namespace rankscope {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "core/analysis/window_text.h"
 
+#include <fmt/format.h>
+
 namespace rankscope {
 namespace {
 

@@ -3,6 +3,8 @@
 #include "core/analysis/window_text.h"
 #include "core/base/checked.h"
 
+#include <fmt/format.h>
+
 #include <bit>
 
 namespace rankscope {

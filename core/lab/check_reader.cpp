@@ -1,6 +1,8 @@
 #include "core/lab/step_reader.h"
 #include "core/lab/value_reader.h"
 
+#include <fmt/format.h>
+
 namespace rankscope {
 namespace {
 

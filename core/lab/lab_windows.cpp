@@ -3,6 +3,8 @@
 #include "core/lab/operands.h"
 #include "core/lab/window_contents.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 namespace rankscope {

@@ -137,7 +137,8 @@ ByteView Operands::periodOf(Rank place, std::int64_t first) const {
 void Operands::fill(Segment target, Rank place) const {
     const ByteView period = periodOf(place, 0);
     while (target.position() < target.size()) {
-        target.unpack(period.first(std::min(std::ssize(period), target.size() - target.position())));
+        target.unpack(
+            period.first(std::min<std::int64_t>(std::ssize(period), target.size() - target.position())));
     }
 }
 

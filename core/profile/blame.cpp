@@ -46,7 +46,7 @@ void merge(std::vector<ActivityTime>& parts) {
 
 void RecentPast::add(const Entry& entry) {
     if (entries_.size() >= pruneAt_) {
-        const auto recent = entries_.end() - std::min(std::ssize(entries_), kLifetime);
+        const auto recent = entries_.end() - std::min<std::int64_t>(std::ssize(entries_), kLifetime);
         entries_.erase(std::remove_if(entries_.begin(), recent,
                                       [&](const Entry& old) {
                                           return old.part.time < (entry.to - old.to) / kLifetime + 1;

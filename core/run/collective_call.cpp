@@ -307,7 +307,8 @@ void CollectiveCall::copyStaged(const Action& action, std::span<std::byte> stagi
     for (const Blocks& range : plan_.rangesOf(action)) {
         for (std::int32_t index = range.first; index < range.first + range.count; ++index) {
             Segment block = space(range).block(index).segment();
-            const std::span<std::byte> part = staging.first(std::min(block.size(), std::ssize(staging)));
+            const std::span<std::byte> part =
+                staging.first(std::min<std::int64_t>(block.size(), std::ssize(staging)));
             if (action.kind == Action::Kind::Send) {
                 block.pack(part);
             } else {

@@ -3,6 +3,8 @@
 #include "core/run/hosts.h"
 #include "core/run/tuning_keys.h"
 
+#include <fmt/format.h>
+
 namespace rankscope {
 
 std::optional<Language> languageOf(const std::filesystem::path& file) {

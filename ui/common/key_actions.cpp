@@ -9,6 +9,8 @@
 #include <QCoreApplication>
 #include <QMenu>
 
+#include <fmt/format.h>
+
 namespace rankscope::ui {
 namespace {
 

@@ -10,6 +10,8 @@
 #include "core/report/json.h"
 #include "core/report/report_text.h"
 
+#include <fmt/format.h>
+
 #include <iostream>
 
 namespace rankscope::cli {

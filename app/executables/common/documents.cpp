@@ -4,6 +4,8 @@
 #include "core/lab/lab.h"
 #include "resources/lessons.h"
 
+#include <fmt/format.h>
+
 namespace rankscope {
 namespace {
 

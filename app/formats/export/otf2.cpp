@@ -6,6 +6,8 @@
 #include "core/base/version.h"
 #include "core/report/report_text.h"
 
+#include <fmt/format.h>
+
 #include <deque>
 #include <numeric>
 

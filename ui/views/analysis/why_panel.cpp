@@ -4,6 +4,8 @@
 #include "ui/common/refresher.h"
 #include "ui/common/widgets.h"
 
+#include <fmt/format.h>
+
 namespace rankscope::ui {
 namespace {
 
