@@ -254,6 +254,11 @@ private slots:
     void loadsHoweverTheProgramWasLinked() {
         const QString ring = InterfaceTest::ring();
         const QString systemFolder = QFileInfo(systemLibrary("libmpich.so.12")).canonicalPath();
+        const QString needsRealFortran =
+            tools_.build(tools_.scratch.write("bindings.c", "int unused;"),
+                         {"-shared", "-Wl,--no-as-needed,--disable-new-dtags,-rpath," + systemFolder,
+                          systemLibrary("libmpi_mpifh.so.40")},
+                         "cc");
         for (const QStringList& command :
              {QStringList{tools_.build(ring, {"-O2", "-no-pie", "-Wl,-z,now"})},
               QStringList{tools_.build(ring, {"-Wl,--disable-new-dtags,-rpath," + systemFolder})},
@@ -261,6 +266,8 @@ private slots:
                                        programPath("rankscope-mpicc"))},
               QStringList{"sh", "-c", "\"$0\"; exit", tools_.build(ring)},
               QStringList{tools_.build(ring, {"-no-pie", "-fno-pic", "-Wl,-z,now"}, "mpicc.openmpi")},
+              QStringList{"env", "LD_BIND_NOW=1",
+                          tools_.build(ring, {"-Wl,--no-as-needed", needsRealFortran}, "mpicc.openmpi")},
               QStringList{"env", "LD_LIBRARY_PATH=" + systemFolder,
                           tools_.build(ring, {}, "mpicc.openmpi")}}) {
             const Finished finished = tools_.onRankscope(3, command);

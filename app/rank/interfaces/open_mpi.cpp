@@ -66,6 +66,17 @@ RS_OBJECT(ompi_errcodes_intern, 120)
 RS_OBJECT(ompi_errcode_intern_lastused, 4)
 RS_OBJECT(ompi_registered_datareps, 64)
 
+// The RPATH of its mpi_f08 library may bring its real Fortran library in beside this one. That binds these
+// before the process can start again without it, and never uses them.
+extern "C" {
+RS_EXPORT char ompi_attr_create_keyval_aint, ompi_attr_create_keyval_fint, ompi_attr_get_aint,
+    ompi_attr_get_fint, ompi_attr_set_aint, ompi_attr_set_fint, ompi_datatype_match_size,
+    ompi_fortran_argv_blank_f2c, ompi_fortran_argv_count_f2c, ompi_fortran_multiple_argvs_f2c,
+    ompi_fortran_neighbor_count, ompi_fortran_string_c2f, ompi_fortran_string_f2c, ompi_info_get,
+    ompi_info_get_nthkey, ompi_info_get_valuelen, ompi_instance_count, ompi_mpi_errors_are_fatal_comm_handler,
+    ompi_mpi_param_check, ompi_mpi_state, ompi_status_empty;
+}
+
 #pragma GCC visibility push(default)
 extern "C" {
 

@@ -2,6 +2,7 @@
 
 #include "ui/views/profile/phases.h"
 
+#include <QLocale>
 #include <QPainter>
 
 namespace rankscope::ui {
