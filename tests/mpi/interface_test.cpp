@@ -89,9 +89,9 @@ private slots:
         }
         wanted.removeIf([&](const QString& name) { return ours.contains(name); });
         QCOMPARE(wanted.join(' '), "");
-        // The loader warns of an object that is larger than the program's copy.
-        const QMap<QString, int> objects =
-            symbols(toolkit.library, "--defined-only", "^ompi_(mpi_|message_|request_null$)");
+        // The loader warns of an object that is larger than the program's copy. A handler is a function.
+        const QMap<QString, int> objects = symbols(toolkit.library, "--defined-only",
+                                                   "^ompi_(mpi_(?!.*_comm_handler$)|message_|request_null$)");
         for (const QString& name : objects.keys()) {
             QVERIFY2(ours.value(name, objects[name]) == objects[name], qPrintable(name));
         }

@@ -37,6 +37,14 @@ private slots:
         }
     }
 
+    void aPutThatIsLostIsAnError() {
+        const QString faults =
+            tools_.scratch.write("faults.toml", "[[faults]]\nkind = 'refuse_srbuf'\nrank = 1\n");
+        const Finished finished = tools_.onRankscope(2, {tools_.build("lost_put.c")}, {"--faults", faults});
+        QCOMPARE(outcomeOf(finished), "0");
+        QCOMPARE(finished.out.count(": done\n"), 2);
+    }
+
     void everyInterfaceHasWindows() {
         for (const Toolkit& toolkit : toolkits()) {
             runAsOnMpich(tools_.buildWith(toolkit, "windows.c"), {});

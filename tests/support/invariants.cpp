@@ -188,6 +188,7 @@ private:
         std::int64_t tokensOut = 0;
         std::int64_t tokensOwed = 0;
         std::int64_t creditsOut = 0;
+        std::int64_t creditsArriving = 0;
         std::int64_t creditsConsumed = 0;
         std::int64_t creditsPaid = 0;
         bool lost = false;
@@ -215,7 +216,11 @@ private:
         accounts_[{header.source, header.dest}].tokensOwed += takesToken(header) ? 1 : 0;
         Account& own = accounts_[{header.dest, header.source}];
         own.tokensOut -= header.tokens;
-        own.creditsOut -= header.credits;
+        // The engine sees a packet with a body only when that is whole.
+        own.creditsArriving += header.credits;
+        if (carriesPayload(header.type) || !header.has(PacketFlag::More)) {
+            own.creditsOut -= std::exchange(own.creditsArriving, 0);
+        }
     }
 
     void follow(const Event& event) {

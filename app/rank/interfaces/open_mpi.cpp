@@ -74,7 +74,8 @@ RS_EXPORT char ompi_attr_create_keyval_aint, ompi_attr_create_keyval_fint, ompi_
     ompi_fortran_argv_blank_f2c, ompi_fortran_argv_count_f2c, ompi_fortran_multiple_argvs_f2c,
     ompi_fortran_neighbor_count, ompi_fortran_string_c2f, ompi_fortran_string_f2c, ompi_info_get,
     ompi_info_get_nthkey, ompi_info_get_valuelen, ompi_instance_count, ompi_mpi_errors_are_fatal_comm_handler,
-    ompi_mpi_param_check, ompi_mpi_state, ompi_status_empty;
+    ompi_mpi_param_check, ompi_status_empty;
+RS_EXPORT int ompi_mpi_state;
 }
 
 #pragma GCC visibility push(default)

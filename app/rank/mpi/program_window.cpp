@@ -36,7 +36,7 @@ Outcome<> outcomeOf(ProgramRank& rank, const Request& request) {
     }
     return status.error == TransferError::None
                ? Outcome<>()
-               : refuse(ErrorClass::NoMem, "rank {} has had no memory to answer an access", status.source);
+               : refuse(ErrorClass::NoMem, "rank {} has had no memory to serve an access", status.source);
 }
 
 } // namespace

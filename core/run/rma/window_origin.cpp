@@ -132,8 +132,11 @@ Result<> WindowOrigin::begin(RmaAccess access) {
     } else {
         RS_TRY(sendPackets(access, message, open));
     }
-    // An answer confirms an access, except that only RMA_ACK tells of one outside a dynamic window.
-    if (!key && (!fetches(access.kind) || setup_->flavor == WindowFlavor::Dynamic)) {
+    // Only RMA_ACK tells of an access outside a dynamic window, or of a put that found no SRBuf.
+    const bool fallible = setup_->flavor == WindowFlavor::Dynamic ||
+                          (access.kind == AccessKind::Put && message.operand.layout != 0);
+    peer.mayHaveLost = peer.mayHaveLost || fallible;
+    if (!key && (!fetches(access.kind) || fallible)) {
         peer.lastSent = issued_;
         unconfirmed_.insert(access.target);
     }
@@ -183,7 +186,7 @@ void WindowOrigin::retire(Rank target, OpenAccess& access) {
                                 setup_->verified ? crc32OfStream(receive->transfer.buffer, found.bytes) : 0});
         }
         if (status.error == TransferError::None && found.protocol != Protocol::Rdma &&
-            setup_->flavor != WindowFlavor::Dynamic) {
+            !peers_[target].mayHaveLost) {
             confirm(target, access.number);
         }
         messages_->release(*receive);
@@ -223,7 +226,8 @@ Request* WindowOrigin::firstOpen(Rank target, std::int64_t last) const {
 }
 
 void WindowOrigin::confirm(Rank target, std::int64_t last) {
-    if (peers_[target].lastSent <= last) {
+    if (Peer& peer = peers_[target]; peer.lastSent <= last) {
+        peer.mayHaveLost = false;
         unconfirmed_.erase(target);
     }
 }

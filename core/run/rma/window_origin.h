@@ -81,6 +81,7 @@ private:
     struct Peer {
         std::deque<OpenAccess> open;
         std::int64_t lastSent = 0; ///< the latest access that the target has to confirm
+        bool mayHaveLost = false;  ///< so the answer to a later fetch does not confirm them
         bool keyFetched = false;
         std::optional<RemoteRange> key;
         std::vector<Datatype> layouts; ///< by slot

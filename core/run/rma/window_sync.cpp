@@ -1,6 +1,13 @@
 #include "core/run/rma/window_sync.h"
 
 namespace rankscope {
+namespace {
+
+TransferError errorOf(AccessLoss loss) {
+    return loss == AccessLoss::OutsideWindow ? TransferError::OutsideWindow : TransferError::NoMemory;
+}
+
+} // namespace
 
 WindowSync::WindowSync(RmaWindow& window, const Sync& sync, std::span<const Rank> group, StepNumber step)
     : window_(&window),
@@ -135,9 +142,12 @@ void WindowSync::take(Request& answer) {
     } else if (type == PacketType::RmaAck) {
         window_->origin.confirm(peer, lastAccess_);
         if (answer.status.bytes > 0) {
-            const bool outside = static_cast<AccessLoss>(answer_.front()) == AccessLoss::OutsideWindow;
-            fail({.source = peer, .error = outside ? TransferError::OutsideWindow : TransferError::NoMemory});
+            fail({.source = peer, .error = errorOf(static_cast<AccessLoss>(answer_.front()))});
         }
+    } else if (const std::optional<AccessLoss> lost =
+                   type == PacketType::RmaComplete ? window_->target.takeLoss(peer) : std::nullopt) {
+        // That origin has asked for no RMA_ACK, so only this rank knows.
+        fail({.source = window_->messages().engine().rank(), .error = errorOf(*lost)});
     }
     window_->messages().release(answer);
 }

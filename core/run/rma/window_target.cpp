@@ -211,6 +211,11 @@ void WindowTarget::serveKey(const Client& client) {
     messages_->tell(answer(PacketType::RmaKey, client), messages_->asBytes(*key), key);
 }
 
+std::optional<AccessLoss> WindowTarget::takeLoss(Rank origin) {
+    const auto client = clients_.find(origin);
+    return client != clients_.end() ? std::exchange(client->second.lost, std::nullopt) : std::nullopt;
+}
+
 void WindowTarget::acknowledge(Client& client) {
     const std::optional<AccessLoss> lost = std::exchange(client.lost, std::nullopt);
     const auto cause = lost ? std::make_shared<const Bytes>(1, static_cast<std::byte>(*lost)) : nullptr;
@@ -241,7 +246,6 @@ void WindowTarget::grant(const LockRequest& request) {
 
 void WindowTarget::grantTo(Rank origin) {
     const auto request = std::ranges::find(waiting_, origin, &LockRequest::origin);
-
     const LockRequest granted = *request;
     waiting_.erase(request);
     grant(granted);

@@ -33,6 +33,9 @@ public:
     /// Gives the size of what was attached at that address, if anything was.
     std::optional<std::int64_t> detach(const void* address);
 
+    /// Why an access of that origin was not carried out, unless an RMA_ACK or this has told it already.
+    std::optional<AccessLoss> takeLoss(Rank origin);
+
     /// Under a schedule that takes turns, locks are granted only by this. The origin must be among the
     /// offers.
     void grantTo(Rank origin);
