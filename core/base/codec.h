@@ -202,7 +202,7 @@ private:
     void get(std::optional<T>& value) {
         value.reset();
         if (getVarint() != 0) {
-            get(value.emplace());
+            get(value.emplace(T())); // clang takes a nested struct for one without a default constructor
         }
     }
 

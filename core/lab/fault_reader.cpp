@@ -98,7 +98,7 @@ private:
                                  [this](std::string_view key) { return table_.find(key).has_value(); })) {
             return {};
         }
-        Fault::Site& site = fault_.site.emplace();
+        Fault::Site& site = fault_.site.emplace(Fault::Site());
         RS_TRY(readKey(table_, "call", site.call, asString));
         if (!site.call.empty() && !lowerCase(site.call).starts_with("mpi_")) {
             site.call = "MPI_" + site.call;

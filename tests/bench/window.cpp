@@ -65,7 +65,10 @@ double medianOf(const std::function<double()>& measure) {
 void await(const std::function<bool()>& condition) {
     QTimer tick;
     tick.start(1);
-    while (!condition()) {
+    for (const QDeadlineTimer limit(std::chrono::minutes(2)); !condition();) {
+        if (limit.hasExpired()) {
+            qFatal("the window has not got to the next stage in two minutes");
+        }
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     }
@@ -98,10 +101,10 @@ public:
 
     void view(const QDir& folder) {
         const double first = millisecondsOf([&] {
-            window_.files().open(folder.filePath("run.rsc"));
+            openWithPackets(folder.filePath("run.rsc"));
             await([&] {
-                return playback().eventCount() > 0 && playback().settled() &&
-                       packets().index().rowCount() > 0 && !session_.timeline.scene()->slices.empty();
+                return playback().settled() && packets().index().rowCount() > 0 &&
+                       !session_.timeline.scene()->slices.empty();
             });
             window_.repaint();
         });
@@ -133,7 +136,7 @@ public:
             return playback().eventCount() > 0 && packets().index().shareCounted() == 1;
         };
         const double opening = millisecondsOf([&] {
-            window_.files().open(capture);
+            openWithPackets(capture);
             await(counted);
         });
         await(ui::backgroundIsIdle);
@@ -182,6 +185,13 @@ public:
 private:
     ui::Playback& playback() { return session_.playback; }
     ui::EventTable& packets() { return *window_.findChild<ui::EventTable*>("packets"); }
+
+    /// With so many ranks, the list lies behind another view.
+    void openWithPackets(const QString& file) {
+        window_.files().open(file);
+        await([&] { return playback().eventCount() > 0; });
+        emit session_.viewWanted(View::Packets);
+    }
 
     void judge(const std::string& line, bool met) {
         fmt::print("{}{}\n", line, met ? "" : "  MISSED");
