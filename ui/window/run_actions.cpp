@@ -119,13 +119,15 @@ void RunActions::addSpeed(QToolBar& bar) {
     }
 }
 
+void RunActions::addConditional(QMenu& menu, const char* name, const QString& text, const QKeySequence& key,
+                                const std::function<void()>& act, std::function<bool()> possible) {
+    conditions_.emplace_back(menu.addAction(text, key, this, act), std::move(possible))
+        .first->setObjectName(name);
+}
+
 void RunActions::addJumps(QMenu& menu) {
     Playback* playback = &session_->playback;
-    const auto add = [&](const char* name, const QString& text, const QKeySequence& key,
-                         const std::function<void()>& act, std::function<bool()> possible) {
-        conditions_.emplace_back(menu.addAction(text, key, this, act), std::move(possible))
-            .first->setObjectName(name);
-    };
+    const auto add = std::bind_front(&RunActions::addConditional, this, std::ref(menu));
     const auto anyEvents = [=] { return playback->eventCount() > 0; };
     menu.addSeparator();
     add(
@@ -193,24 +195,20 @@ void RunActions::addChecks(QMenu& menu) {
 }
 
 void RunActions::addExploring(QMenu& menu) {
-    const auto add = [&](const char* name, const QString& text, const std::function<void()>& act,
-                         std::function<bool()> possible) {
-        conditions_.emplace_back(menu.addAction(text, this, act), std::move(possible))
-            .first->setObjectName(name);
-    };
+    const auto add = std::bind_front(&RunActions::addConditional, this, std::ref(menu));
     add(
-        "explore", tr("E&xplore the schedules"),
+        "explore", tr("E&xplore the schedules"), QKeySequence(),
         [this] {
             emit session_->viewWanted(View::Explore);
             session_->exploring.start({});
         },
         [this] { return session_->document.run() != nullptr; });
     add(
-        "chooseFaults", tr("Faults and &network from a file…"),
+        "chooseFaults", tr("Faults and &network from a file…"), QKeySequence(),
         [this, &menu] { chooseFaults(menu.parentWidget()); },
         [this] { return session_->document.holdsPrograms(); });
     add(
-        "dropFaults", tr("Run without fa&ults"), [this] { session_->document.setFaults({}); },
+        "dropFaults", tr("Run without fa&ults"), QKeySequence(), [this] { session_->document.setFaults({}); },
         [this] {
             return session_->document.holdsPrograms() &&
                    !std::get<ProgramSource>(session_->document.runSource()).faults.empty();

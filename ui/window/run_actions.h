@@ -23,6 +23,8 @@ private:
     void addButtons(QMenu& menu, QToolBar& bar);
     void addStride(QToolBar& bar);
     void addSpeed(QToolBar& bar);
+    void addConditional(QMenu& menu, const char* name, const QString& text, const QKeySequence& key,
+                        const std::function<void()>& act, std::function<bool()> possible);
     void addJumps(QMenu& menu);
     void addChecks(QMenu& menu);
     void addExploring(QMenu& menu);

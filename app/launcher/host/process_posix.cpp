@@ -45,7 +45,6 @@ bool runs(const std::filesystem::path& path) {
     return std::filesystem::is_regular_file(path, unknown) && ::access(path.c_str(), X_OK) == 0;
 }
 
-/// Returns a null-terminated array, which is valid as long as `texts` is.
 std::vector<std::string> environmentFor(const Command& command) {
     std::vector<std::string> variables;
     std::set<std::string_view> names;
