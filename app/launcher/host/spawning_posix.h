@@ -32,7 +32,7 @@ inline Result<Pipe> makePipe() {
     return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-/// With the null pointer that ends the list.
+/// Ends with a null pointer, and is valid as long as `texts` is.
 inline std::vector<char*> pointersTo(std::vector<std::string>& texts) {
     std::vector<char*> pointers(texts.size() + 1);
     std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
