@@ -66,10 +66,11 @@ private slots:
             QSKIP("memory cannot be measured");
         }
         const QStringList flags{"--channel=gm", "--summary", jobs_, "wildcard-tags"};
-        const qint64 few = peakMemoryOf(QStringList{"-n", "2"} + flags << "20000");
-        const qint64 many = peakMemoryOf(QStringList{"-n", "2"} + flags << "120000");
+        // So many fill the rings and the launcher's backlog. The bound is then 20 B for each further tag.
+        const qint64 few = peakMemoryOf(QStringList{"-n", "2"} + flags << "100000");
+        const qint64 many = peakMemoryOf(QStringList{"-n", "2"} + flags << "400000");
         QCOMPARE(tools_.report()["findings"].toArray().size(), 0);
-        QVERIFY2(few > 0 && many < few + 4000, qPrintable(QString("%1 and %2").arg(few).arg(many)));
+        QVERIFY2(few > 0 && many < few + 6000, qPrintable(QString("%1 and %2").arg(few).arg(many)));
         std::ignore = peakMemoryOf(QStringList{"-n", "3"} + flags << "120000");
         RS_CONTAINS(tools_.finding("check_skipped"), "The older half was not checked further");
     }
